@@ -111,6 +111,9 @@ class Settings:
     drop_missing: bool = switch(DATA, "leave out and count rows that lack a needed value")
     truth: Path | None = option(DATA, "FILE", "take labels from this file, by --id", options.path)
     id: str | None = option(DATA, "COL", "the column that joins the two files")
+    columns: tuple[str, ...] = option(
+        DATA, "A,B,C", "the columns' names, for a file with no header", options.names, ()
+    )
     sheet: str | None = option(DATA, "NAME", "the workbook's sheet")
     encoding: str = option(DATA, "NAME", "of a text file. Default utf-8", options.encoding, "utf-8")
     decimal: str | None = option(

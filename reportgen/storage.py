@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from reportgen.document import FORMAT, Evaluation
+from reportgen.document.migrations import migrated
 from reportgen.errors import InputError, OutputError, ReportgenError
 
 EMBEDDED = re.compile(
@@ -49,6 +50,8 @@ def from_bytes(content: bytes, name: str) -> Evaluation:
             )
         if stamp.kind != "report":
             raise InputError(f"{name}: this compares two reports. Give one of those instead.")
+        if stamp.format < FORMAT:
+            return msgspec.convert(migrated(msgspec.json.decode(content)), Evaluation)
         return msgspec.json.decode(content, type=Evaluation)
     except (ValueError, RecursionError, msgspec.MsgspecError) as error:
         if isinstance(error, InputError):

@@ -22,6 +22,18 @@ KINDS = ["binary", "compared", "multiclass"]
 ENDINGS = ("html", "json", "md", "pdf")
 
 
+def lost(old, new, path=""):
+    """The places where `new` lacks or has changed something of `old`. It may hold more keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old:
+            yield from lost(old[key], new.get(key, "absent"), f"{path}.{key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for at, pair in enumerate(zip(old, new, strict=True)):
+            yield from lost(*pair, f"{path}[{at}]")
+    elif old != new:
+        yield path
+
+
 def test_the_published_schema_is_current():
     assert json.loads(SCHEMA.read_text()) == msgspec.json.schema(Evaluation), "run make schema"
 
@@ -31,14 +43,16 @@ def test_reports_fit_the_schema(example, name, tmp_path):
     example(name).save(tmp_path / "r.json")
     document = json.loads((tmp_path / "r.json").read_text("utf-8"), parse_constant=pytest.fail)
     jsonschema.validate(document, json.loads(SCHEMA.read_text()))
-    assert document["format"] == 1
+    assert document["format"] == 2
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_reports_saved_in_format_1_open_whole(cli, kind):
     path = SAVED / "format-1" / f"{kind}.json"
     assert cli("export", path, "-o r.html -o r.json -o r.md").code == 0
-    assert json.loads(Path("r.json").read_text("utf-8")) == json.loads(path.read_text("utf-8"))
+    saved = json.loads(path.read_text("utf-8"))
+    del saved["format"]
+    assert list(lost(saved, json.loads(Path("r.json").read_text("utf-8")))) == []
     assert cli("check r.html --require accuracy>0.5").code == 0
 
 
@@ -82,7 +96,7 @@ def test_bytes_repeat_and_an_export_equals_the_build(pango, tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda text: text.replace('"format":1', '"format":2'), "format 2.*Upgrade"),
+        (lambda text: text.replace('"format":1', '"format":3'), "format 3.*Upgrade"),
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: text.replace('"rows":', '"rows":"many","x":'), "damaged"),
         (lambda text: "label,score\n1,0.5", "not a saved report"),

@@ -14,12 +14,13 @@ from reportgen.document import (
     Segmentation,
 )
 from reportgen.errors import SettingsError
-from reportgen.evaluation import sources, thresholds
+from reportgen.evaluation import sources
 from reportgen.evaluation.binary import Binary, Terms
 from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
 from reportgen.evaluation.multiclass import Multiclass
 from reportgen.evaluation.notices import gather_notices
 from reportgen.evaluation.segments import Group, groups, segmentation
+from reportgen.evaluation.thresholds import Thresholds
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
 from reportgen.presentation import recorded_settings, timestamp
 from reportgen.settings import Settings, flag
@@ -46,10 +47,8 @@ class Run:
         self.terms = Terms(
             Rule(settings.inclusive, settings.lower_is_positive), payoff, settings.prevalence
         )
-        self.scores = [model for rows in predictions.sets for model in rows.models]
-        self.wishes = thresholds.wishes(settings.threshold, self.scores, payoff is not None)
-        self.models = {s.name: thresholds.describe(s, self.wishes[s.name]) for s in self.scores}
-        self.thresholds: dict[str, float | None] = {}
+        scores = [model for rows in predictions.sets for model in rows.models]
+        self.thresholds = Thresholds(settings.threshold, scores, payoff is not None)
         self.rankings: dict[tuple[str, str | None], Ranking] = {}
         self.results: list[Result] = []
         self.comparisons: list[Comparison] = []
@@ -73,7 +72,7 @@ class Run:
                 pool.shutdown(cancel_futures=True)
         judge_comparisons(self.comparisons, settings.level)
 
-        splits, names = list(sizes), list(self.models)
+        splits, names = list(sizes), list(self.thresholds.models)
         for found in (self.results, self.comparisons, self.segmentations):
             found.sort(key=lambda each: (splits.index(each.split), names.index(each.model)))
         self.results.sort(key=lambda each: each.segment is not None)
@@ -85,7 +84,7 @@ class Run:
             settings=recorded_settings(settings),
             presentation=presentation,
             classes=self.predictions.classes,
-            models=list(self.models.values()),
+            models=list(self.thresholds.models.values()),
             splits=splits,
             primary=primary,
             inclusive=settings.inclusive,
@@ -115,9 +114,7 @@ class Run:
     def _source(self, rows: Rows, split: str | None, each: Callable[..., Any]) -> None:
         def whole(model: Scores) -> Binary | Multiclass:
             analysis = self._analysis(rows, model)
-            if model.name not in self.thresholds:
-                self.thresholds[model.name] = self._threshold(analysis, split)
-            result = analysis.full(self.thresholds[model.name], split)
+            result = self.thresholds.full_result(analysis, split)
             if rows.design.weight is not None or rows.design.cluster is not None:
                 result.effective_rows = rows.design.effective_size
             self.results.append(result)
@@ -127,7 +124,7 @@ class Run:
 
         def compared(challenger: Binary | Multiclass) -> Comparison:
             if isinstance(challenger, Binary):
-                return compare_binary(challenger, baseline, self.thresholds, split)
+                return compare_binary(challenger, baseline, self.thresholds.chosen, split)
             return compare_multiclass(challenger, baseline, split)
 
         baseline, *challengers = each(whole, rows.models)
@@ -135,27 +132,6 @@ class Run:
         for grouping in rows.segments:
             self._segments(rows, grouping, split, each)
         self.comparisons += comparisons
-
-    def _threshold(self, analysis: Binary | Multiclass, split: str | None) -> float | None:
-        name = analysis.model.name
-        wish = self.wishes[name]
-        if isinstance(analysis, Multiclass):
-            if wish.goal:
-                raise SettingsError(
-                    f"--threshold {wish.goal} is for two classes: add --positive and --one-vs-rest."
-                    " With many classes, a number sets the confidence needed for an answer."
-                )
-            return wish.number
-        values = next(model.values for model in self.scores if model.name == name)
-        in_unit = (
-            analysis.model.kind == "rank"
-            and values is not None
-            and 0 <= values.min() <= values.max() <= 1
-        )
-        threshold, goal = thresholds.choose(wish, analysis, bool(in_unit), split)
-        if goal:
-            self.models[name].goal, self.models[name].tuned_on = str(goal), split
-        return threshold
 
     def _segments(
         self, rows: Rows, grouping: Grouping, split: str | None, each: Callable[..., Any]
@@ -165,7 +141,8 @@ class Run:
         def segment(group: Group) -> list[Result]:
             part = undivided.take(group.rows)
             found = [
-                self._analysis(part, m).result(self.thresholds[m.name], split) for m in part.models
+                self._analysis(part, m).result(self.thresholds.chosen[m.name], split)
+                for m in part.models
             ]
             for result in found:
                 result.segment, result.pooled = {grouping.column: group.name}, group.pooled

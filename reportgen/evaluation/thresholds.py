@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import formats, options
-from reportgen.document import Model
+from reportgen.document import Aim, Model, Result
 from reportgen.errors import SettingsError, listed, quoted
 from reportgen.evaluation.binary import Binary
+from reportgen.evaluation.multiclass import Multiclass
 from reportgen.inputs.predictions import Scores
 from reportgen.stats.catalogue import METRICS, PAYOFF
 from reportgen.stats.goals import Goal, parse_goal
@@ -20,6 +21,44 @@ class Wish:
 
     number: float | None = None
     goal: Goal | None = None
+
+
+class Thresholds:
+    """Each model's threshold, which is chosen on the first source that it is asked about."""
+
+    def __init__(self, texts: tuple[str, ...], scores: list[Scores], has_payoff: bool) -> None:
+        self.scores = {each.name: each for each in scores}
+        self.wishes = wishes(texts, scores, has_payoff)
+        self.models = {each.name: describe(each, self.wishes[each.name]) for each in scores}
+        self.chosen: dict[str, float | None] = {}
+
+    def full_result(self, analysis: Binary | Multiclass, split: str | None) -> Result:
+        """A model's result on a whole source, at its threshold."""
+        name = analysis.model.name
+        if name not in self.chosen:
+            self.chosen[name] = self._threshold(analysis, split)
+        return analysis.full(self.chosen[name], split)
+
+    def _threshold(self, analysis: Binary | Multiclass, split: str | None) -> float | None:
+        name = analysis.model.name
+        wish = self.wishes[name]
+        if isinstance(analysis, Multiclass):
+            if wish.goal:
+                raise SettingsError(
+                    f"--threshold {wish.goal} is for two classes: add --positive and --one-vs-rest."
+                    " With many classes, a number sets the confidence needed for an answer."
+                )
+            return wish.number
+        values = self.scores[name].values
+        in_unit = (
+            analysis.model.kind == "rank"
+            and values is not None
+            and 0 <= values.min() <= values.max() <= 1
+        )
+        threshold, goal = choose(wish, analysis, bool(in_unit), split)
+        if goal:
+            self.models[name].goal, self.models[name].tuned_on = str(goal), split
+        return threshold
 
 
 def wishes(texts: tuple[str, ...], models: list[Scores], has_payoff: bool) -> dict[str, Wish]:
@@ -68,7 +107,11 @@ def _wish(text: str, model: Scores, has_payoff: bool) -> Wish:
 def describe(model: Scores, wish: Wish) -> Model:
     scores = model.values if model.confidence is None else model.confidence
     single = scores is not None and scores.dtype == np.float32
-    return Model(model.name, model.kind, single, threshold_given=wish.number is not None)
+    described = Model(model.name, model.kind, single, threshold_given=wish.number is not None)
+    if goal := wish.goal:
+        limited = goal.limited.key if goal.limited else None
+        described.aim = Aim(goal.objective.key, limited, goal.limit)
+    return described
 
 
 def choose(

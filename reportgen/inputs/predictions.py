@@ -74,3 +74,5 @@ class Predictions:
     provenance: Provenance
     sampling: Sampling
     notices: list[Notice]
+    # The conditions of --where as a report may record them: with no value that few rows hold.
+    filters: list[str] = field(default_factory=list)

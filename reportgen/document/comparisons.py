@@ -1,0 +1,69 @@
+"""Models, sources and segments held against each other."""
+
+from msgspec import Struct
+
+from reportgen.document.results import Cells, Difference
+
+
+class Changes(Struct):
+    """The rows on which a model and its baseline decide differently, with McNemar's test."""
+
+    newly_right: float
+    newly_wrong: float
+    p: float | None
+    newly_caught: float | None = None
+    newly_missed: float | None = None
+    alarms_added: float | None = None
+    alarms_removed: float | None = None
+
+
+class EqualFlagged(Struct):
+    """The model at the threshold where it flags as nearly as many as its baseline as it can."""
+
+    threshold: float
+    counts: Cells
+    changes: Changes
+
+
+class Comparison(Struct, omit_defaults=True):
+    model: str
+    baseline: str
+    split: str | None
+    metrics: dict[str, Difference]
+    changes: Changes
+    equal_flagged: EqualFlagged | None = None
+
+
+class Drift(Struct):
+    """Population stability index of the scores. `alarm` allows for the samples' noise."""
+
+    psi: float
+    bins: int
+    alarm: bool
+
+
+class Shift(Struct):
+    """One source against the reference source, for one model."""
+
+    model: str
+    split: str
+    reference: str
+    metrics: dict[str, Difference]
+    drift: Drift | None
+
+
+class Gap(Struct):
+    """The two segments that lie furthest apart on a metric."""
+
+    metric: str
+    highest: str
+    lowest: str
+    difference: Difference
+
+
+class Segmentation(Struct):
+    model: str
+    split: str | None
+    column: str
+    ordered: bool
+    gaps: list[Gap]

@@ -1,0 +1,196 @@
+"""The whole result of an evaluation."""
+
+from typing import Annotated, Any, Final, Literal
+
+from msgspec import Meta, Struct
+
+from reportgen.document.comparisons import Comparison, Segmentation, Shift
+from reportgen.document.results import Cells, Result
+
+FORMAT: Final = 2
+
+Share = Annotated[float, Meta(gt=0, lt=1)]
+Outcome = Literal["pass", "fail", "inconclusive"]
+ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
+
+
+class Notice(Struct):
+    code: str
+    text: str
+    model: str | None = None
+    split: str | None = None
+
+
+class Aim(Struct):
+    """A goal that the user set: the best `objective`, perhaps within a limit on another metric."""
+
+    objective: str
+    limited: str | None = None
+    limit: float = 0.0
+
+
+class Model(Struct):
+    """`goal` chose the threshold on the source `tuned_on`; without one it was given or default.
+
+    A goal without an `aim` is the default for scores that only rank.
+    """
+
+    name: str
+    kind: ScoreKind
+    single_precision: bool = False
+    threshold_given: bool = False
+    goal: str | None = None
+    tuned_on: str | None = None
+    aim: Aim | None = None
+
+
+class Provenance(Struct):
+    """Where the rows came from, and how they were understood."""
+
+    name: str
+    sha256: str | None
+    rows_read: int
+    rows_used: int
+    left_out: dict[str, int]
+    understood: list[str]
+    label_column: str
+    truth_name: str | None = None
+    truth_sha256: str | None = None
+
+
+class Sampling(Struct):
+    """`weighting` is the sentence that says why counts differ from rows."""
+
+    weighted: bool
+    clustered: bool
+    weighting: str | None
+
+
+class Presentation(Struct, omit_defaults=True):
+    title: str | None = None
+    release: str | None = None
+    unit: str | None = None
+    positive_name: str | None = None
+    negative_name: str | None = None
+    meta: dict[str, str] = {}
+    notes: str | None = None
+    logo: (
+        Annotated[str, Meta(pattern=r"^data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+$")]
+        | None
+    ) = None
+    accent: Annotated[str, Meta(pattern="^#[0-9a-f]{6}$")] | None = None
+    sections: list[str] = []
+    paper: Literal["a4", "letter"] = "a4"
+
+
+class Check(Struct):
+    """One rule applied to one result."""
+
+    rule: str
+    metric: str
+    subject: str
+    found: str
+    outcome: Outcome
+
+
+class Gate(Struct):
+    outcome: Outcome
+    checks: list[Check]
+    warnings: list[str]
+    # With a baseline report, the verdict against it in one sentence.
+    against_baseline: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "pass"
+
+    def __repr__(self) -> str:
+        lines = (f"{c.outcome}: {c.rule} ({c.subject}): {c.found}" for c in self.checks)
+        return "\n  ".join([f"Gate: {self.outcome}", *lines])
+
+    def __bool__(self) -> bool:
+        """So that `assert report.check(...)` can fail."""
+        return self.passed
+
+
+class Evaluation(Struct, kw_only=True):
+    """A reportgen report. With two classes, `classes` is [negative, positive]."""
+
+    format: Literal[2]
+    version: str
+    created: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
+    data: Provenance
+    settings: dict[str, Any]
+    presentation: Presentation
+    classes: Annotated[list[str], Meta(min_length=2)]
+    models: Annotated[list[Model], Meta(min_length=1)]
+    splits: list[str | None]
+    primary: str | None
+    inclusive: bool
+    lower_is_positive: bool
+    level: Share
+    min_group: int
+    sampling: Sampling
+    payoff: Cells | None
+    prevalence: Share | None
+    results: list[Result]
+    comparisons: list[Comparison]
+    shifts: list[Shift]
+    segmentations: list[Segmentation]
+    notices: list[Notice]
+    gate: Gate | None = None
+
+    def __post_init__(self) -> None:
+        wholes = [(each.model, each.split) for each in self.results if each.segment is None]
+        expected = [(model.name, split) for split in self.splits for model in self.models]
+        if self.primary not in self.splits or sorted(wholes, key=str) != sorted(expected, key=str):
+            raise ValueError("there is not one result for each model and source")
+
+    @property
+    def title(self) -> str:
+        return self.presentation.title or "Classifier report"
+
+    @property
+    def multiclass(self) -> bool:
+        return len(self.classes) > 2
+
+    @property
+    def main_metric(self) -> str:
+        """The one figure by which models are ranked."""
+        if self.multiclass:
+            return "accuracy"
+        return "balanced_accuracy" if self.models[0].kind == "labels" else "roc_auc"
+
+    @property
+    def lead(self) -> Result:
+        """What the summary is about: the only model, or the best challenger of the baseline."""
+        challengers = [self.result(model.name, self.primary) for model in self.models[1:]]
+        return max(
+            challengers or [self.result(self.models[0].name, self.primary)],
+            key=lambda result: result.metrics[self.main_metric].value or 0,
+        )
+
+    @property
+    def gated_metrics(self) -> list[str]:
+        checks = [] if self.gate is None else self.gate.checks
+        return list(dict.fromkeys(check.metric for check in checks))
+
+    def model(self, name: str) -> Model:
+        return next(model for model in self.models if model.name == name)
+
+    def result(self, model: str, split: str | None) -> Result:
+        return next(
+            r for r in self.results if (r.model, r.split, r.segment) == (model, split, None)
+        )
+
+    def segments(self, model: str, split: str | None, column: str | None = None) -> list[Result]:
+        return [
+            each
+            for each in self.results
+            if each.segment
+            and (each.model, each.split) == (model, split)
+            and (column is None or column in each.segment)
+        ]
+
+    def comparison(self, model: str, split: str | None) -> Comparison | None:
+        return next((c for c in self.comparisons if (c.model, c.split) == (model, split)), None)

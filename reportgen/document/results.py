@@ -1,0 +1,170 @@
+"""One model's figures on one set of rows."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Column = list[float]
+Verdict = Literal["better", "worse", "unclear"]
+
+
+class Columns(Struct, omit_defaults=True):
+    """A table stored by column."""
+
+    def __post_init__(self) -> None:
+        columns = (getattr(self, name) for name in self.__struct_fields__ if name != "scores")
+        if len({len(column) for column in columns if isinstance(column, list)}) != 1:
+            raise ValueError("the columns of a table differ in length")
+
+
+class Estimate(Struct, omit_defaults=True):
+    """A value and its interval. Where the value is null, `reason` says why.
+
+    `se` is DeLong's standard error, for ROC AUC. `expected` is what new rows should give, where
+    the threshold was tuned on these.
+    """
+
+    value: float | None
+    low: float | None
+    high: float | None
+    reason: str | None = None
+    se: float | None = None
+    expected: float | None = None
+
+
+class Difference(Estimate, kw_only=True):
+    """One value minus another. The verdict rests on p after correction for multiplicity."""
+
+    p: float | None
+    p_adjusted: float | None = None
+    verdict: Verdict | None = None
+
+
+class Cells(Struct):
+    """A number for each cell of a two-class confusion table."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+class Sweep(Columns):
+    """Exact counts at ascending thresholds, from flagging every row or none to the opposite.
+
+    `scores` lists the distinct scores where there is a threshold between each two of them.
+    """
+
+    threshold: Annotated[Column, Meta(min_length=2)]
+    tp: Column
+    fp: Column
+    tp_rows: Column | None = None
+    fp_rows: Column | None = None
+    scores: Column | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.scores is not None and len(self.scores) + 1 != len(self.threshold):
+            raise ValueError("the scores do not match the thresholds")
+
+
+class Histogram(Columns):
+    """Each class's weight by score. With `linear_below`, the axis is logarithmic above that."""
+
+    start: Annotated[Column, Meta(min_length=1)]
+    end: Column
+    positives: Column
+    negatives: Column
+    linear_below: float | None = None
+
+
+class Bins(Columns):
+    """Mean predicted probability and observed rate, in the bins that hold any row."""
+
+    predicted: Column
+    observed: Column
+    weight: Column
+    low: list[float | None]
+    high: list[float | None]
+
+
+class Calibration(Struct):
+    """`clipped` counts the rows whose probability of 0 or 1 was moved inside for logarithms."""
+
+    quantile: Bins
+    uniform: Bins
+    mean_predicted: float
+    clipped: int
+    # For rare positives: bins that narrow towards the highest scores.
+    upper: Bins | None = None
+
+
+class DecisionCurve(Columns):
+    probability: Column
+    net_benefit: Column
+    treat_all: Column
+
+
+class Deciles(Columns):
+    """Tenths of the rows, likeliest positives first. `threshold` flags a band and those above."""
+
+    threshold: Column
+    positives: Column
+    negatives: Column
+
+
+class Decision(Struct):
+    counts: Cells
+    metrics: dict[str, Estimate]
+
+
+class Amounts(Struct):
+    cells: Cells
+    caught: Estimate
+
+
+class Result(Struct, kw_only=True, omit_defaults=True):
+    """One model on one data source, or on one segment of it."""
+
+    model: str
+    split: str | None
+    segment: dict[str, str | None] | None
+    rows: int
+    threshold: float | None
+    metrics: dict[str, Estimate]
+    # How many small groups this segment stands for.
+    pooled: int | None = None
+    # How many independent, equal rows would carry as much, where weights or clusters differ.
+    effective_rows: float | None = None
+    # With clusters and two classes: how many clusters hold a negative, and how many a positive.
+    class_clusters: tuple[int, int] | None = None
+
+    counts: Cells | None = None
+    row_counts: Cells | None = None
+    rows_on_threshold: int | None = None
+    ks_threshold: float | None = None
+    # Proven limits on the error of metrics that were computed from binned scores.
+    error_bounds: dict[str, float] | None = None
+    restated: dict[str, Estimate] | None = None
+    amounts: Amounts | None = None
+    as_predicted: Decision | None = None
+    sweep: Sweep | None = None
+    histogram: Histogram | None = None
+    deciles: Deciles | None = None
+    calibration: Calibration | None = None
+    decision_curve: DecisionCurve | None = None
+
+    classes: list[str] | None = None
+    confusion: list[Column] | None = None
+    per_class: list[Decision] | None = None
+    one_vs_rest: list["Result"] | None = None
+    # Here tp and fp are the right and wrong answers whose confidence reaches the threshold.
+    confidence: Sweep | None = None
+
+    def __post_init__(self) -> None:
+        if (self.counts is None) == (self.confusion is None and self.classes is None):
+            raise ValueError("a result has either counts or classes")
+        size = len(self.classes or ())
+        tables = [self.per_class, self.one_vs_rest, self.confusion, *(self.confusion or ())]
+        if any(len(table) != size for table in tables if table is not None):
+            raise ValueError("a table does not match the classes")
