@@ -117,6 +117,8 @@ class Evaluation(Struct, kw_only=True):
     """A reportgen report. With two classes, `classes` is [negative, positive]."""
 
     format: Literal[2]
+    # The format in which it was first saved. Its figures are by the methods of that time.
+    first_format: int = FORMAT
     version: str
     created: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
     data: Provenance

@@ -5,4 +5,4 @@ from typing import Any
 
 def migrated(saved: dict[str, Any]) -> dict[str, Any]:
     """A report of any released format, as the current one has it."""
-    return saved | {"format": 2} if saved["format"] == 1 else saved
+    return saved | {"format": 2, "first_format": 1} if saved["format"] == 1 else saved

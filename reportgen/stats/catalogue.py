@@ -112,7 +112,7 @@ PREVALENCE = Metric(
     style="percent", direction=0, synonyms=("prevalence",))
 
 RANKING = (
-    Metric("roc_auc", "ROC AUC", "How often does a positive outscore a negative?",
+    Metric("roc_auc", "ROC AUC", "How often does a positive rank ahead of a negative?",
            definition="The area under the ROC curve. Ties count half; 0.5 is chance.",
            synonyms=("AUC", "AUROC", "c-statistic")),
     Metric("gini", "Gini", "How far is the ranking from chance (0) to perfect (1)?",
