@@ -29,7 +29,7 @@ bench: $(VENV)/with-test $(VENV)/with-bench $(VENV)/installed
 	$(BIN)/python tests/benchmarks/run.py $(ARGS)
 
 simulate: $(VENV)/installed
-	$(BIN)/python tests/simulations/coverage.py
+	PYTHONPATH=tests $(BIN)/python -m simulations.coverage $(ARGS)
 	$(BIN)/python tests/simulations/false_alarms.py
 
 schema: $(VENV)/installed

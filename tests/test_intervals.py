@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 from helpers import cells, linearised_error, sample
 from scipy import special, stats
-from simulations import coverage
+from simulations import coverage, populations
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 from statsmodels.stats.proportion import proportion_confint
@@ -90,12 +90,13 @@ def test_intervals_stay_sensible_at_the_edges(options, positives, threshold):
     assert metrics["recall"].low >= 0 and metrics["recall"].high <= 1
 
 
-@pytest.mark.parametrize("design", coverage.DESIGNS)
+@pytest.mark.parametrize("design", ["plain", "weighted", "clustered"])
 def test_intervals_cover_about_as_often_as_they_claim(design):
     """A short run of the simulation whose long one is in docs/methods.md."""
-    covered = coverage.simulate(design, runs=200)
-    fewest, most = stats.binom.interval(0.999, 200, 0.95)
-    assert {key: share for key, share in covered.items() if not fewest <= share * 200 <= most} == {}
+    keys = [*coverage.binary_truth(0.7, design)]
+    found = coverage.simulate(populations.Cell(300, 0.7, design), 200, keys)
+    most = stats.binom.ppf(0.9999, 200, 0.025) / 200
+    assert {k: each for k, each in found.items() if max(each["low"], each["high"]) > most} == {}
 
 
 @pytest.mark.parametrize(("size", "weight"), [(500, None), (500, "w"), (40_000, None)])

@@ -1,58 +1,143 @@
-"""How often 95% intervals hold the truth: python tests/simulations/coverage.py [RUNS]."""
+"""How often each end of a 95% interval misses the truth, over a grid of populations.
+
+    python -m simulations.coverage --positives 20 40 --metrics recall f1 --cells
+
+Run it from tests/. To compare widths, `--save` a run of one version of reportgen, and give the
+file to `--against` in a run of another. The samples are the same in both.
+"""
 
 import functools
-import sys
+import json
+from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
+from simulations import populations
+from simulations.populations import CLASS_SHARES, print_table
 
-import reportgen
+from reportgen.stats.catalogue import PROBABILITY
 
-DESIGNS = ("plain", "weighted", "clustered")
-ROWS = 1500  # about 300 positives
-OPTIONS = {"threshold": 0.3, "payoff": {"tp": 4, "fp": -1}}
-
-
-def draw(design, rng, rows=ROWS):
-    """Scores that are a little too extreme and too high, so that no true value is at a bound."""
-    if design == "clustered":
-        # A person's rows share much of their risk, and of the model's error.
-        person = rng.integers(0, rows // 4, rows)
-        risk, error = 0.7 * rng.standard_normal((2, rows // 4))[:, person]
-        own = 0.51**0.5 * rng.standard_normal((2, rows))
-        label, noise, extra = risk + own[0] > 0.84, error + own[1], {"cluster": person}
-    else:
-        label, noise, extra = rng.random(rows) < 0.2, rng.standard_normal(rows), {}
-    if design == "weighted":
-        extra = {"weight": np.exp(0.5 * rng.standard_normal(rows) + 0.2 * noise)}
-    return label, 1 / (1 + np.exp(1.9 - 1.5 * (noise + 1.2 * label))), extra
+MOST_MISSES, MOST_WIDENING = 0.04, 1.15
+OF_PROBABILITIES = {"bins", *(metric.key for metric in PROBABILITY)}
 
 
-def estimates(design, rng, rows=ROWS):
-    label, score, extra = draw(design, rng, rows)
-    lead = reportgen.evaluate(label, score, **extra, **OPTIONS).document.lead
-    mass = lead.counts.tp + lead.counts.fp + lead.counts.fn + lead.counts.tn
-    # A payoff is a total, so it is compared per unit of weight.
-    return {
-        key: np.array([each.value, each.low, each.high]) / (mass if key == "payoff" else 1)
-        for key, each in lead.metrics.items()
-    }
+def binary_figures(cell, model, probabilities=True):
+    """Each figure as (value, low, high). A payoff is a total, so it is taken per unit of weight."""
+    metrics = model.result(cell.threshold, None).metrics
+    if probabilities:
+        metrics |= model.probabilities.estimates()
+    found = {key: np.array([e.value, e.low, e.high], float) for key, e in metrics.items()}
+    found["payoff"] /= model.rows.design.mass
+    return found
+
+
+def class_figures(cell, rng):
+    model = populations.many_classes(cell, *populations.draw(cell, rng, CLASS_SHARES, 4))
+    metrics = model.result(None, None).metrics
+    return {f"classes/{k}": np.array([e.value, e.low, e.high], float) for k, e in metrics.items()}
+
+
+def bin_figures(cell, model):
+    """The reliability diagram's bins as (the population's rate between the edges, low, high)."""
+    bins, design = model.probabilities.summary().quantile, model.rows.design
+    order = np.argsort(model.ranking.scores)
+    reached = np.cumsum(design.weighted(np.ones(design.rows), slice(None))[order])
+    last = np.searchsorted(reached, np.cumsum(bins.weight)[:-1] * (1 - 1e-9))
+    edges = (model.ranking.scores[order[last]] + model.ranking.scores[order[last + 1]]) / 2
+    rates = cell.rate_between(np.concatenate([[0], edges, [1]]))
+    return np.array([rates, bins.low, bins.high], float).T
 
 
 @functools.cache
-def truth(design, rows):
+def binary_truth(auc, design):
+    cell = populations.Cell(0, auc, design)
+    return binary_figures(cell, populations.whole_population(cell))
+
+
+@functools.cache
+def class_truth(auc, design):
+    # Clusters leave the true values as they are, and would only add noise to them.
+    cell = populations.Cell(100_000, auc, design.replace("clustered", "plain"))
+    return class_figures(cell, cell.generator(0))
+
+
+def simulate(cell, runs, metrics=None, seed=0):
+    """For each metric: how often the lower end is too high and the upper too low, and the width."""
+    of_classes = {key for key in metrics or () if key.startswith("classes/")}
+    of_two = set(metrics or ()) - of_classes
+    found = defaultdict(list)
+
+    def note(figures, truth):
+        for key, (_, low, high) in figures.items():
+            found[key].append((truth[key][0], low, high))
+
+    rng = cell.generator(seed)
+    for _ in range(runs if of_two or not metrics else 0):
+        label, (noise,), design = populations.draw(cell, rng)
+        model = populations.binary(label, cell.score(noise + cell.gap * label), design)
+        figures = binary_figures(cell, model, not metrics or bool(of_two & OF_PROBABILITIES))
+        note(figures, binary_truth(cell.auc, cell.design))
+        if not metrics or "bins" in metrics:
+            found["bins"].extend(bin_figures(cell, model))
+    rng = cell.generator(seed)
+    for _ in range(runs if of_classes or not metrics else 0):
+        note(class_figures(cell, rng), class_truth(cell.auc, cell.design))
+    return {key: _rates(each) for key, each in found.items() if not metrics or key in metrics}
+
+
+def _rates(intervals):
+    """An undefined figure has no interval, which can't miss."""
+    truth, low, high = np.array(intervals).T
     return {
-        key: found[0] for key, found in estimates(design, np.random.default_rng(1), rows).items()
+        "low": float(np.mean(low > truth)),
+        "high": float(np.mean(high < truth)),
+        "width": float(np.nanmean(high - low)),
     }
 
 
-def simulate(design, runs):
-    true, rng = truth(design, max(400_000, runs * 2000)), np.random.default_rng(2)
-    trials = [estimates(design, rng) for _ in range(runs)]
-    return {key: np.mean([t[key][1] <= true[key] <= t[key][2] for t in trials]) for key in true}
+def widening(rates, earlier):
+    """The width over an earlier run's, where that run's interval kept its error rates."""
+    if earlier and max(earlier["low"], earlier["high"]) <= MOST_MISSES:
+        return rates["width"] / earlier["width"]
+    return None
+
+
+def report(results, earlier, every_cell):
+    """Print each metric's worst cells, and then those that are past a limit."""
+    worst, listed = [], []
+    for key in next(iter(results.values())):
+        own = {cell: found[key] for cell, found in results.items()}
+        row = [f"`{key}`"]
+        for end in ("low", "high"):
+            cell = max(own, key=lambda cell, own=own, end=end: own[cell][end])
+            row += [f"{own[cell][end]:.1%}", cell]
+        worst.append(row)
+        for cell, rates in own.items():
+            wider = widening(rates, earlier.get(cell, {}).get(key))
+            misses = rates["low"], rates["high"]
+            if every_cell or max(misses) > MOST_MISSES or (wider or 0) > MOST_WIDENING:
+                shown = *(f"{each:.1%}" for each in misses), f"{rates['width']:.4f}"
+                listed.append([f"`{key}`", cell, *shown, f"{wider - 1:+.0%}" if wider else ""])
+    ends = "Lower end too high", "Upper end too low"
+    print_table(["Metric", ends[0], "In", ends[1], "In"], worst)
+    print("\nEvery cell:\n" if every_cell else "\nPast a limit:\n")
+    print_table(["Metric", "Positives / ROC AUC / design", *ends, "Width", "Wider by"], listed)
+
+
+def main():
+    parser = populations.arguments(__doc__)
+    parser.add_argument("--save", type=Path, help="write the results as JSON")
+    parser.add_argument("--against", type=Path, help="saved results to compare widths with")
+    parser.add_argument("--load", type=Path, help="print saved results, and simulate nothing")
+    options = parser.parse_args()
+    results = json.loads(options.load.read_text()) if options.load else {}
+    for cell in [] if options.load else populations.chosen_cells(options):
+        results[str(cell)] = simulate(cell, options.runs, options.metrics, options.seed)
+        if options.save:
+            options.save.write_text(json.dumps(results))
+    earlier = json.loads(options.against.read_text()) if options.against else {}
+    report(results, earlier, options.cells)
 
 
 if __name__ == "__main__":
-    table = [simulate(design, int(sys.argv[1]) if sys.argv[1:] else 4000) for design in DESIGNS]
-    print("| Metric | Plain | Weighted | Clustered |\n| --- | ---: | ---: | ---: |")
-    for key in table[0]:
-        print(f"| `{key}` | " + " | ".join(f"{column[key]:.1%}" for column in table) + " |")
+    main()
