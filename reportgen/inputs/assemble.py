@@ -1,5 +1,6 @@
 """From a table to Predictions: the steps in their order, and an account of each."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from reportgen.inputs import meaning, names
 from reportgen.inputs.dataset import Dataset, Field
 from reportgen.inputs.gaps import Gaps
 from reportgen.inputs.numbers import read_numbers
+from reportgen.inputs.outputs import Output
 from reportgen.inputs.posing import Posed, pose
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
 from reportgen.inputs.roles import Roles
@@ -42,7 +44,9 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     cluster = None if cluster is None else renumbered(cluster)
     design, sampling = make_design(actual, problem.classes, weight, count, cluster, settings)
     described = [
-        meaning.interpret(output, narrow(output.values), answers, posed, settings)
+        meaning.interpret(
+            output, _scores(output, narrow(output.values), settings), answers, posed, settings
+        )
         for output in posed.outputs
     ] or [_classes_alone(posed, answers)]
     models, lines = map(list, zip(*described, strict=True))
@@ -60,6 +64,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
         label_column=roles.label.name,
     )
     notices = meaning.label_notices(roles.label.name, label, models, settings.score_is is None)
+    notices += meaning.stray_notices(models, count) if settings.score_is is None else []
     return Predictions([rows], problem.classes.names, provenance, sampling, notices)
 
 
@@ -110,6 +115,13 @@ def _classes(posed: Posed, gaps: Gaps) -> tuple[Ints, Ints | None]:
     answers = posed.predicted.codes(problem)
     gaps.note(posed.predicted.column, answers < 0, "prediction")
     return actual, answers
+
+
+def _scores(output: Output, kept: Floats, settings: Settings) -> Floats:
+    """A row that was left out may have held the one score that was far outside 0..1."""
+    if kept is output.values:
+        return kept
+    return replace(output, values=kept).within_range(settings).values
 
 
 def _classes_alone(posed: Posed, answers: Any) -> tuple[Scores, str]:

@@ -81,10 +81,12 @@ def read_reduced(data: Any, settings: Settings) -> Predictions:
     )
     survey = query.survey()
     settings = dataclasses.replace(settings, label=roles.label.name)
-    parts = [] if roles.models else [_assembled(query.reduce(None, survey), settings, False)]
+    parts = [] if roles.models else [_assembled(query.reduce(None, survey), settings, None, False)]
     for at, (model, column) in enumerate(zip(roles.models, query.scores, strict=True)):
         own = dataclasses.replace(settings, score=(f"{model.name}={column}",))
-        parts.append(_assembled(query.reduce(at, survey), own, schema[column] == nw.Float32))
+        parts.append(
+            _assembled(query.reduce(at, survey), own, column, schema[column] == nw.Float32)
+        )
 
     first = parts[0]
     if len(parts) > 1:
@@ -92,6 +94,7 @@ def read_reduced(data: Any, settings: Settings) -> Predictions:
             part.provenance.understood[1].replace("Score", f"Score of {quoted(model.name)}", 1)
             for part, model in zip(parts, roles.models, strict=True)
         ]
+        first.notices.extend(n for part in parts[1:] for n in part.notices if n.model)
         first.notices.append(Notice("not_paired", UNPAIRED))
     return dataclasses.replace(first, sets=[part.sets[0] for part in parts])
 
@@ -118,7 +121,7 @@ def _edges(settings: Settings) -> list[float]:
     return sorted(edges)
 
 
-def _assembled(reduced: Any, settings: Settings, single: bool) -> Predictions:
+def _assembled(reduced: Any, settings: Settings, score: str | None, single: bool) -> Predictions:
     """The reduced table goes the way of any other, and then takes on what only it knows."""
     source = ListedSource(NAME, reduced.column_names, reduced.column, lambda _: NAME)
     table = Table(source, rows_column=ROWS)
@@ -133,9 +136,13 @@ def _assembled(reduced: Any, settings: Settings, single: bool) -> Predictions:
     own_mass = design.count * (column(settings.weight) if settings.weight else 1)
     square = column(SQUARES) * (design.weight / own_mass) ** 2  # the factor is that of downsampling
     design = dataclasses.replace(design, square=square, reduced_from=column(ROWS).astype(float))
-    if settings.score and model.values is not None:
+    if score and model.values is not None:
         kind: Any = np.float32 if single else np.float64
-        place, lowest, highest = merge_spans(column(LOWEST), model.values)
+        # A bin of rounding error has been moved to 0 or 1 as a whole.
+        moved = column(score) != model.values
+        place, lowest, highest = merge_spans(
+            np.where(moved, model.values, column(LOWEST)), model.values
+        )
         means = np.bincount(place, column(TOTAL)) / np.bincount(place, own_mass)
         spans = (
             Spans(lowest.astype(kind), highest.astype(kind)) if (lowest < highest).any() else None

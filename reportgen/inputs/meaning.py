@@ -10,6 +10,7 @@ from reportgen.inputs import names
 from reportgen.inputs.outputs import Output
 from reportgen.inputs.posing import Posed
 from reportgen.inputs.predictions import Scores
+from reportgen.inputs.ranges import ROUNDING, find_strays, stray_notice
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Flags, Floats, Ints, blocks
 from reportgen.words import named
@@ -27,7 +28,9 @@ KINDS = {
 
 def check_range(output: Output, score_is: str | None) -> None:
     if top := (output.full_mark if score_is == "confidence" else RANGES.get(score_is or "")):
-        outside = ((output.values < 0) | (output.values > top)).reshape(len(output.values), -1)
+        # Past rounding error, so that the score named is one that is really wrong.
+        low, high = -ROUNDING * top, (1 + ROUNDING) * top
+        outside = ((output.values < low) | (output.values > high)).reshape(len(output.values), -1)
         if outside.any():
             row, at = np.unravel_index(outside.argmax(), outside.shape)
             raise output.columns[min(int(at), len(output.columns) - 1)].error(
@@ -142,6 +145,17 @@ def many_class_scores(
 def _likeliest(values: Floats) -> Ints:
     """By blocks, since argmax would copy a whole matrix that is stored by column."""
     return np.concatenate([values[rows].argmax(axis=1) for rows in blocks(len(values), 256)])
+
+
+def stray_notices(models: list[Scores], count: Floats | None) -> list[Notice]:
+    """For each model whose scores would be probabilities but for a few."""
+    return [
+        stray_notice(model.name, strays)
+        for model in models
+        if model.kind == "rank"
+        and model.values is not None
+        and (strays := find_strays(model.values, count))
+    ]
 
 
 def label_notices(

@@ -1,6 +1,6 @@
 """Finding each model's output among the columns, and reading it as numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from reportgen.inputs.column import Column, matches
 from reportgen.inputs.dataset import Field
 from reportgen.inputs.labels import Problem
 from reportgen.inputs.numbers import read_numbers
+from reportgen.inputs.ranges import ROUNDING, without_rounding_error
 from reportgen.inputs.roles import ModelColumns, Roles
 from reportgen.inputs.vectors import is_vector, read_vectors
 from reportgen.settings import Settings
@@ -39,7 +40,17 @@ class Output:
     def full_mark(self) -> int:
         """What certainty would be, if these are confidences: 1, or 100 percent."""
         head = self.values[:1000]
-        return 100 if np.count_nonzero(head > 1) > len(head) / 2 else 1
+        return 100 if np.count_nonzero(head > 1 + ROUNDING) > head.size / 2 else 1
+
+    def within_range(self, settings: Settings) -> "Output":
+        """Without any rounding error past the ends of a probability."""
+        kind = settings.score_is
+        if kind == "logit":
+            return self
+        is_confidence = kind == "confidence" or (kind is None and self.is_named_confidence)
+        top = 100 if kind == "percent" else self.full_mark if is_confidence else 1
+        values = without_rounding_error(self.values, top, declared=kind not in (None, "rank"))
+        return self if values is self.values else replace(self, values=values)
 
     def may_be_confidence(self, settings: Settings) -> bool:
         """By its name, or since the likelier of two classes is never under a half."""
@@ -84,6 +95,8 @@ class Output:
         if not ((self.values < 0) | (self.values > 1)).any():
             return False
         sums = self.values.sum(axis=1)
+        if np.count_nonzero(np.abs(sums - 1) < 0.02) > len(sums) / 2:
+            return False  # probabilities, with some strays
         return not np.allclose(sums[np.isfinite(sums)], np.nanmedian(sums), rtol=0.02)
 
 

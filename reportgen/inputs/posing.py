@@ -30,7 +30,10 @@ def pose(roles: Roles, settings: Settings, in_python: bool) -> Posed:
     observed = observed_classes(label, None, vouched)
     if not roles.models:
         discover(roles, observed, settings)
-    outputs = [read_output(model, roles, observed, settings, in_python) for model in roles.models]
+    outputs = [
+        read_output(model, roles, observed, settings, in_python).within_range(settings)
+        for model in roles.models
+    ]
     if len(outputs) == 1 and not roles.predicted:
         _look_for_answers(roles, outputs[0], settings)
 

@@ -11,6 +11,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.errors import InputError, quoted
 from reportgen.inputs.column import to_numpy
+from reportgen.inputs.ranges import ROUNDING, without_rounding_error
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.decimals import round_grid
 
@@ -93,7 +94,11 @@ class Query:
     ) -> list[Any]:
         """Expressions that each change only as the score rises. Together they make a bin."""
         score = nw.when(_number(name).is_finite()).then(_number(name))
-        if least >= 0 and greatest <= 1:
+        # Rounding error and strays get bins of their own, to be told apart as a file's would be.
+        ends = [end * top for top in (1, 100) for end in (-ROUNDING, 1, 1 + ROUNDING)]
+        ends = [end for end in ends if least < end < greatest]
+        settled = without_rounding_error(np.array([least, greatest]), 1, declared=False)
+        if settled[0] >= 0 and settled[1] <= 1:
             least, greatest = 0, 1
             spread = score.clip(TINY).log() - (1 - score).clip(TINY).log()
         else:
@@ -103,7 +108,7 @@ class Query:
         in_steps = score * float(f"{1 / (grid[1] - grid[0]) if len(grid) > 1 else 1:.3g}")
         single = self.frame.collect_schema()[name] == nw.Float32
         with np.errstate(over="ignore"):
-            edges = [float(np.float32(edge)) if single else edge for edge in self.edges]
+            edges = [float(np.float32(edge)) if single else edge for edge in (*self.edges, *ends)]
         passed = [side.cast(nw.Int32) for edge in edges for side in (score > edge, score >= edge)]
         return [
             (spread * fineness).floor(),
