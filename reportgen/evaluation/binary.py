@@ -1,17 +1,15 @@
 """One model on one set of rows with two classes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-
-import numpy as np
 
 from reportgen.document import Amounts, Cells, Decision, Estimate, Result
 from reportgen.inputs.predictions import Rows, Scores
 from reportgen.stats import intervals
 from reportgen.stats.arrays import Flags, Floats
 from reportgen.stats.calibration import Probabilities
-from reportgen.stats.catalogue import AT_THRESHOLD, PAYOFF, PREVALENCE, RESTATED, Metric
+from reportgen.stats.catalogue import AT_THRESHOLD, METRICS, PAYOFF, PREVALENCE, RESTATED, Metric
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curve import Curve, gini
 from reportgen.stats.design import Design, Moments, Statistic
@@ -19,6 +17,7 @@ from reportgen.stats.histogram import make_histogram
 from reportgen.stats.ranking import Ranking, Rule
 from reportgen.stats.scales import SCALES
 from reportgen.stats.sweep import FULL_BUDGET, make_deciles, make_sweep
+from reportgen.stats.table_intervals import Table
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ class Binary:
     def full(self, threshold: float | None, split: str | None) -> Result:
         result = self.explorable(threshold, split, FULL_BUDGET)
         if self.rows.amount is not None:
-            result.amounts = self._amounts(self.rows.amount, self.flags(threshold))
+            result.amounts = self.amounts(self.rows.amount, self.flags(threshold))
         if not self.ranks:
             return result
         result.deciles = make_deciles(self.ranking)
@@ -148,20 +147,20 @@ class Binary:
             result.decision_curve = self.probabilities.decision_curve()
         return result
 
-    def _amounts(self, amount: Floats, flagged: Flags) -> Amounts:
-        design, label = self.rows.design, self.rows.label
-        sums = np.bincount(cell_codes(label, flagged), design.weighted(amount, slice(None)), 4)
-        cells = Cells(*sums.tolist())
-        at_stake = cells.tp + cells.fn
-        share = cells.tp / at_stake if at_stake else np.nan
-        bounds = intervals.NO_BOUNDS
+    def amounts(self, amount: Floats, flagged: Flags) -> Amounts:
+        """The share caught is recall, with each case weighing its amount."""
+        design, codes = self.rows.design, cell_codes(self.rows.label, flagged)
+        by_amount = replace(
+            design,
+            weight=design.weighted(amount, slice(None)),
+            square=amount**2 * (1 if design.square is None else design.square),
+            sampled=True,
+        )
+        sums = Counts(*by_amount.sums(codes, 4))
+        share, bounds = float(sums.value("recall")), intervals.NO_BOUNDS
         if 0 <= share <= 1 and design.reduced_from is None:
-            own = amount * label
-            variance = design.variance(((flagged - share) * own / at_stake).__getitem__)
-            if share in (0, 1):
-                bounds = intervals.wilson(share, design.effective(own.__getitem__), design.critical)
-            else:
-                bounds = intervals.within_range(share, design.critical * variance**0.5, (0, 1))
+            table = Table.of(sums, by_amount.moments(codes, 4), by_amount)
+            bounds = table.ends(METRICS["recall"].formula)
         return Amounts(
-            cells, intervals.estimate(share, bounds, "the positives' amounts add up to 0")
+            sums.cells(), intervals.estimate(share, bounds, "the positives' amounts add up to 0")
         )

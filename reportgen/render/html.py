@@ -19,7 +19,7 @@ from reportgen.stats import goals
 from reportgen.stats.catalogue import AT_THRESHOLD, PAYOFF
 from reportgen.stats.differences import normal_critical
 from reportgen.stats.formula import NAME, rate_parts
-from reportgen.stats.intervals import WILSON_LOW
+from reportgen.stats.table_intervals import WILSON_LOW
 
 SCRIPTS = (
     "formats",

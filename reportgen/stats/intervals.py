@@ -1,6 +1,5 @@
 """Confidence intervals. docs/methods.md says which figure takes which."""
 
-import functools
 import math
 from collections.abc import Iterable, Mapping
 
@@ -9,13 +8,10 @@ import numpy as np
 from reportgen.document import Difference, Estimate
 from reportgen.stats.arrays import Floats
 from reportgen.stats.catalogue import Metric
-from reportgen.stats.counts import IS_POSITIVE, Counts
+from reportgen.stats.counts import Counts
 from reportgen.stats.design import Design, Moments, Statistic
 from reportgen.stats.differences import normal_critical
-from reportgen.stats.formula import calculate, rate_parts
-
-# Wilson's lower bound for k of m. As text, since the page computes it too.
-WILSON_LOW = "(k + z * z / 2 - z * sqrt(k * (m - k) / m + z * z / 4)) / (m + z * z)"
+from reportgen.stats.table_intervals import Table, wilson_ends
 
 Bounds = tuple[float, float]
 NO_BOUNDS = (math.nan, math.nan)
@@ -30,9 +26,7 @@ def estimate(value: float, bounds: Bounds, reason: str) -> Estimate:
 
 
 def wilson(rate: float, size: float, critical: float) -> Bounds:
-    hits = np.array([rate, 1 - rate]) * size
-    low, mirrored = calculate(WILSON_LOW, {"k": hits, "m": size, "z": critical})
-    return low, 1 - mirrored
+    return wilson_ends(rate * size, size, critical)
 
 
 def wald(value: float, reach: float, limits: Bounds) -> Bounds:
@@ -87,39 +81,12 @@ def threshold_estimates(
     constants: Mapping[str, float],
 ) -> dict[str, Estimate]:
     """Each metric at one threshold."""
-    moments = spread.products
-    cells = counts.in_order()
-    # Half a case in each cell keeps the delta method sensible where a cell is empty.
-    case = spread.case_weights(cells, IS_POSITIVE)
-    padded, padded_moments = cells + case / 2, moments + np.diag(case**2 / 2)
-
-    def bounds(metric: Metric, value: float) -> Bounds:
-        if rate := _rate_cells(metric.formula):
-            hits, trials = rate
-            total = trials @ cells
-            slope = (hits - value * trials) / total
-            variance = slope @ moments @ slope * design.correction
-            size = total**2 / (trials @ moments @ trials)
-            return rate_bounds(value, variance, size, spread.units_in(trials), design)
-        centre, slope = linearised(metric.formula, padded, constants)
-        reach = design.critical * math.sqrt(abs(slope @ padded_moments @ slope) * design.correction)
-        if math.isinf(metric.bounds[0]):
-            return wald(value, reach, metric.bounds)
-        return within_range(centre, reach, metric.bounds)
-
-    estimates = {}
+    table, estimates = Table.of(counts, spread, design), {}
     for metric in metrics:
         value = float(counts.value(metric.formula, constants))
-        with np.errstate(all="ignore"):  # weights too unequal to add up leave no interval
-            known = NO_BOUNDS if math.isnan(value) else bounds(metric, value)
-        estimates[metric.key] = estimate(value, known, metric.undefined)
+        bounds = NO_BOUNDS if math.isnan(value) else table.ends(metric.formula, constants)
+        estimates[metric.key] = estimate(value, bounds, metric.undefined)
     return estimates
-
-
-@functools.cache
-def _rate_cells(formula: str) -> tuple[Floats, ...]:
-    """For a rate, which cells are its successes and which its trials."""
-    return tuple(Counts(*np.eye(4)).value(part) for part in rate_parts(formula) or ())
 
 
 def paired_difference(change: float, variance: float, design: Design, reason: str) -> Difference:
