@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from reportgen.document import Evaluation
 from reportgen.evaluation.run import Run
+from reportgen.findings.conclusions import conclude
+from reportgen.findings.gate import Gatekeeper
 from reportgen.inputs.predictions import Predictions
 from reportgen.inputs.roles import check_combination
 from reportgen.presentation import present
-from reportgen.releases.check import Gatekeeper
+from reportgen.releases.baseline import baseline_of
 from reportgen.settings import Settings
 from reportgen.stats.ranking import Ranking
 
@@ -17,8 +19,8 @@ Rankings = dict[tuple[str, str | None], Ranking]
 def build(read: Callable[[], Predictions], settings: Settings) -> tuple[Evaluation, Rankings]:
     # What can be refused without the data is refused before it is read.
     check_combination(settings)
-    gatekeeper, presentation = Gatekeeper(settings), present(settings)
+    gatekeeper, presentation = Gatekeeper(settings, baseline_of(settings)), present(settings)
     run = Run(read(), settings)
     evaluation = run.evaluate(presentation)
-    evaluation.gate = gatekeeper.judge(evaluation)
+    conclude(evaluation, gatekeeper, settings.lead, run.units)
     return evaluation, run.rankings

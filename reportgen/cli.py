@@ -16,12 +16,34 @@ from reportgen.version import VERSION
 
 PURPOSE = "Turn a classifier's scored predictions into one self-contained report."
 EXAMPLE = "scores.csv --label churned --score risk -o report.html -o report.pdf"
-EXIT_CODES = "exit codes: 0 done or passed, 1 a check failed, 2 bad input or usage, 3 inconclusive"
+EXIT_CODES = (
+    "exit codes: 0 done or passed, 1 a check failed, 2 bad input or usage, 3 inconclusive,\n"
+    "  4 a fault in reportgen"
+)
 REPORT = "a saved .json or .html report"
-INTERRUPTED = 130
+OWN_FAULT, INTERRUPTED = 4, 130
+
+
+class Once(argparse.Action):
+    """argparse itself would keep the last of two values, and drop the first without a word."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: Any,
+        values: Any,
+        option_string: Any = None,
+    ) -> None:
+        if getattr(namespace, self.dest) is not self.default:
+            parser.error(f"{self.option_strings[-1]} is given twice. Keep one")
+        setattr(namespace, self.dest, True if self.nargs == 0 else values)
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, Once)
+
     def error(self, message: str) -> Any:
         unknown = message.partition("unrecognized arguments: --")[2].split()
         hint = suggestion("--" + unknown[0], map(flag, OPTIONS)) if unknown else ""
@@ -34,14 +56,9 @@ def _add_options(parser: argparse.ArgumentParser, groups: Iterable[str] | None =
         if groups is None or option.group in groups:
             if option.group not in sections:
                 sections[option.group] = parser.add_argument_group(option.group)
-            kind: dict[str, Any] = {"action": "store_true", "default": None}
-            if option.metavar:
-                kind = {
-                    "action": "append"
-                    if option.repeatable and option.parse is not names
-                    else "store",
-                    "metavar": option.metavar,
-                }
+            kind: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {"nargs": 0}
+            if option.repeatable and option.parse is not names:
+                kind["action"] = "append"
             sections[option.group].add_argument(flag(name), help=option.help, **kind)
 
 
@@ -80,7 +97,9 @@ def make_parser() -> argparse.ArgumentParser:
                 help=f"{formats}; - prints Markdown; repeatable",
             )
             made.add_argument(
-                "--config", metavar="FILE.toml", help="options from a file; flags override them"
+                "--config",
+                metavar="FILE.toml",
+                help="options from a file; flags override them, and add to its rules",
             )
         return made
 
@@ -128,7 +147,9 @@ def make_parser() -> argparse.ArgumentParser:
         formats,
     )
     compare.add_argument(
-        "old", metavar="OLD", help=f"{REPORT}, or an archive for its latest release"
+        "old",
+        metavar="OLD",
+        help=f"{REPORT}, or an archive for its latest release that did not fail",
     )
     compare.add_argument("new", metavar="NEW", help=REPORT)
     _add_options(compare, (WORDS, LOOK))
@@ -144,7 +165,9 @@ def make_parser() -> argparse.ArgumentParser:
         "--release", metavar="NAME", help="default: the release that the report names"
     )
     archive.add_argument("--to", metavar="DIR", required=True, help="the archive; made if need be")
-    archive.add_argument("--replace", action="store_true", help="overwrite a release of this name")
+    archive.add_argument(
+        "--replace", nargs=0, default=False, help="overwrite a release of this name"
+    )
 
     for name, summary in (
         ("verify", "find changed or missing files in an archive"),
@@ -212,3 +235,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
+    except Exception:
+        # Python's own code would be 1, which says that a check failed.
+        import traceback
+
+        traceback.print_exc()
+        print(
+            "error: this is a fault in reportgen. Please report the lines above.", file=sys.stderr
+        )
+        return OWN_FAULT

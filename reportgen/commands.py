@@ -10,17 +10,28 @@ from pathlib import Path
 from typing import Any
 
 from reportgen import outputs, storage
-from reportgen.document import Evaluation, Gate
+from reportgen.document import Evaluation, Gate, Notice, OverallVerdict
 from reportgen.errors import PdfUnavailableError, SettingsError
 from reportgen.escaping import printable
 from reportgen.outputs import REPORT_ENDINGS, STDOUT
 from reportgen.presentation import present
 from reportgen.progress import progress
 from reportgen.render.charts.painter import Painter, helper_process, paint_here
-from reportgen.settings import GATE, LOOK, OPTIONS, WORDS, Settings, parse_settings, read_config
+from reportgen.saved import loading
+from reportgen.settings import (
+    GATE,
+    LOOK,
+    OPTIONS,
+    WORDS,
+    Settings,
+    over_config,
+    parse_settings,
+    read_config,
+)
 
 Arguments = dict[str, Any]
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+MOST_NOTICES = 10
 
 
 def _say(line: str) -> None:
@@ -33,7 +44,7 @@ def _settings(arguments: Arguments, groups: Iterable[str]) -> Settings:
     return parse_settings(
         {
             n: v
-            for n, v in (stored | arguments).items()
+            for n, v in over_config(stored, arguments).items()
             if n in OPTIONS and OPTIONS[n].group in groups
         }
     )
@@ -62,7 +73,7 @@ def _announce(targets: Sequence[str]) -> None:
 def _verdict(gate: Gate | None, targets: Sequence[str]) -> int:
     if gate is None:
         return 0
-    from reportgen.releases.verdicts import as_text
+    from reportgen.findings.gate_text import as_text
 
     print(as_text(gate), file=sys.stderr if STDOUT in targets else sys.stdout)
     for warning in gate.warnings:
@@ -79,13 +90,21 @@ def _account(evaluation: Evaluation) -> None:
     )
     for line in filter(None, (*data.understood, evaluation.sampling.weighting)):
         _say(f"  {line}")
-    for notice in evaluation.notices:
+    _findings(evaluation.verdict, evaluation.notices)
+
+
+def _findings(verdict: OverallVerdict | None, notices: list[Notice]) -> None:
+    if verdict:
+        _say(f"verdict: {verdict.text}")
+    for notice in notices[:MOST_NOTICES]:
         _say(f"notice: {notice.text}")
+    if rest := notices[MOST_NOTICES:]:
+        _say(f"notice: and {len(rest):,} more, in the report.")
 
 
 def build(arguments: Arguments) -> int:
     config = arguments.pop("config", None)
-    values = (read_config(config) if config else {}) | arguments
+    values = over_config(read_config(config) if config else {}, arguments)
     data, targets = values.pop("data", None), values.pop("output", None)
     settings = parse_settings(values)
     if data is None:
@@ -132,8 +151,8 @@ def export(arguments: Arguments) -> int:
         raise SettingsError("Say what to make, e.g. -o report.pdf.")
     settings = _settings(arguments, (WORDS, LOOK))
     outputs.check_targets(targets, [path, settings.notes], REPORT_ENDINGS)
-    with _painter(targets) as painter, storage.trusting(path):
-        evaluation = storage.read_report(path)
+    with _painter(targets) as painter:
+        evaluation = loading.read_report(path)
         evaluation.presentation = present(settings, evaluation.presentation)
         outputs.deliver(
             targets, lambda ending: outputs.render(evaluation, ending, painter, settings.templates)
@@ -143,14 +162,13 @@ def export(arguments: Arguments) -> int:
 
 
 def check(arguments: Arguments) -> int:
-    from reportgen.releases import verdicts
-    from reportgen.releases.check import Gatekeeper
+    from reportgen.findings import conclusions, gate_text
+    from reportgen.releases.baseline import baseline_of
 
     path, targets = Path(arguments["report"]), arguments.get("output", [])
     outputs.check_targets(targets, [path], (".md", ".xml"))
     settings = _settings(arguments, (GATE,))
-    with storage.trusting(*filter(None, (path, settings.baseline))):
-        gate = Gatekeeper(settings).judge(storage.read_report(path))
+    gate = conclusions.check(loading.read_report(path), settings, baseline_of(settings))
     if gate is None:
         raise SettingsError(
             "Give a rule to check, e.g. --require 'recall>=0.8' or --no-worse roc_auc."
@@ -158,7 +176,7 @@ def check(arguments: Arguments) -> int:
     outputs.deliver(
         targets,
         lambda ending: (
-            verdicts.as_junit(gate) if ending == ".xml" else verdicts.as_markdown(gate).encode()
+            gate_text.as_junit(gate) if ending == ".xml" else gate_text.as_markdown(gate).encode()
         ),
     )
     return _verdict(gate, targets)
@@ -169,12 +187,12 @@ def compare(arguments: Arguments) -> int:
     targets = arguments.get("output", [str(Path("output", "changes.html"))])
     settings = _settings(arguments, (WORDS, LOOK))
     outputs.check_targets(targets, paths, REPORT_ENDINGS)
-    with _painter(targets) as painter, storage.trusting(*paths):
+    with _painter(targets) as painter:
+        from reportgen.releases.baseline import read_baseline
         from reportgen.releases.compare import compare as find_changes
-        from reportgen.releases.shelf import read_baseline
         from reportgen.render.releases import ChangesReport
 
-        old, new = map(read_baseline, paths)
+        old, new = read_baseline(paths[0]), read_baseline(paths[1], even_failed=True)
         changes = find_changes(old, new)
         for each in (old, new):
             each.presentation = present(settings, each.presentation)
@@ -183,20 +201,19 @@ def compare(arguments: Arguments) -> int:
         outputs.deliver(
             targets, ChangesReport(changes, old, new, look, painter, settings.templates).render
         )
-    for notice in changes.notices:
-        _say(f"notice: {notice.text}")
+    _findings(changes.verdict, changes.notices)
     _announce(targets)
     return 0
 
 
 def archive(arguments: Arguments) -> int:
-    with helper_process() as painter, storage.trusting(arguments["report"]):
+    with helper_process() as painter:
         from reportgen.releases.archive import add_release, check_name, check_vacant
         from reportgen.render.releases import index_page
 
         path, folder = Path(arguments["report"]), Path(arguments["to"])
         content = storage.read_bytes(path)
-        evaluation = storage.from_bytes(content, str(path))
+        evaluation = loading.from_bytes(content, str(path))
         name = arguments.get("release", evaluation.presentation.release)
         if name is None:
             raise SettingsError("Name the release, e.g. --release v1.2.0.")
@@ -204,7 +221,7 @@ def archive(arguments: Arguments) -> int:
         check_vacant(folder, name, arguments["replace"])
         files = {"report.json": storage.to_json(evaluation)}
         evaluation.presentation.release = evaluation.presentation.release or name
-        is_page = not storage.is_json(content)
+        is_page = not loading.is_json(content)
         files["report.html"] = (
             content if is_page else outputs.render(evaluation, ".html", painter, None)
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reportgen.document import Evaluation
 from reportgen.errors import OutputError, SettingsError, joined, quoted
+from reportgen.releases.shelf import refuse_to_write
 from reportgen.render.charts.painter import Painter
 from reportgen.storage import to_json, write_files
 
@@ -30,7 +31,10 @@ def check_targets(
                 f"-o {quoted(target)}: the ending picks the format."
                 f" Give {joined(list(endings), 'or')}."
             )
-        if target != STDOUT and os.path.exists(target) and any(map(Path(target).samefile, sources)):
+        if target == STDOUT:
+            continue
+        refuse_to_write(Path(target))
+        if os.path.exists(target) and any(map(Path(target).samefile, sources)):
             raise OutputError(
                 f"{target}: this is an input, and won't be written over. Choose another name."
             )
@@ -40,7 +44,7 @@ def render(evaluation: Evaluation, ending: str, painter: Painter, overrides: Pat
     if ending == ".json":
         return to_json(evaluation)
     if ending == ".xml":
-        from reportgen.releases.verdicts import as_junit
+        from reportgen.findings.gate_text import as_junit
 
         if evaluation.gate is None:
             raise SettingsError("JUnit XML holds the gate's verdicts: add --require or --no-worse.")

@@ -1,6 +1,5 @@
 """The Python interface: evaluate, load and Report."""
 
-import contextlib
 import html
 import math
 import os
@@ -12,13 +11,15 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from reportgen import formats, outputs, storage, tidy_tables
-from reportgen.document import Evaluation, Gate, Notice, Result
+from reportgen import formats, outputs, tidy_tables
+from reportgen.document import Evaluation, Gate, Notice, OverallVerdict, Result
 from reportgen.errors import ReportgenWarning, SettingsError, listed, quoted
+from reportgen.findings import conclusions
 from reportgen.presentation import present
-from reportgen.releases.check import Gatekeeper
+from reportgen.releases.baseline import baseline_of
 from reportgen.render.charts.painter import paint_here
-from reportgen.settings import GATE, LOOK, WORDS, parse_settings, read_config
+from reportgen.saved.loading import read_report
+from reportgen.settings import GATE, LOOK, WORDS, over_config, parse_settings, read_config
 from reportgen.stats.ranking import Ranking, Rule
 from reportgen.stats.sweep import locate, sweep_counts
 
@@ -37,9 +38,8 @@ class Report:
         rankings: dict[tuple[str, str | None], Ranking] | None = None,
         templates: Path | None = None,
         inputs: Sequence[Path | None] = (),
-        loaded_from: Path | None = None,
     ) -> None:
-        self.document, self._loaded_from = document, loaded_from
+        self.document = document
         self._rankings, self._templates, self._inputs = rankings or {}, templates, inputs
 
     @property
@@ -65,6 +65,11 @@ class Report:
     def classes(self) -> pd.DataFrame:
         """With more than two classes, the metrics of each."""
         return tidy_tables.classes_table(self.document)
+
+    @property
+    def verdict(self) -> OverallVerdict | None:
+        """Whether the lead is better than its baseline, if there is one."""
+        return self.document.verdict
 
     @property
     def notices(self) -> list[Notice]:
@@ -149,7 +154,9 @@ class Report:
         """Apply `require` and `no_worse` rules. The result is true only if they pass."""
         baseline = rules.pop("baseline") if isinstance(rules.get("baseline"), Report) else None
         settings = parse_settings({"require": require, **rules}, [GATE])
-        gate = Gatekeeper(settings, baseline and baseline.document).judge(self.document)
+        gate = conclusions.check(
+            self.document, settings, baseline.document if baseline else baseline_of(settings)
+        )
         if gate is None:
             raise SettingsError("Give a rule to check: require= or no_worse=.")
         return gate
@@ -187,13 +194,8 @@ class Report:
         document = msgspec.structs.replace(
             self.document, presentation=present(settings, self.document.presentation)
         )
-        templates, origin = settings.templates or self._templates, self._loaded_from
-
-        def render(ending: str) -> bytes:
-            with storage.trusting(origin) if origin else contextlib.nullcontext():
-                return outputs.render(document, ending, paint_here, templates)
-
-        return render
+        templates = settings.templates or self._templates
+        return lambda ending: outputs.render(document, ending, paint_here, templates)
 
     def _result(self, model: str | None, split: str | None, positive: object = None) -> Result:
         document = self.document
@@ -241,11 +243,13 @@ def evaluate(
     stored = read_config(config) if config else {}
     stored.pop("output", None)
     configured = stored.pop("data", None)
-    settings, read, files = prepare(configured if data is None else data, stored | given)
+    settings, read, files = prepare(
+        configured if data is None else data, over_config(stored, given)
+    )
     document, rankings = build(read, settings)
     return Report(document, rankings, settings.templates, [*files, settings.truth, settings.notes])
 
 
 def load(path: PathLike) -> Report:
     """Open a report that was saved as .json or .html."""
-    return Report(storage.read_report(Path(path)), loaded_from=Path(path))
+    return Report(read_report(Path(path)))

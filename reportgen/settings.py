@@ -90,7 +90,9 @@ class Settings:
     cluster: str | None = option(SAMPLE, "COL", "rows that belong together, such as a patient's")
     split: str | None = option(SAMPLE, "COL", "data sources, such as validation and holdout")
     primary: str | None = option(
-        SAMPLE, "VALUE", "the summary's source. Default holdout or test, else the largest"
+        SAMPLE,
+        "VALUE",
+        "the summary's source. Default holdout or test, else the largest but training",
     )
     by: tuple[str, ...] = option(SAMPLE, "COL", "segments; repeatable", default=())
     min_group: int = option(
@@ -143,6 +145,9 @@ class Settings:
     )
     templates: Path | None = option(LOOK, "DIR", "templates that override ours", options.path)
 
+    lead: str | None = option(
+        GATE, "MODEL", "the model that the summary and rules are about. Default the best challenger"
+    )
     require: tuple[str, ...] = option(
         GATE, "RULE", "such as 'recall>=0.8' or 'roc_auc.low>=0.7'; repeatable", default=()
     )
@@ -151,7 +156,10 @@ class Settings:
         default=(),
     )  # fmt: skip
     baseline: Path | None = option(
-        GATE, "REPORT", "a saved report, or an archive for its latest release", options.path
+        GATE,
+        "REPORT",
+        "a saved report, or an archive for its latest release that did not fail",
+        options.path,
     )
     inconclusive: str | None = option(
         GATE, "VERDICT", "pass or fail, in place of exit code 3", options.choice("pass", "fail")
@@ -193,7 +201,25 @@ def parse_settings(values: Mapping[str, Any], groups: Iterable[str] | None = Non
             )
         except (ValueError, TypeError) as error:
             raise SettingsError(f"{flag(name)} {quoted(value)}: {error}.") from None
+    keys = [item.partition("=")[0].strip() for item in parsed.get("meta", ())]
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise SettingsError(f"--meta: the key {quoted(twice[0])} is given twice. Keep one.")
     return Settings(**parsed)
+
+
+def over_config(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """What is given overrides the file. But rules add up, so that none is dropped unseen."""
+    rules = {
+        name: [*_repeated(name, stored[name]), *_repeated(name, given[name])]
+        for name in ("require", "no_worse")
+        if name in stored and name in given
+    }
+    return {**stored, **given, **rules}
+
+
+def _repeated(name: str, value: Any) -> tuple[str, ...]:
+    found: tuple[str, ...] = getattr(parse_settings({name: value}), name)
+    return found
 
 
 def read_config(file: str | os.PathLike[str]) -> dict[str, Any]:
@@ -211,6 +237,8 @@ def read_config(file: str | os.PathLike[str]) -> dict[str, Any]:
         name = re.sub("[- ]", "_", key.strip().lower())
         if name not in known:
             raise SettingsError(f"{file}: unknown key {quoted(key)}.{suggestion(name, known)}")
+        if name in values:
+            raise SettingsError(f"{file}: the key {quoted(name)} is given twice. Keep one.")
         if name == "output":
             targets = value if isinstance(value, list) else [value]
             value = [each if each == "-" else str(file.parent / str(each)) for each in targets]

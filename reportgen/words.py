@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from reportgen import formats
 from reportgen.document import Evaluation, Result
+from reportgen.errors import joined
 
 BLANK, POOLED = "(blank)", "(other)"
 # Labels that say nothing without their column's name.
@@ -22,18 +23,19 @@ def named(name: str | None) -> str:
     return f"“{isolated(name or '')}”"
 
 
+def some_of(names: list[str], last: str = "and") -> str:
+    more = [f"{len(names) - 5:,} more"] if len(names) > 5 else []
+    return joined([*map(named, names[:5]), *more], last)
+
+
 def plural(count: float, noun: str, many: str | None = None) -> str:
     return f"{formats.count(count)} {noun if count == 1 else many or noun + 's'}"
 
 
-def verdict_sentence(model: str, baseline: str, verdict: str | None, multiclass: bool) -> str:
-    task = "naming the right class" if multiclass else "telling the two classes apart"
-    if verdict == "unclear":
-        return f"It is too close to call whether {model} is better than {baseline} at {task}."
-    model = model[0].upper() + model[1:]
-    if verdict is None:
-        return f"{model} can't be compared with {baseline} on this data."
-    return f"{model} is {verdict} than {baseline} at {task}."
+def ranks_ahead(evaluation: Evaluation, auc: float) -> str:
+    """What ROC AUC means, in the scores' own direction."""
+    how = "scores lower than" if evaluation.lower_is_positive else "outscores"
+    return f"a positive {how} a negative {formats.percent(auc)} of the time"
 
 
 def segment_name(result: Result) -> str:

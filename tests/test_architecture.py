@@ -16,14 +16,15 @@ LAYERS = [
     {"version", "errors", "limits", "formats", "options", "escaping", "spelling", "progress"},
     {"settings", "document", "words", "storage", "presentation"},
     {"stats"},
-    {"inputs"},
+    {"findings"},
+    {"inputs", "saved"},
     {"evaluation", "releases"},
     {"render", "tidy_tables"},
     {"build", "outputs"},
     {"report", "commands"},
     {"cli", "__init__", "__main__"},
 ]
-ROW_FREE = {"releases", "render", "tidy_tables", "outputs"}
+ROW_FREE = {"findings", "saved", "releases", "render", "tidy_tables", "outputs"}
 
 
 def imports():

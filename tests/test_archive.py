@@ -19,7 +19,8 @@ JOB = """
 import itertools, os, sys
 from pathlib import Path
 from reportgen.releases.archive import add_release
-from reportgen.storage import read_report, to_json
+from reportgen.saved.loading import read_report
+from reportgen.storage import to_json
 
 name, content, fatal = sys.argv[1:]
 changes = itertools.count(1)
@@ -83,7 +84,8 @@ def test_the_baseline_is_the_latest_release(kept, cli):
     done = cli("check poor.json --baseline kept --no-worse roc_auc")
     assert done.code == 1
     shutil.rmtree("kept/v9 final")
-    assert "v9 final is missing" in cli("check poor.json --baseline kept --no-worse roc_auc").err
+    done = cli("check poor.json --baseline kept --no-worse roc_auc")
+    assert done.code == 2 and "v9 final: the whole release is missing" in done.err
 
 
 def test_no_release_is_overwritten_unasked_and_no_name_leaves(kept, cli):

@@ -11,7 +11,7 @@ import duckdb
 import pytest
 from helpers import EXAMPLES, ROOT
 
-from reportgen.evaluation.notices import PRIORITY
+from reportgen.findings.notices import PRIORITY
 from reportgen.render.charts.data import INPUTS
 from reportgen.render.sections import SECTIONS
 from reportgen.settings import OPTIONS, flag

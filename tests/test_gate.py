@@ -87,7 +87,7 @@ def test_the_same_data_gets_a_warning_about_pairing(cli, reports):
 
 def test_a_baseline_report_gets_a_verdict_in_words(reports):
     gate = reportgen.load("poor.json").check(no_worse="gini", baseline="good.json")
-    assert gate.against_baseline.startswith("The model is worse than release “good”")
+    assert gate.against_baseline == "“blunt” is worse than “score” of release “good” in Gini."
 
 
 def test_verdicts_as_markdown_and_junit(cli, reports):

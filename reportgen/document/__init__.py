@@ -12,16 +12,21 @@ from reportgen.document.comparisons import (
 from reportgen.document.evaluation import (
     FORMAT,
     Aim,
-    Check,
     Evaluation,
-    Gate,
     Model,
-    Notice,
-    Outcome,
     Presentation,
     Provenance,
     Sampling,
     ScoreKind,
+)
+from reportgen.document.findings import (
+    Check,
+    Gate,
+    Notice,
+    Outcome,
+    OverallVerdict,
+    Segment,
+    Unjudged,
 )
 from reportgen.document.results import (
     Amounts,
@@ -63,13 +68,16 @@ __all__ = [
     "Model",
     "Notice",
     "Outcome",
+    "OverallVerdict",
     "Presentation",
     "Provenance",
     "Result",
     "Sampling",
     "ScoreKind",
+    "Segment",
     "Segmentation",
     "Shift",
     "Sweep",
+    "Unjudged",
     "Verdict",
 ]

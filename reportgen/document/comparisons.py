@@ -1,5 +1,7 @@
 """Models, sources and segments held against each other."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from reportgen.document.results import Cells, Difference
@@ -40,6 +42,8 @@ class Drift(Struct):
     psi: float
     bins: int
     alarm: bool
+    # With an alarm, which way the scores have mostly gone.
+    moved: Literal["up", "down", "apart", "together"] | None = None
 
 
 class Shift(Struct):
@@ -62,8 +66,13 @@ class Gap(Struct):
 
 
 class Segmentation(Struct):
+    """One column's segments. `left_over` counts the rows that are too few even to pool."""
+
     model: str
     split: str | None
     column: str
     ordered: bool
     gaps: list[Gap]
+    left_over: int = 0
+    # False where the pool may hold groups of --min-group rows or more.
+    complete: bool = True

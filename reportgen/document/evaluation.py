@@ -2,23 +2,16 @@
 
 from typing import Annotated, Any, Final, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from reportgen.document.comparisons import Comparison, Segmentation, Shift
+from reportgen.document.findings import Gate, Notice, OverallVerdict
 from reportgen.document.results import Cells, Result
 
 FORMAT: Final = 2
 
 Share = Annotated[float, Meta(gt=0, lt=1)]
-Outcome = Literal["pass", "fail", "inconclusive"]
 ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
-
-
-class Notice(Struct):
-    code: str
-    text: str
-    model: str | None = None
-    split: str | None = None
 
 
 class Aim(Struct):
@@ -32,7 +25,8 @@ class Aim(Struct):
 class Model(Struct):
     """`goal` chose the threshold on the source `tuned_on`; without one it was given or default.
 
-    A goal without an `aim` is the default for scores that only rank.
+    A goal without an `aim` is the default for scores that only rank. `stray_scores` says that they
+    only rank because a few lie outside 0..1.
     """
 
     name: str
@@ -42,6 +36,7 @@ class Model(Struct):
     goal: str | None = None
     tuned_on: str | None = None
     aim: Aim | None = None
+    stray_scores: bool = False
 
 
 class Provenance(Struct):
@@ -83,36 +78,6 @@ class Presentation(Struct, omit_defaults=True):
     paper: Literal["a4", "letter"] = "a4"
 
 
-class Check(Struct):
-    """One rule applied to one result."""
-
-    rule: str
-    metric: str
-    subject: str
-    found: str
-    outcome: Outcome
-
-
-class Gate(Struct):
-    outcome: Outcome
-    checks: list[Check]
-    warnings: list[str]
-    # With a baseline report, the verdict against it in one sentence.
-    against_baseline: str | None = None
-
-    @property
-    def passed(self) -> bool:
-        return self.outcome == "pass"
-
-    def __repr__(self) -> str:
-        lines = (f"{c.outcome}: {c.rule} ({c.subject}): {c.found}" for c in self.checks)
-        return "\n  ".join([f"Gate: {self.outcome}", *lines])
-
-    def __bool__(self) -> bool:
-        """So that `assert report.check(...)` can fail."""
-        return self.passed
-
-
 class Evaluation(Struct, kw_only=True):
     """A reportgen report. With two classes, `classes` is [negative, positive]."""
 
@@ -126,6 +91,9 @@ class Evaluation(Struct, kw_only=True):
     presentation: Presentation
     classes: Annotated[list[str], Meta(min_length=2)]
     models: Annotated[list[Model], Meta(min_length=1)]
+    # The model that the summary is about, and whether --lead named it.
+    lead_model: str = field(name="lead")
+    lead_given: bool = False
     splits: list[str | None]
     primary: str | None
     inclusive: bool
@@ -139,14 +107,9 @@ class Evaluation(Struct, kw_only=True):
     comparisons: list[Comparison]
     shifts: list[Shift]
     segmentations: list[Segmentation]
+    verdict: OverallVerdict | None = None
     notices: list[Notice]
     gate: Gate | None = None
-
-    def __post_init__(self) -> None:
-        wholes = [(each.model, each.split) for each in self.results if each.segment is None]
-        expected = [(model.name, split) for split in self.splits for model in self.models]
-        if self.primary not in self.splits or sorted(wholes, key=str) != sorted(expected, key=str):
-            raise ValueError("there is not one result for each model and source")
 
     @property
     def title(self) -> str:
@@ -165,12 +128,8 @@ class Evaluation(Struct, kw_only=True):
 
     @property
     def lead(self) -> Result:
-        """What the summary is about: the only model, or the best challenger of the baseline."""
-        challengers = [self.result(model.name, self.primary) for model in self.models[1:]]
-        return max(
-            challengers or [self.result(self.models[0].name, self.primary)],
-            key=lambda result: result.metrics[self.main_metric].value or 0,
-        )
+        """The result that the summary is about."""
+        return self.result(self.lead_model, self.primary)
 
     @property
     def gated_metrics(self) -> list[str]:
@@ -193,6 +152,14 @@ class Evaluation(Struct, kw_only=True):
             and (each.model, each.split) == (model, split)
             and (column is None or column in each.segment)
         ]
+
+    def segmentation(self, model: str, split: str | None, column: str) -> Segmentation:
+        wanted = (model, split, column)
+        return next(s for s in self.segmentations if (s.model, s.split, s.column) == wanted)
+
+    @property
+    def segment_columns(self) -> list[str]:
+        return list(dict.fromkeys(each.column for each in self.segmentations))
 
     def comparison(self, model: str, split: str | None) -> Comparison | None:
         return next((c for c in self.comparisons if (c.model, c.split) == (model, split)), None)

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from reportgen import words
 from reportgen.document import (
     FORMAT,
     Cells,
     Comparison,
     Evaluation,
+    Notice,
     Presentation,
     Result,
     Segmentation,
@@ -16,15 +18,14 @@ from reportgen.document import (
 from reportgen.errors import SettingsError
 from reportgen.evaluation import sources
 from reportgen.evaluation.binary import Binary, Terms
+from reportgen.evaluation.class_order import shuffled_classes
 from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
 from reportgen.evaluation.multiclass import Multiclass
-from reportgen.evaluation.notices import gather_notices
-from reportgen.evaluation.segments import Group, groups, segmentation
+from reportgen.evaluation.segments import Group, groups, largest_gaps
 from reportgen.evaluation.thresholds import Thresholds
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
 from reportgen.presentation import recorded_settings, timestamp
 from reportgen.settings import Settings, flag
-from reportgen.stats.arrays import members
 from reportgen.stats.ranking import Ranking, Rule
 from reportgen.version import VERSION
 
@@ -53,14 +54,14 @@ class Run:
         self.results: list[Result] = []
         self.comparisons: list[Comparison] = []
         self.segmentations: list[Segmentation] = []
+        self.units = 0.0  # the primary source's independent rows or clusters
 
     def evaluate(self, presentation: Presentation) -> Evaluation:
-        settings, sets = self.settings, [_by_source(rows) for rows in self.predictions.sets]
-        sizes = {name: rows.design.cases for name, rows in sets[0].items()}
-        primary = sources.named_source(
-            settings.primary, "--primary", sizes
-        ) or sources.primary_source(sizes)
-        tune_on = sources.named_source(settings.tune_on, "--tune-on", sizes)
+        """The figures, and the notices that need the rows. The other findings are yet to come."""
+        settings = self.settings
+        sets, (named, *_) = zip(*map(sources.divide, self.predictions.sets), strict=True)
+        primary = sources.primary_source(named, settings.primary)
+        tune_on = sources.named_source(settings.tune_on, "--tune-on", named)
         large = self.predictions.sets[0].design.rows >= ROWS_WORTH_A_THREAD
         with ThreadPoolExecutor(2 if large else 1) as pool:
             try:
@@ -72,7 +73,7 @@ class Run:
                 pool.shutdown(cancel_futures=True)
         judge_comparisons(self.comparisons, settings.level)
 
-        splits, names = list(sizes), list(self.thresholds.models)
+        splits, names = list(sets[0]), list(self.thresholds.models)
         for found in (self.results, self.comparisons, self.segmentations):
             found.sort(key=lambda each: (splits.index(each.split), names.index(each.model)))
         self.results.sort(key=lambda each: each.segment is not None)
@@ -85,6 +86,7 @@ class Run:
             presentation=presentation,
             classes=self.predictions.classes,
             models=list(self.thresholds.models.values()),
+            lead_model=names[0],
             splits=splits,
             primary=primary,
             inclusive=settings.inclusive,
@@ -98,13 +100,23 @@ class Run:
             comparisons=self.comparisons,
             shifts=[],
             segmentations=self.segmentations,
-            notices=[],
+            notices=self._notices([each[primary] for each in sets]),
         )
-        if reference := tune_on or sources.reference_source(sizes):
+        if reference := tune_on or named.reference:
             evaluation.shifts = sources.shifts(evaluation, reference, self.rankings)
-        units = sets[0][primary].design.units
-        evaluation.notices = gather_notices(evaluation, self.predictions.notices, units)
+        self.units = sets[0][primary].design.units
         return evaluation
+
+    def _notices(self, primary: list[Rows]) -> list[Notice]:
+        notices, models = list(self.predictions.notices), self.thresholds.models
+        for notice in notices:
+            if notice.code == "stray_scores" and notice.model:
+                models[notice.model].stray_scores = True
+        for rows in primary if self.multiclass else ():
+            for model in rows.models:
+                whose = f"For {words.named(model.name)}, the" if len(models) > 1 else "The"
+                notices += shuffled_classes(rows, model, self.predictions.classes, whose)
+        return notices
 
     def _analysis(self, rows: Rows, model: Scores) -> Binary | Multiclass:
         if self.multiclass:
@@ -117,6 +129,9 @@ class Run:
             result = self.thresholds.full_result(analysis, split)
             if rows.design.weight is not None or rows.design.cluster is not None:
                 result.effective_rows = rows.design.effective_size
+            if rows.design.cluster is not None and not self.multiclass:
+                negative, positive = map(rows.design.units_among, (~rows.label, rows.label))
+                result.class_clusters = int(negative), int(positive)
             self.results.append(result)
             if analysis.ranking and (self.multiclass or model.kind != "labels"):
                 self.rankings[model.name, split] = analysis.ranking
@@ -148,15 +163,12 @@ class Run:
                 result.segment, result.pooled = {grouping.column: group.name}, group.pooled
             return found
 
-        by_group = each(segment, groups(grouping, rows.design, self.settings.min_group))
-        for results in zip(*by_group, strict=True):
+        by_group = list(each(segment, groups(grouping, rows.design, self.settings.min_group)))
+        for at, model in enumerate(rows.models):
+            results = [found[at] for found in by_group]
+            left_over = rows.design.source_rows - sum(result.rows for result in results)
+            gaps = largest_gaps(results, self.settings.level)
             self.results += results
-            self.segmentations.append(segmentation(list(results), grouping, self.settings.level))
-
-
-def _by_source(rows: Rows) -> dict[str | None, Rows]:
-    if rows.split is None:
-        return {None: rows}
-    names = rows.split.names
-    parts = dict(zip(names, members(rows.split.codes, len(names)), strict=True))
-    return {name: rows.take(parts[name]) for name in sources.in_order(names)}
+            self.segmentations.append(
+                Segmentation(model.name, split, grouping.column, grouping.ordered, gaps, left_over)
+            )

@@ -1,6 +1,5 @@
-"""Data sources: their order, which one leads, and how the others differ from a reference."""
+"""Data sources: their rows, and how the others differ from a reference."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -8,21 +7,16 @@ import numpy as np
 
 from reportgen.document import Drift, Evaluation, Shift
 from reportgen.errors import SettingsError, listed, quoted, suggestion
+from reportgen.findings.sources import ALL_FOLDS, Sources
 from reportgen.inputs.classes import Classes
+from reportgen.inputs.predictions import Rows
+from reportgen.stats.arrays import members
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sweep import decile_cuts
 
-# In the order of a model's life.
-STAGES = (
-    "train(ing)?|dev(elopment)?",
-    "cv|cross.?validation",
-    "val|valid|validation",
-    "test",
-    "hold.?out",
-)
 SHIFTED = (
     "roc_auc",
     "average_precision",
@@ -34,25 +28,39 @@ SHIFTED = (
 )
 
 
-def _stage(name: str) -> int:
-    stages = (at for at, pattern in enumerate(STAGES) if re.fullmatch(pattern, name, re.IGNORECASE))
-    return next(stages, len(STAGES))
+def divide(rows: Rows) -> tuple[dict[str | None, Rows], Sources]:
+    """Each source's rows, in order. Folds are also taken together, so that none stands for all."""
+    if rows.split is None:
+        return {None: rows}, Sources("", {})
+    names, count = rows.split.names, rows.design.count
+    parts = dict(zip(names, members(rows.split.codes, len(names)), strict=True))
+
+    sizes: dict[str | None, float] = {
+        name: len(part) if count is None else count[part].sum() for name, part in parts.items()
+    }
+    sources = Sources(rows.split.column, sizes)
+    # Pooled repeats would count each case several times, unless clusters tie those together.
+    if sources.folds and not (sources.folds_repeat and rows.design.cluster is None):
+        parts[ALL_FOLDS] = np.sort(np.concatenate([parts[name] for name in sources.folds]))
+        sizes[ALL_FOLDS] = sum(sizes[name] for name in sources.folds)
+        sources = Sources(rows.split.column, sizes)
+    return {name: rows.take(parts[name]) for name in sources.in_order()}, sources
 
 
-def natural(name: str) -> list[tuple[float, str]]:
-    """A key that sorts "fold 2" before "fold 10"."""
-    parts = re.findall(r"(\d+(?:\.\d+)?)|(\D+)", name.casefold())
-    return [(float(number), "") if number else (np.inf, text) for number, text in parts]
+def primary_source(sources: Sources, typed: str | None) -> str | None:
+    if typed is None and sources.primary in sources.folds:
+        raise SettingsError(
+            f"--split: {listed(sources.folds, 3)} are folds that hold each case more than once, and"
+            " one can't stand for all. Name the case's own id with --cluster to take them together,"
+            " or keep one repeat with --where."
+        )
+    return named_source(typed, "--primary", sources) or sources.primary
 
 
-def in_order(names: list[str]) -> list[str]:
-    return sorted(names, key=lambda name: (_stage(name), natural(name)))
-
-
-def named_source(typed: str | None, option: str, sizes: Mapping[str | None, float]) -> str | None:
+def named_source(typed: str | None, option: str, sources: Sources) -> str | None:
     if typed is None:
         return None
-    names = [name for name in sizes if name is not None]
+    names = sources.in_order()
     if not names:
         raise SettingsError(f"{option} names a data source, so it needs --split COL.")
     if (found := Classes(names).position(typed)) < 0:
@@ -61,23 +69,6 @@ def named_source(typed: str | None, option: str, sizes: Mapping[str | None, floa
             f" The sources are {listed(names)}."
         )
     return names[found]
-
-
-def _latest_or_largest(sizes: Mapping[str | None, float], stages: tuple[int, ...]) -> str | None:
-    staged = [name for name in sizes if name is not None and _stage(name) in stages]
-    return staged[-1] if staged else max(sizes, key=lambda name: sizes[name])
-
-
-def primary_source(sizes: Mapping[str | None, float]) -> str | None:
-    return _latest_or_largest(sizes, (3, 4))
-
-
-def reference_source(sizes: Mapping[str | None, float]) -> str | None:
-    """What the other sources are held against: validation, or the nearest thing to it."""
-    return _latest_or_largest(
-        {n: s for n, s in sizes.items() if _stage(n or "") < 3 or _stage(n or "") > 4} or sizes,
-        (0, 1, 2),
-    )
 
 
 def shifts(

@@ -94,6 +94,7 @@ def rebuild_index(folder: Path, index_page: IndexPage) -> None:
 
 @contextlib.contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    shelf.refuse_inside_release(folder)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / shelf.LOCK):

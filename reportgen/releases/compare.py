@@ -5,8 +5,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from reportgen.document import FORMAT, Difference, Drift, Evaluation, Notice, Result
-from reportgen.releases import pairing
+from reportgen.document import FORMAT, Difference, Drift, Evaluation, Notice, OverallVerdict, Result
+from reportgen.findings import matching
+from reportgen.findings.notices import drift_notice
+from reportgen.findings.verdict import between_reports
 from reportgen.settings import flag
 from reportgen.stats.arrays import Floats
 from reportgen.stats.catalogue import METRICS
@@ -14,6 +16,7 @@ from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
 from reportgen.stats.ranking import Rule
 from reportgen.stats.sweep import locate, sweep_counts
+from reportgen.words import named
 
 
 class Pair(msgspec.Struct):
@@ -35,6 +38,7 @@ class ReleaseChanges(msgspec.Struct, kw_only=True):
     kind: str = "changes"
     old: str
     new: str
+    verdict: OverallVerdict
     main_metric: str
     overall: Pair
     segments: list[Pair]
@@ -44,14 +48,17 @@ class ReleaseChanges(msgspec.Struct, kw_only=True):
 
 
 def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
-    pairing.check_comparable(old, new)
-    before = pairing.counterpart(new.lead, new, old)
-    assert before
-    overall = _pair(before, new.lead, new.level)
+    matching.check_comparable(old, new)
+    now, before = matching.leading_pair(new, old)
+    overall = _pair(before, now, new.level)
     segments = [
-        _pair(earlier, result, new.level)
-        for result in new.segments(new.lead.model, new.primary)
-        if not result.pooled and (earlier := pairing.counterpart(result, new, old))
+        _pair(*pair, new.level)
+        for column in new.segment_columns
+        if (earlier := matching.old_column(column, old))
+        for pair in matching.pair_segments(
+            old.segments(before.model, before.split, earlier),
+            new.segments(now.model, now.split, column),
+        ).pairs
     ]
     for key, difference in overall.metrics.items():
         direction = METRICS[key].direction
@@ -64,12 +71,13 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     if names[0] == names[1]:
         names = [f"{names[0]} (old)", f"{names[1]} (new)"]
     drift = _drift(old, new, overall)
-    notices = [Notice("same_data", pairing.SAME_DATA)] if pairing.same_data(old, new) else []
-    if drift and drift.alarm:
-        notices.append(Notice("score_drift", "The scores are spread differently than before."))
+    notices = [drift_notice(drift, *map(named, names))] if drift and drift.alarm else []
+    if matching.same_data(old, new):
+        notices.append(Notice("same_data", matching.SAME_DATA))
     return ReleaseChanges(
         old=names[0],
         new=names[1],
+        verdict=between_reports(new, now, old, before, new.gated_metrics),
         main_metric=new.main_metric if new.main_metric in overall.metrics else "balanced_accuracy",
         overall=overall,
         segments=segments,

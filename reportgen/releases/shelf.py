@@ -7,15 +7,18 @@ from typing import Annotated
 
 import msgspec
 
-from reportgen.document import Estimate, Evaluation, Outcome
-from reportgen.errors import InputError
-from reportgen.storage import read_report
+from reportgen.document import Estimate, Outcome
+from reportgen.errors import OutputError
 
-INDEX, MANIFEST, LOCK = "index.html", "release.json", ".lock"
+INDEX, MANIFEST, REPORT, LOCK = "index.html", "release.json", "report.json", ".lock"
 # Work in progress. A release's name never starts with a dot.
 INCOMING, REPLACED = ".incoming-", ".replaced-"
 LEDGER = re.compile(rb'<script type="application/json" id="ledger">(.*?)</script>', re.DOTALL)
 SEAL = re.compile(rb"<!-- sha256 ([0-9a-f]{64}) -->\n\Z")
+ARCHIVED = (
+    "this place belongs to an archive's releases, and only reportgen archive writes there. Choose"
+    " another folder."
+)
 
 FileName = Annotated[str, msgspec.Meta(pattern=r"^report\.(html|json|pdf)$")]
 
@@ -48,7 +51,10 @@ def sealed(page: bytes) -> bytes:
 
 def read_ledger(folder: Path) -> dict[str, str] | None:
     """Each release that the index lists, with its manifest's hash. None if it is not intact."""
-    page = (folder / INDEX).read_bytes() if (folder / INDEX).is_file() else b""
+    try:
+        page = (folder / INDEX).read_bytes()
+    except OSError:
+        return None
     seal, ledger = SEAL.search(page), LEDGER.search(page)
     if not (seal and ledger) or digest(page[: seal.start()]) != seal[1].decode():
         return None
@@ -64,7 +70,7 @@ def release_folders(folder: Path) -> dict[str, Path]:
 
 def holds_release(place: Path) -> bool:
     """A folder of someone else's is no release, unless it holds a release's files."""
-    return any((place / file).exists() for file in (MANIFEST, "report.json"))
+    return any((place / file).exists() for file in (MANIFEST, REPORT))
 
 
 def read_manifest(place: Path) -> tuple[Release, str] | None:
@@ -76,18 +82,25 @@ def read_manifest(place: Path) -> tuple[Release, str] | None:
         return None
 
 
-def read_baseline(path: Path) -> Evaluation:
-    """A saved report, or an archive's latest release."""
-    if not path.is_dir():
-        return read_report(path)
-    if (path / MANIFEST).is_file():
-        return read_report(path / "report.json")
-    places, listed = release_folders(path), read_ledger(path) or {}
-    found = {name: read_manifest(place) for name, place in places.items()}
-    # Skipping a lost release would quietly gate against an older one.
-    if lost := [name for name in listed if not found.get(name)]:
-        raise InputError(f"{path}: release {lost[0]} is missing or damaged. Run reportgen verify.")
-    numbered = [(each[0].number, name) for name, each in found.items() if each]
-    if not numbered:
-        raise InputError(f"{path}: this archive has no release to be the baseline.")
-    return read_report(places[max(numbered)[1]] / "report.json")
+def is_release(place: Path) -> bool:
+    """Whether this folder is one of an archive's, even with its manifest damaged."""
+    if read_manifest(place):
+        return True
+    return place.name in (read_ledger(place.parent) or ())
+
+
+def refuse_inside_release(folder: Path) -> None:
+    place = folder.resolve()
+    if any(map(is_release, (place, *place.parents))):
+        raise OutputError(f"{folder}: {ARCHIVED}")
+
+
+def refuse_to_write(path: Path) -> None:
+    """An archive vouches for its files, so only archiving may write them."""
+    place = path.resolve()
+    refuse_inside_release(path)
+    is_index = place.name.casefold() == INDEX and read_ledger(place.parent) is not None
+    # These would make a folder look like a release.
+    is_new = place.name.casefold() in (MANIFEST, REPORT) and read_ledger(place.parent.parent)
+    if is_index or is_new:
+        raise OutputError(f"{path}: {ARCHIVED}")

@@ -1,14 +1,17 @@
 """Finding any file of an archive that has changed or gone."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.releases import shelf
 
 
-def verify(folder: Path) -> tuple[int, list[str]]:
-    """How many releases there are, and what is wrong."""
+def verify(folder: Path, opened: Container[str] | None = None) -> tuple[int, list[str]]:
+    """How many releases there are, and what is wrong.
+
+    With `opened`, only those releases' reports are hashed, and the others' manifests.
+    """
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder.")
     ledger, places = shelf.read_ledger(folder), shelf.release_folders(folder)
@@ -30,16 +33,19 @@ def verify(folder: Path) -> tuple[int, list[str]]:
     for name, place in sorted(places.items()):
         # The index is written last, so it may not yet know of a replacement.
         replacing = (folder / f"{shelf.REPLACED}{name}").exists()
-        faults += _faults(name, place, None if replacing else (ledger or {}).get(name))
+        vouched = None if replacing else (ledger or {}).get(name)
+        faults += release_faults(name, place, vouched, opened is None or name in opened)
     return len(places), faults
 
 
-def _faults(name: str, place: Path, manifest_hash: str | None) -> Iterator[str]:
+def release_faults(
+    name: str, place: Path, manifest_hash: str | None, whole: bool = True
+) -> Iterator[str]:
     found = shelf.read_manifest(place)
     if found is None or manifest_hash not in (None, found[1]) or found[0].name != name:
         state = "changed" if (place / shelf.MANIFEST).exists() else "missing"
         yield f"{name}/{shelf.MANIFEST}: {state}"
-    for file, expected in found[0].sha256.items() if found else ():
+    for file, expected in found[0].sha256.items() if found and whole else ():
         if not (place / file).is_file():
             yield f"{name}/{file}: missing"
         elif shelf.digest((place / file).read_bytes()) != expected:

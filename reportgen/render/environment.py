@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
 
 from reportgen import formats, words
-from reportgen.errors import SettingsError
+from reportgen.errors import ReportgenError, SettingsError
 from reportgen.escaping import markdown_text, without_controls
-from reportgen.releases import verdicts
-from reportgen.render import methods, sentences, tables, theme
+from reportgen.findings import gate_text
+from reportgen.findings.notices import TOP
+from reportgen.render import methods, notes, segment_rows, sentences, tables, theme
 from reportgen.render.assets import BUILT, TEMPLATES
 from reportgen.render.stage import typeset
 from reportgen.stats import catalogue
@@ -27,23 +27,6 @@ def _as_html(value: Any) -> Any:
 
 def _as_markdown(value: Any) -> Any:
     return markdown_text(value) if type(value) is str else value
-
-
-def _notes(source: str) -> Markup:
-    """Raw HTML is off, and so are pictures, which would be fetched."""
-    from markdown_it import MarkdownIt
-
-    parser = (
-        MarkdownIt("commonmark", {"html": False})
-        .enable(["table", "strikethrough"])
-        .disable("image")
-    )
-    tokens = parser.parse(without_controls(source))
-    for token in tokens:
-        if token.type.startswith("heading_"):
-            token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"  # under the section's own heading
-        token.attrs.pop("style", None)
-    return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
 class _ShippedBytecode(jinja2.FileSystemBytecodeCache):
@@ -92,7 +75,8 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "segment_name": words.segment_name,
         "metric_name": lambda key: catalogue.METRICS[key].name,
         "typeset": typeset,
-        "notes": _notes,
+        "notes": notes.as_html,
+        "notes_as_markdown": notes.as_markdown,
     }
     environment.globals |= {
         "catalogue": catalogue,
@@ -100,9 +84,11 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "formats": formats,
         "say": sentences,
         "methods": methods,
+        "segment_rows": segment_rows,
         "tables": tables,
         "theme": theme,
-        "verdicts": verdicts,
+        "gate_text": gate_text,
+        "TOP_NOTICES": TOP,
         "plural": words.plural,
         "named": words.named,
     }
@@ -126,16 +112,20 @@ def templates(overrides: Path | None, markdown: bool = False) -> Iterator[jinja2
     ]
     try:
         yield ours.overlay(loader=jinja2.ChoiceLoader(loaders), cache_size=400)
-    except (jinja2.TemplateError, ArithmeticError, TypeError, UnicodeError) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [
-            f"{f.filename}, line {f.lineno}"
-            for f in frames
-            if Path(f.filename).is_relative_to(overrides)
+    except ReportgenError:
+        raise
+    except Exception as error:
+        frames = [
+            f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".j2")
         ]
-        raise SettingsError(
-            f"{own[-1] if own else overrides}: this template fails: {error}"
-        ) from None
+        theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(overrides)]
+        is_of_loading = isinstance(error, jinja2.TemplateError | UnicodeError)
+        # A fault in one of our own templates stays ours.
+        if not (is_of_loading or (theirs and theirs[-1] is frames[-1])):
+            raise
+        place = f"{theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else overrides
+        problem = f"there is no {error}" if type(error) is KeyError else error
+        raise SettingsError(f"{place}: this template fails: {problem}") from None
 
 
 def source(environment: jinja2.Environment, name: str) -> str:

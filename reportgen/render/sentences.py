@@ -1,18 +1,39 @@
 """The findings in plain words. HTML, PDF and Markdown all say them alike."""
 
 from reportgen import formats
-from reportgen.document import Difference, Drift, Evaluation, Gap, Result, Shift
+from reportgen.document import (
+    Cells,
+    Comparison,
+    Drift,
+    Evaluation,
+    Gap,
+    OverallVerdict,
+    Result,
+    Shift,
+)
 from reportgen.errors import joined
+from reportgen.findings import weak_segments
+from reportgen.findings.miscalibration import worst_band
+from reportgen.findings.notices import MOVES
+from reportgen.findings.verdict import against_first_model, differing_thresholds
 from reportgen.formats import exact_percent, percent, whole
 from reportgen.render.view import View
 from reportgen.stats.catalogue import METRICS, RARE, Metric
 from reportgen.stats.goals import parse_goal
+from reportgen.stats.rates import Rate, p_against_value
 from reportgen.stats.sweep import sweep_counts
-from reportgen.words import isolated, named, plural, verdict_sentence
+from reportgen.words import isolated, named, plural
 
-VERDICTS = {"better": "better", "worse": "worse", "unclear": "too close to call", None: ""}
+VERDICTS = {
+    "better": "better",
+    "worse": "worse",
+    "mixed": "mixed",
+    "unclear": "too close to call",
+    None: "",
+}
 RULES = {">": "above", "≥": "at or above", "<": "below", "≤": "at or below"}
 BEYOND_CHANCE = "by more than chance explains"
+WITHIN_NOISE = " (which may be chance)"
 
 
 def headline_metrics(result: Result) -> list[str]:
@@ -48,10 +69,12 @@ def _some(number: float) -> str:
 
 
 def against_nothing(view: View) -> str:
+    """What could be had without a model."""
     if view.result.confusion:
         sizes = list(map(sum, view.result.confusion))
-        trivial, largest = max(sizes) / sum(sizes), view.evaluation.classes[sizes.index(max(sizes))]
-        start = f"Always answering {named(largest)} would"
+        trivial, largest = max(sizes) / sum(sizes), sizes.index(max(sizes))
+        start = f"Always answering {named(view.evaluation.classes[largest])} would"
+        is_sure = _differs_from_one_answer(view, largest)
     else:
         trivial, positives = float(view.trivial.value("accuracy")), view.value("positives")
         start = "Flagging no one would"
@@ -65,12 +88,28 @@ def against_nothing(view: View) -> str:
         if positives:
             start += f" miss all {whole(positives)}"
             start += ". Flagging everyone would" if view.trivial.tp else " and"
+        # The two differ only on the rows where the model gives the other answer. So it is right
+        # more often exactly if it is right on more than half of those.
+        on_those = view.result.metrics["npv" if view.trivial.tp else "precision"]
+        is_sure = not (on_those.low or 0) <= 0.5 <= (1 if on_those.high is None else on_those.high)
     start += f" be right {percent(trivial)} of the time"
     accuracy = view.result.metrics["accuracy"].value or 0
     if abs(accuracy - trivial) < 1e-12:
         return f"{start}, as often as the model."
+    if not is_sure:
+        return f"{start}. The model's {percent(accuracy)} is not clearly different."
     how = "more" if accuracy > trivial else "less"
     return f"{start}. The model is right {how} often: {percent(accuracy)}."
+
+
+def _differs_from_one_answer(view: View, answer: int) -> bool:
+    """A sign test on the rows where only one of the two is right."""
+    table = view.result.confusion or []
+    gained = sum(row[at] for at, row in enumerate(table) if at != answer)
+    lost, total = sum(table[answer]) - table[answer][answer], sum(map(sum, table))
+    scale = (view.result.effective_rows or total) / total
+    rate = Rate(gained / (gained + lost or 1), (gained + lost) * scale)
+    return p_against_value(rate, 0.5) < 1 - view.evaluation.level
 
 
 def rule_words(view: View) -> str:
@@ -120,34 +159,37 @@ def _missed_limit(view: View) -> str:
     return f" Here {goal.limited.in_text} is {percent(value)}, which misses the {limit}."
 
 
-def amount_caught(evaluation: Evaluation, result: Result) -> str:
-    if not result.amounts or result.amounts.caught.value is None:
-        return ""
-    column = named(str(evaluation.settings.get("amount")))
-    text = f"By {column}, it catches {percent(result.amounts.caught.value)}"
-    old = evaluation.result(evaluation.models[0].name, result.split)
-    if old is not result and old.amounts and old.amounts.caught.value is not None:
-        text += f", against the baseline's {percent(old.amounts.caught.value)}"
-    return text + "."
+def worth(evaluation: Evaluation, result: Result) -> str:
+    """The payoff, unless the verdict has given it, and the share of the amount that is caught."""
+    parts, old = [], rival(evaluation, result)
+    is_said = old and evaluation.verdict and evaluation.verdict.metric == "payoff"
+    if (payoff := result.metrics.get("payoff")) and not is_said:
+        parts.append(f"Its decisions are worth {formats.show(payoff.value, 'whole')}.")
+    if result.amounts and result.amounts.caught.value is not None:
+        column = named(str(evaluation.settings.get("amount")))
+        text = f"By {column}, it catches {percent(result.amounts.caught.value)}"
+        if old and old.amounts and old.amounts.caught.value is not None:
+            text += f", against {percent(old.amounts.caught.value)} for {named(old.model)}"
+        parts.append(text + ".")
+    return " ".join(parts)
 
 
-def comparison(evaluation: Evaluation, result: Result) -> str:
-    """The verdict against the baseline, in one sentence."""
-    if not (found := evaluation.comparison(result.model, result.split)):
-        return ""
-    model, challengers = named(found.model), len(evaluation.models) - 1
-    if challengers > 1 and result is evaluation.lead:
-        model = f"{model}, the best of {challengers} challengers,"
-    verdict = found.metrics[evaluation.main_metric].verdict
-    baseline = f"the baseline, {named(found.baseline)},"
-    text = verdict_sentence(model, baseline, verdict, evaluation.multiclass)
-    if (
-        verdict == "better"
-        and "recall" in found.metrics
-        and found.metrics["recall"].verdict == "worse"
-    ):
-        return text[:-1] + ", but at its threshold it catches fewer."
-    return text
+def rival(evaluation: Evaluation, lead: Result) -> Result | None:
+    """The report's other model that the verdict holds the lead against."""
+    if len(evaluation.models) == 1 or not evaluation.verdict:
+        return None
+    return evaluation.result(evaluation.verdict.baseline, lead.split)
+
+
+def verdicts(evaluation: Evaluation, split: str | None) -> dict[str, OverallVerdict]:
+    """Each challenger's, on one source."""
+    return against_first_model(evaluation, split, evaluation.gated_metrics)
+
+
+def weakest(view: View) -> str:
+    found = weak_segments.weaknesses(view.evaluation, view.result)
+    sentences = (weak_segments.sentence(view.evaluation, each) for each in found)
+    return " ".join(sentences) or f"No segment is served worse than the others {BEYOND_CHANCE}."
 
 
 def _more(change: float, noun: str) -> str:
@@ -157,24 +199,49 @@ def _more(change: float, noun: str) -> str:
 
 
 def decision_change(evaluation: Evaluation, result: Result) -> str:
-    if not (found := evaluation.comparison(result.model, result.split)):
+    """What the lead does differently from the model that the verdict holds it against."""
+    if not (other := rival(evaluation, result)):
         return ""
-    old, new = evaluation.result(found.baseline, result.split).counts, result.counts
-    if not (old and new):
-        return (
-            f"It puts right {_some(found.changes.newly_right)} that the baseline gets wrong, and"
-            f" gets wrong {_some(found.changes.newly_wrong)} that it gets right."
+    own = evaluation.comparison(result.model, result.split)
+    paired = own or evaluation.comparison(other.model, result.split)
+    old, new = other.counts, result.counts
+    if old and new:
+        caught, raised = (
+            _more(change, noun)
+            + WITHIN_NOISE
+            * _is_noise(change, paired.metrics[key].p if paired else None, evaluation)
+            for change, noun, key in (
+                (new.tp - old.tp, "positive", "recall"),
+                (new.fp - old.fp, "false alarm", "fpr"),
+            )
         )
-    text = (
-        f"At their own thresholds it catches {_more(new.tp - old.tp, 'positive')} and raises"
-        f" {_more(new.fp - old.fp, 'false alarm')}."
+        thresholds = differing_thresholds(result, other)
+        start = f"At their own thresholds, {thresholds}, it" if thresholds else "It"
+        text = f"{start} catches {caught} and raises {raised}."
+        return text + _at_equal_workload(evaluation, own, old)
+    if not paired:
+        return ""
+    gained, lost = paired.changes.newly_right, paired.changes.newly_wrong
+    gained, lost = (gained, lost) if own else (lost, gained)
+    return (
+        f"It puts right {_some(gained)} that {named(other.model)} gets wrong, and gets wrong"
+        f" {_some(lost)} that it gets right."
     )
-    flagged, equal = old.tp + old.fp, found.equal_flagged.counts if found.equal_flagged else None
+
+
+def _is_noise(change: float, p: float | None, evaluation: Evaluation) -> bool:
+    return abs(change) > 1e-9 and (p is None or p >= 1 - evaluation.level)
+
+
+def _at_equal_workload(evaluation: Evaluation, found: Comparison | None, old: Cells) -> str:
+    flagged, equal = old.tp + old.fp, found.equal_flagged if found else None
     # Ties can keep the model from flagging nearly as many.
-    if equal and flagged and abs(equal.tp + equal.fp - flagged) <= flagged / 200:
-        caught = _more(equal.tp - old.tp, "positive")
-        text += f" Flagging as many as the baseline, it would catch {caught}."
-    return text
+    if not (equal and flagged) or abs(equal.counts.tp + equal.counts.fp - flagged) > flagged / 200:
+        return ""
+    change = equal.counts.tp - old.tp
+    noise = WITHIN_NOISE * _is_noise(change, equal.changes.p, evaluation)
+    caught = _more(change, "positive")
+    return f" If it flagged as many as the baseline, it would catch {caught}{noise}."
 
 
 def calibration(view: View) -> str:
@@ -190,9 +257,11 @@ def calibration(view: View) -> str:
     how = "high" if level.high < 0 else "low" if level.low > 0 else "neither clearly high nor low"
     text = f"The risks run {how}: {averages}."
     if slope.high is not None and slope.high < 1:
-        text += " They are spread too widely."
+        text += " They are too extreme: high risks should be lower, and low ones higher."
     elif slope.low is not None and slope.low > 1:
-        text += " They keep too close to the average."
+        text += " They are too timid: high risks should be higher, and low ones lower."
+    if band := worst_band(summary, view.evaluation.level):
+        text += f" Where they say about {percent(band.predicted)}, it is {percent(band.observed)}."
     return text
 
 
@@ -233,16 +302,6 @@ def gap(found: Gap) -> str:
     )
 
 
-def changed_metrics(differences: dict[str, Difference], keys: list[str]) -> str:
-    """Recall and F1 are better. Precision is worse."""
-    parts = []
-    for verdict in ("better", "worse"):
-        if names := [METRICS[key].in_text for key in keys if differences[key].verdict == verdict]:
-            text = f"{joined(names)} {'is' if len(names) == 1 else 'are'} {verdict}."
-            parts.append(text[0].upper() + text[1:])
-    return " ".join(parts) or f"No headline figure has changed {BEYOND_CHANCE}."
-
-
 def release_change(old: View, new: View, name: str) -> str:
     """In rates, since two reports may cover different numbers of rows."""
 
@@ -276,10 +335,10 @@ def confident_answers(view: View) -> str:
 
 
 def drift(found: Drift) -> str:
+    how = MOVES[found.moved] if found.alarm else "not clearly shifted"
     return (
-        f"The scores have {'shifted' if found.alarm else 'not clearly shifted'}: the population"
-        f" stability index is {formats.decimal(found.psi)}, over {found.bins} bins near the old"
-        " report's deciles, with half a case added to each."
+        f"The scores have {how}: the population stability index is {formats.decimal(found.psi)},"
+        f" over {found.bins} bins near the old report's deciles, with half a case added to each."
     )
 
 

@@ -1,5 +1,7 @@
 """How far the scores' distribution has moved: the population stability index."""
 
+from typing import Literal
+
 import numpy as np
 
 from reportgen.document import Drift
@@ -12,7 +14,7 @@ NOTABLE_PSI = 0.1
 def score_drift(
     reference: Floats, other: Floats, sizes: tuple[float, float], level: float
 ) -> Drift | None:
-    """PSI of two sets of bin weights, whose samples have the effective `sizes`."""
+    """PSI of two sets of weights in ascending bins, whose samples have the effective `sizes`."""
     if len(reference) < 2:
         return None
     # Half a case in each bin keeps an empty one finite.
@@ -27,4 +29,15 @@ def score_drift(
 
     # With no shift, PSI / (1/n + 1/m) is about chi-squared.
     p = chdtrc(len(old) - 1, psi / (1 / sizes[0] + 1 / sizes[1]))
-    return Drift(psi, len(old), alarm=bool(p < (1 - level) / 5))
+    alarm = bool(p < (1 - level) / 5)
+    return Drift(psi, len(old), alarm, _direction(old, new) if alarm else None)
+
+
+def _direction(old: Floats, new: Floats) -> Literal["up", "down", "apart", "together"]:
+    """By the stronger of Neyman's first two components: of location, and of spread."""
+    # Each bin's mean rank among the old scores, from -1 to 1.
+    rank = 2 * np.cumsum(old) - old - 1
+    location, spread = 3**0.5 * (new - old) @ rank, 5**0.5 * 1.5 * (new - old) @ rank**2
+    if abs(location) >= abs(spread):
+        return "up" if location > 0 else "down"
+    return "apart" if spread > 0 else "together"

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reportgen import options
-from reportgen.document import Evaluation, Result
+from reportgen.document import Estimate, Evaluation, Result
 from reportgen.errors import SettingsError, listed, quoted, suggestion
+from reportgen.findings.matching import judged_source
 from reportgen.stats.catalogue import Metric, find_metric
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -51,23 +52,33 @@ class Rule:
             )
         return found
 
-    def results(self, evaluation: Evaluation) -> list[Result]:
-        """By default the primary source, and every model but a baseline that others challenge."""
+    def wholes(self, evaluation: Evaluation) -> list[Result]:
+        """The models and sources that the rule is about.
+
+        By default the primary source, and the model that --lead named, else every model but a
+        baseline that others challenge.
+        """
         names = [model.name for model in evaluation.models]
+        usual = [evaluation.lead_model] if evaluation.lead_given else names[1:] or names
         sources = self._named("source", [s for s in evaluation.splits if s is not None], [])
-        columns = list(dict.fromkeys(each.column for each in evaluation.segmentations))
-        splits: list[str | None] = [*sources] or [evaluation.primary]
-        found = []
-        for model in self._named("model", names, names[1:] or names):
-            for split in splits:
-                for column in self._named("by", columns, []):
-                    found += evaluation.segments(model, split, column)
-                found += [] if "by" in self.scope else [evaluation.result(model, split)]
-        if lacking := [result for result in found if self.metric.key not in result.metrics]:
+        splits: list[str | None] = [*sources] or [judged_source(evaluation)]
+        models = self._named("model", names, usual)
+        return [evaluation.result(model, split) for model in models for split in splits]
+
+    def columns(self, evaluation: Evaluation) -> list[str]:
+        """The columns whose segments it is about, in place of the whole."""
+        return self._named("by", evaluation.segment_columns, [])
+
+    def estimate(self, result: Result) -> Estimate:
+        if self.metric.key not in result.metrics:
             raise self.error(
-                f"the report has no {self.metric.key} here. It has {', '.join(lacking[0].metrics)}."
+                f"the report has no {self.metric.key} here. It has {', '.join(result.metrics)}."
             )
-        return found
+        return result.metrics[self.metric.key]
+
+    @property
+    def title(self) -> str:
+        return self.text if self.comparison else f"no worse: {self.text}"
 
 
 def _scoped(text: str, option: str) -> tuple[str, dict[str, str]]:
@@ -79,6 +90,10 @@ def _scoped(text: str, option: str) -> tuple[str, dict[str, str]]:
         if not equals or key.lower() not in SCOPES:
             raise SettingsError(
                 f"{option} {quoted(text)}: in brackets give model=NAME, source=NAME or by=COLUMN."
+            )
+        if SCOPES[key.lower()] in scope:
+            raise SettingsError(
+                f"{option} {quoted(text)}: {key} is given twice. Write a rule for each, or {key}=*."
             )
         scope[SCOPES[key.lower()]] = value
     return found[1].strip(), scope

@@ -2,47 +2,91 @@
 
 from collections.abc import Iterator
 
-from reportgen.document import Cells, Evaluation, Notice, Result
-from reportgen.errors import joined
-from reportgen.evaluation.segments import weakest_segment
-from reportgen.formats import count, decimal, exact, percent, show
+from reportgen.document import Cells, Drift, Evaluation, Notice, Result
+from reportgen.findings import weak_segments
+from reportgen.findings.miscalibration import worst_band
+from reportgen.findings.sources import Sources
+from reportgen.formats import count, decimal, exact, percent
 from reportgen.stats.catalogue import METRICS, RARE
-from reportgen.words import Words, isolated, named, plural, segment_name
+from reportgen.words import Words, named, plural, ranks_ahead, some_of
 
 NEAR_PERFECT = 0.99
 NEAR_CHANCE = 0.05
 FEW_CASES = 30
+# The summary, page 1, the Markdown and the terminal all lead with this many.
+TOP = 3
 # fmt: off
+# These put every figure of a model in doubt, and with it any verdict against that model.
+DOUBTS = (
+    "label_may_be_prediction", "training_data", "one_fold", "one_class", "classes_shuffled",
+    "reversed", "perfect_separation", "stray_scores", "near_chance", "nothing_flagged",
+    "everything_flagged",
+)
 PRIORITY = (
-    "label_may_be_prediction", "one_class", "reversed", "perfect_separation", "near_chance",
-    "nothing_flagged", "everything_flagged", "source_worse", "few_cases", "chosen_on_this_data",
-    "weakest_segment", "score_drift", "never_predicted", "predictions_differ", "imbalance",
+    *DOUBTS, "source_worse", "few_cases", "weakest_segment", "chosen_on_this_data", "score_drift",
+    "never_predicted", "predictions_differ", "miscalibrated", "imbalance",
 )
 # fmt: on
+MOVES = {
+    "up": "moved up",
+    "down": "moved down",
+    "apart": "moved towards both ends",
+    "together": "moved towards the middle",
+    None: "shifted",
+}
 
 
 def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) -> list[Notice]:
-    """`units` counts the primary source's independent rows or clusters."""
+    """`earlier` are those that needed the rows. `units` counts the primary source's independent
+    rows or clusters."""
     lead = evaluation.lead
     notices = [*earlier, *_about_the_sample(evaluation, units)]
     if lead.counts:
-        notices += _about_the_classes(evaluation, lead, lead.counts)
+        notices += _about_the_classes(evaluation, lead, lead.counts, units)
     for model in evaluation.models:
         result = evaluation.result(model.name, evaluation.primary)
-        own = [*_about_the_ranking(result), *_about_the_decisions(result)]
-        own += _about_the_sources(evaluation, model.name)
-        own += _about_many_classes(result)
-        own += _about_the_segments(evaluation, lead) if result is lead else ()
+        own = [
+            *_about_the_ranking(evaluation, result),
+            *_about_the_decisions(result),
+            *_about_the_sources(evaluation, model.name),
+            *_about_many_classes(result),
+            *_about_the_segments(evaluation, result),
+            *_about_the_probabilities(evaluation, result),
+        ]
         for notice in own:
             notice.model, notice.split = model.name, evaluation.primary
             if len(evaluation.models) > 1:
                 notice.text = f"For {named(model.name)}, {notice.text[0].lower()}{notice.text[1:]}"
         notices += own
+    return _ranked(notices, evaluation)
+
+
+def _ranked(notices: list[Notice], evaluation: Evaluation) -> list[Notice]:
+    """Those about the data, the lead and doubts about its baseline, and then the other models'."""
     order = {code: place for place, code in enumerate(PRIORITY)}
-    return sorted(notices, key=lambda n: (order.get(n.code, len(order)), n.model != lead.model))
+    lead = (None, evaluation.lead_model)
+
+    def rank(notice: Notice) -> tuple[bool, int, bool]:
+        is_doubt = notice.code in DOUBTS and notice.model == evaluation.models[0].name
+        is_aside = notice.model not in lead
+        return is_aside and not is_doubt, order.get(notice.code, len(order)), is_aside
+
+    return sorted(notices, key=rank)
 
 
 def _about_the_sample(evaluation: Evaluation, units: float) -> Iterator[Notice]:
+    sources, primary = Sources.of(evaluation), evaluation.primary
+    if sources.is_training(primary):
+        yield Notice(
+            "training_data",
+            f"These figures are for {named(primary)}, which seems to be the data that the model"
+            " was fitted on. It will do worse on new data.",
+        )
+    if primary in sources.folds:
+        yield Notice(
+            "one_fold",
+            f"These figures are for {named(primary)} alone, one of {len(sources.folds)} folds.",
+        )
     clustered = evaluation.sampling.clustered
     if units < FEW_CASES and (clustered or evaluation.multiclass):
         size = plural(units, "cluster" if clustered else "row")
@@ -55,7 +99,9 @@ def _about_the_sample(evaluation: Evaluation, units: float) -> Iterator[Notice]:
         )
 
 
-def _about_the_classes(evaluation: Evaluation, lead: Result, counts: Cells) -> Iterator[Notice]:
+def _about_the_classes(
+    evaluation: Evaluation, lead: Result, counts: Cells, units: float
+) -> Iterator[Notice]:
     words = Words.of(evaluation)
     for split in evaluation.splits:
         if (rate := evaluation.result(lead.model, split).metrics["prevalence"].value) in (0, 1):
@@ -73,6 +119,15 @@ def _about_the_classes(evaluation: Evaluation, lead: Result, counts: Cells) -> I
             f"Only {plural(size, 'row')} {words.were(size)} {rarer}, too few to conclude much:"
             " another sample could give very different figures.",
         )
+    elif lead.class_clusters:
+        fewest, rarer = min(zip(lead.class_clusters, (words.negative, words.positive), strict=True))
+        # Where all the clusters are few, that has been said.
+        if 0 < fewest < FEW_CASES <= units:
+            yield Notice(
+                "few_cases",
+                f"The rows that {words.verb} {rarer} come from only {plural(fewest, 'cluster')},"
+                " too few to conclude much: another sample could give very different figures.",
+            )
     rate = lead.metrics["prevalence"].value or 0
     if 0 < min(rate, 1 - rate) < RARE:
         common = words.negative if rate < 0.5 else words.positive
@@ -83,25 +138,27 @@ def _about_the_classes(evaluation: Evaluation, lead: Result, counts: Cells) -> I
         )
 
 
-def _about_the_ranking(result: Result) -> Iterator[Notice]:
+def _about_the_ranking(evaluation: Evaluation, result: Result) -> Iterator[Notice]:
     auc = result.metrics.get("roc_auc")
     if auc is None or auc.value is None:
         return
-    often = f"a positive outscores a negative {percent(auc.value)} of the time"
+    often = ranks_ahead(evaluation, auc.value)
+    high = 1 if auc.high is None else auc.high
     if auc.value >= NEAR_PERFECT:
         yield Notice(
             "perfect_separation",
             f"The scores separate the classes almost perfectly: {often}. Check that the answer has"
             " not leaked into the model's inputs.",
         )
-    elif auc.value < 0.5 - NEAR_CHANCE or (auc.high or 1) < 0.5:
+    elif auc.value < 0.5 - NEAR_CHANCE or high < 0.5:
+        how = "rank worse than chance" if high < 0.5 else "are not clearly better than chance"
         yield Notice(
             "reversed",
-            f"The scores rank worse than chance: {often}. They may be reversed, or belong to the"
-            " other class.",
+            f"The scores {how}: {often}. They may be reversed, or belong to the other class.",
         )
     elif auc.value < 0.5 + NEAR_CHANCE:
-        yield Notice("near_chance", f"The scores are little or no better than chance: {often}.")
+        how = "little or no" if high < 0.5 + 2 * NEAR_CHANCE else "not clearly"
+        yield Notice("near_chance", f"The scores are {how} better than chance: {often}.")
     if (bounds := result.error_bounds) and any(bounds.values()):
         yield Notice(
             "binned",
@@ -132,11 +189,6 @@ def _about_the_decisions(result: Result) -> Iterator[Notice]:
             )
 
 
-def _some_of(names: list[str]) -> str:
-    more = [f"{len(names) - 5:,} more"] if len(names) > 5 else []
-    return joined([*map(named, names[:5]), *more], "or")
-
-
 def _about_many_classes(result: Result) -> Iterator[Notice]:
     if not (result.classes and result.per_class):
         return
@@ -146,13 +198,14 @@ def _about_many_classes(result: Result) -> Iterator[Notice]:
     if unused := [name for name, own in tables if own.fn and not own.tp + own.fp]:
         yield Notice(
             "never_predicted",
-            f"The model never predicts {_some_of(unused)}. Precision is undefined there, and counts"
-            " as 0 in averages.",
+            f"The model never predicts {some_of(unused, 'or')}. Precision is undefined there, and"
+            " counts as 0 in averages.",
         )
     if absent := [name for name, own in tables if not own.tp + own.fn]:
         yield Notice(
             "absent_class",
-            f"No row is actually {_some_of(absent)}, so recall and ranking are undefined there.",
+            f"No row is actually {some_of(absent, 'or')}, so recall and ranking are undefined"
+            " there.",
         )
     if result.metrics["accuracy"].value == 1:
         yield Notice(
@@ -167,34 +220,43 @@ def _about_the_sources(evaluation: Evaluation, model: str) -> Iterator[Notice]:
         new, old = named(shift.split), named(shift.reference)
         if shift.metrics[metric.key].verdict == "worse":
             now, before = (
-                show(evaluation.result(model, split).metrics[metric.key].value, "percent")
+                evaluation.result(model, split).metrics[metric.key].value or 0
                 for split in (shift.split, shift.reference)
             )
-            what = "a positive outscores a negative" if metric.key == "roc_auc" else "it is right"
+            what = {
+                "roc_auc": ranks_ahead(evaluation, now),
+                "accuracy": f"it is right {percent(now)} of the time",
+                "balanced_accuracy": f"it recognises {percent(now)} of the average class",
+            }[metric.key]
             yield Notice(
                 "source_worse",
                 f"The model does worse on {new} than on {old}, by more than chance explains:"
-                f" {what} {now} of the time, against {before}.",
+                f" {what}, against {percent(before)}.",
+                metric=metric.key,
             )
         if shift.drift and shift.drift.alarm:
-            yield Notice(
-                "score_drift",
-                f"The scores are spread differently on {new} than on {old}: the population"
-                f" stability index is {decimal(shift.drift.psi)}.",
-            )
+            yield drift_notice(shift.drift, old, new)
 
 
-def _about_the_segments(evaluation: Evaluation, lead: Result) -> Iterator[Notice]:
-    if weakness := weakest_segment(evaluation, lead):
-        column, name = next(iter(weakness.result.segment or ())), segment_name(weakness.result)
-        own = show(weakness.result.metrics[weakness.metric].value, "percent")
-        what = {
-            "recall": f"it catches {own} of the positives",
-            "roc_auc": f"a positive outscores a negative {own} of the time",
-            "accuracy": f"it is right {own} of the time",
-        }[weakness.metric]
+def drift_notice(drift: Drift, old: str, new: str) -> Notice:
+    return Notice(
+        "score_drift",
+        f"The scores have {MOVES[drift.moved]} from {old} to {new}: the population stability index"
+        f" is {decimal(drift.psi)}.",
+    )
+
+
+def _about_the_segments(evaluation: Evaluation, result: Result) -> Iterator[Notice]:
+    for each in weak_segments.weaknesses(evaluation, result):
+        text = weak_segments.sentence(evaluation, each)
+        yield Notice("weakest_segment", text, segment=each.result.segment, metric=each.metric)
+
+
+def _about_the_probabilities(evaluation: Evaluation, result: Result) -> Iterator[Notice]:
+    if result.calibration and (band := worst_band(result.calibration, evaluation.level)):
+        words = Words.of(evaluation)
         yield Notice(
-            "weakest_segment",
-            f"The model is weakest where {isolated(column)} is {named(name)}: there {what},"
-            f" against {percent(weakness.others)} elsewhere.",
+            "miscalibrated",
+            f"The scores can't be taken as risks at face value: where they say about"
+            f" {percent(band.predicted)}, {percent(band.observed)} {words.verb} {words.positive}.",
         )

@@ -1,0 +1,85 @@
+"""What a report concludes from its figures."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from reportgen.document.results import Verdict
+
+Outcome = Literal["pass", "fail", "inconclusive"]
+Segment = dict[str, str | None]
+
+
+class Notice(Struct):
+    code: str
+    text: str
+    model: str | None = None
+    split: str | None = None
+    segment: Segment | None = None
+    metric: str | None = None
+
+
+class OverallVerdict(Struct):
+    """A model against its baseline. `metrics` are those that decide, and `metric` the chief one."""
+
+    model: str
+    baseline: str
+    outcome: Literal["better", "worse", "mixed", "unclear"]
+    metric: str
+    metrics: dict[str, Verdict]
+    text: str
+
+
+class Check(Struct):
+    """One rule applied to one result. `baseline` is the model that --no-worse held it against."""
+
+    rule: str
+    metric: str
+    subject: str
+    found: str
+    outcome: Outcome
+    model: str | None = None
+    split: str | None = None
+    segment: Segment | None = None
+    baseline: str | None = None
+
+
+class Unjudged(Struct):
+    """What a rule by segment could not judge: so many rows, and the segments on one side only."""
+
+    rule: str
+    model: str
+    split: str | None
+    column: str
+    rows: int
+    new: list[str]
+    vanished: list[str]
+    text: str
+
+
+class Gate(Struct):
+    outcome: Outcome
+    checks: list[Check]
+    warnings: list[str]
+    # With a baseline report, the verdict against it in words.
+    against_baseline: str | None = None
+    # Why it passes a model that a verdict calls worse.
+    explanation: str | None = None
+    unjudged: list[Unjudged] = []
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "pass"
+
+    @property
+    def ranked(self) -> list[Check]:
+        """Failures first, then the inconclusive checks."""
+        return sorted(self.checks, key=lambda check: (check.outcome != "fail", check.outcome))
+
+    def __repr__(self) -> str:
+        lines = (f"{c.outcome}: {c.rule} ({c.subject}): {c.found}" for c in self.ranked)
+        return "\n  ".join([f"Gate: {self.outcome}", *lines, *(u.text for u in self.unjudged)])
+
+    def __bool__(self) -> bool:
+        """So that `assert report.check(...)` can fail."""
+        return self.passed

@@ -1,0 +1,120 @@
+"""Whether two reports can be held against each other, and which results correspond."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reportgen.document import Evaluation, Result
+from reportgen.errors import InputError, listed, quoted
+from reportgen.findings.sources import Sources
+from reportgen.spelling import loose, plain
+from reportgen.words import segment_name
+
+
+def check_comparable(old: Evaluation, new: Evaluation) -> None:
+    start = "The two reports can't be compared:"
+    before, after = ([loose(name) for name in each.classes] for each in (old, new))
+    if old.multiclass or new.multiclass:
+        if set(before) != set(after):
+            raise InputError(
+                f"{start} the old one has the classes {listed(old.classes)}, the new one"
+                f" {listed(new.classes)}."
+            )
+    elif before[1] != after[1]:
+        raise InputError(
+            f"{start} the positive class is {quoted(old.classes[1])} in the old one and"
+            f" {quoted(new.classes[1])} in the new one."
+        )
+    if old.level != new.level:
+        raise InputError(
+            f"{start} their intervals have the levels {old.level} and {new.level}. Build the new"
+            f" one with --level {old.level}."
+        )
+
+
+def _same_name(name: str | None, known: Iterable[str | None]) -> list[str | None]:
+    """Those of `known` that are this name: as it is spelt, or else apart from case and spaces."""
+    names = list(known)
+    if name is None or name in names:
+        return [each for each in names if each == name]
+    return [each for each in names if each is not None and plain(each) == plain(name)]
+
+
+def judged_source(evaluation: Evaluation) -> str | None:
+    """The source that a rule or a comparison is about, unless it names another.
+
+    That is the primary one. But the stored choice is not trusted with training data or one fold,
+    unless --primary made it.
+    """
+    sources, primary = Sources.of(evaluation), evaluation.primary
+    if "primary" in evaluation.settings or not (
+        sources.is_training(primary) or primary in sources.folds
+    ):
+        return primary
+    if sources.primary in sources.folds:
+        raise InputError(
+            f"The report on {evaluation.data.name} has the folds {listed(sources.folds, 3)} apart,"
+            " and one can't stand for all. Build it again, which takes them together, or add"
+            " [source=*] to a rule."
+        )
+    return sources.primary
+
+
+def counterpart(result: Result, new: Evaluation, old: Evaluation) -> Result | None:
+    """The old report's result for a whole source: of the model of that name, else of its lead."""
+    splits = _same_name(result.split, old.splits)
+    if not splits and result.split == judged_source(new):
+        splits = [judged_source(old)]
+    names = _same_name(result.model, (model.name for model in old.models))
+    return old.result(next(iter(names), None) or old.lead_model, splits[0]) if splits else None
+
+
+def leading_pair(new: Evaluation, old: Evaluation) -> tuple[Result, Result]:
+    """The new report's lead, and what it is held against."""
+    now = new.result(new.lead_model, judged_source(new))
+    before = counterpart(now, new, old)
+    assert before
+    return now, before
+
+
+class SegmentPairs(NamedTuple):
+    """Each pair is the old and the new result. Pools have no partner, since their groups differ."""
+
+    pairs: list[tuple[Result, Result]]
+    new: list[Result]
+    vanished: list[Result]
+
+
+def old_column(column: str, old: Evaluation) -> str | None:
+    return next(iter(_same_name(column, old.segment_columns)), None)
+
+
+def pair_segments(old: list[Result], new: list[Result]) -> SegmentPairs:
+    """For one column's segments in two reports."""
+    before, after = (
+        {plain(segment_name(each)): each for each in side if not each.pooled} for side in (old, new)
+    )
+    return SegmentPairs(
+        [(before[name], result) for name, result in after.items() if name in before],
+        [result for name, result in after.items() if name not in before],
+        [result for name, result in before.items() if name not in after],
+    )
+
+
+def same_data(old: Evaluation, new: Evaluation) -> bool:
+    """The same file, or as many rows of each class, which other data would hardly have."""
+    if old.data.sha256 and old.data.sha256 == new.data.sha256:
+        return True
+    return old.lead.rows == new.lead.rows and _class_sizes(old.lead) == _class_sizes(new.lead)
+
+
+def _class_sizes(result: Result) -> list[float]:
+    if cells := result.row_counts or result.counts:
+        return [cells.tp + cells.fn]
+    return sorted(round(sum(row), 6) for row in result.confusion or ())
+
+
+SAME_DATA = (
+    "Both reports seem to be on the same rows. Treating them as independent makes the intervals of"
+    " the changes too wide. For the paired test, put both models' scores in one file and build with"
+    " --score old=COL --score new=COL."
+)

@@ -1,0 +1,138 @@
+"""What a data source's name says that it is, and so which source may lead."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from enum import IntEnum
+
+from reportgen.document import Evaluation
+from reportgen.spelling import are_truth_values, loose
+
+ALL_FOLDS = "all folds"
+
+
+class Stage(IntEnum):
+    """In the order of a model's life."""
+
+    TRAINING = 0
+    # What a scorecard was fitted on, but what a language model is tuned on.
+    DEVELOPMENT = 1
+    CROSS_VALIDATION = 2
+    VALIDATION = 3
+    TEST = 4
+    HOLDOUT = 5
+    UNKNOWN = 6
+
+
+# Over a name's words. The first that fits decides, so "train oof" is not training data.
+PATTERNS = (
+    (Stage.UNKNOWN, r"(not|non|no|post|after|out of) (train\w*|in ?sample)"),
+    (Stage.CROSS_VALIDATION, r"oof|out of fold|all folds"),
+    (
+        Stage.TRAINING,
+        r"([xyd]|pre|re)?train(ing|ed)?(set|data|val|valid|split|sample)?s?|trn|tr|trng"
+        r"|fit(ted|ting)?|learn(ing)?|analysis|in ?sample|ins|build|estimation|resubstitution"
+        r"|entrenamiento|entrainement|apprentissage|treino|treinamento|addestramento"
+        r"|trainingsdaten|обуч\w*|\w*(训练|訓練|学習|학습)\w*",
+    ),
+    (Stage.HOLDOUT, r"h[oe]ld ?out"),
+    (Stage.TEST, r"[xyd]?test(ing)?(set|data)?|tst"),
+    (Stage.CROSS_VALIDATION, r"cv|cross ?validation"),
+    (Stage.VALIDATION, r"val|valid|validation|validate"),
+    (Stage.DEVELOPMENT, r"dev(elopment)?"),
+)
+FOLD = r"k? ?folds?|resample|bootstrap"
+NUMBERED_FOLD = rf"({FOLD}|cv|split|k) \d+|\d+ fold"
+# Columns in which 1, 2, 3 can hardly be anything but folds.
+PARTITION = r"cv|k|splits?|partition|cross validation"
+
+
+def _words(name: str) -> str:
+    """xTrain_2024 gives "x train 2024"."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFC", bare))
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
+
+
+def _says(pattern: str, name: str) -> bool:
+    return any(re.search(rf"\b({pattern})\b", _words(each)) for each in (name, name.lower()))
+
+
+def _stage(name: str) -> Stage:
+    return next((stage for stage, pattern in PATTERNS if _says(pattern, name)), Stage.UNKNOWN)
+
+
+def natural(name: str) -> list[tuple[float, str]]:
+    """A key that sorts "fold 2" before "fold 10"."""
+    parts = re.findall(r"(\d+(?:\.\d+)?)|(\D+)", name.casefold())
+    return [(float(number), "") if number else (float("inf"), text) for number, text in parts]
+
+
+class Sources:
+    """The values of the --split `column`, with their sizes. Without one, the only name is None."""
+
+    def __init__(self, column: str, sizes: Mapping[str | None, float]) -> None:
+        self.column = column
+        self.sizes = {name: size for name, size in sizes.items() if name is not None}
+        self.stages = self._stages()
+        self.folds = self._folds()
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> "Sources":
+        model = evaluation.lead_model
+        sizes = {split: evaluation.result(model, split).rows for split in evaluation.splits}
+        return cls(str(evaluation.settings.get("split", "")), sizes)
+
+    def _stages(self) -> dict[str, Stage]:
+        asked = _stage(self.column)
+        if asked is Stage.UNKNOWN or not are_truth_values(self.sizes):
+            return {name: _stage(name) for name in self.sizes}
+        # A column such as is_train or is_test.
+        other = Stage.UNKNOWN if asked <= Stage.DEVELOPMENT else Stage.TRAINING
+        return {name: asked if loose(name) == "1" else other for name in self.sizes}
+
+    def _folds(self) -> list[str]:
+        held_out = [n for n in self.sizes if self.stages[n] != Stage.TRAINING and n != ALL_FOLDS]
+        unknown = [name for name in held_out if self.stages[name] is Stage.UNKNOWN]
+        found = [name for name in held_out if _says(NUMBERED_FOLD, name)]
+        if len(found) < 2 and _says(FOLD, self.column):
+            found = unknown
+        numbered = [name for name in unknown if re.fullmatch(r"\d\d?(\.0)?", name)]
+        if len(found) < 2 and len(numbered) > 2 and min(map(float, numbered)) <= 1:
+            sizes = [self.sizes[name] for name in numbered]
+            found = (
+                numbered if _says(PARTITION, self.column) or max(sizes) < 1.1 * min(sizes) else []
+            )
+        return found if len(found) > 1 else []
+
+    @property
+    def folds_repeat(self) -> bool:
+        """Whether the folds hold each case more than once, as caret's Fold1.Rep2 does."""
+        return any(_says(r"rep(eat)?|resample|bootstrap", name) for name in self.folds)
+
+    def in_order(self) -> list[str]:
+        return sorted(self.sizes, key=lambda name: (self.stages[name], natural(name)))
+
+    def _latest_or_largest(self, names: list[str], first: Stage, last: Stage) -> str | None:
+        staged = [name for name in names if first <= self.stages[name] <= last]
+        return staged[-1] if staged else max(names, key=self.sizes.__getitem__, default=None)
+
+    @property
+    def primary(self) -> str | None:
+        """Holdout or test data, else the largest source that the model was not fitted on."""
+        names = [name for name in self.in_order() if name not in self.folds]
+        for seen in (Stage.DEVELOPMENT, Stage.TRAINING):
+            if unseen := [name for name in names if self.stages[name] > seen]:
+                return self._latest_or_largest(unseen, Stage.TEST, Stage.HOLDOUT)
+        # Folds that were not taken together are still better than training data.
+        return max(self.folds or names, key=self.sizes.__getitem__, default=None)
+
+    @property
+    def reference(self) -> str | None:
+        """What the other sources are held against: validation, or the nearest thing to it."""
+        names = [name for name in self.in_order() if name not in self.folds]
+        early = [name for name in names if self.stages[name] not in (Stage.TEST, Stage.HOLDOUT)]
+        return self._latest_or_largest(early or names, Stage.TRAINING, Stage.VALIDATION)
+
+    def is_training(self, name: str | None) -> bool:
+        return name is not None and self.stages[name] is Stage.TRAINING

@@ -1,0 +1,111 @@
+"""The segments that a model serves worst, among those that differ by more than noise."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.document import Evaluation, Result
+from reportgen.formats import percent
+from reportgen.stats.catalogue import METRICS
+from reportgen.stats.rates import Rate, as_rate, p_between
+from reportgen.words import isolated, named, ranks_ahead, segment_name
+
+# ROC AUC's interval says little about its far tail with fewer rows of a class.
+FEWEST_FOR_RANKING = 10
+TITLES = {
+    "recall": "misses most",
+    "fpr": "raises the most false alarms",
+    "roc_auc": "ranks worst",
+    "accuracy": "is weakest",
+}
+
+
+@dataclass(frozen=True)
+class Weakness:
+    """`harm` is how far the segment is behind the whole at least: by its interval's near end."""
+
+    result: Result
+    metric: str
+    elsewhere: float
+    harm: float
+    p: float
+
+
+def weaknesses(evaluation: Evaluation, whole: Result) -> list[Weakness]:
+    """The worst segment for misses and for false alarms, the greater harm first.
+
+    Then the one that ranks worst, if it is another. Significance decides whether to speak, and
+    harm the order: p would pick large groups, and the point value tiny ones.
+    """
+    keys = ("recall", "fpr", "roc_auc") if whole.counts else ("accuracy",)
+    tests = [
+        test
+        for column in evaluation.segment_columns
+        for key in keys
+        if key in whole.metrics
+        for test in _against_the_rest(evaluation, whole, column, key)
+    ]
+    # Bonferroni's rule, over every model's tests, since any of them would be printed.
+    bar = (1 - evaluation.level) / max(len(tests), 1) / len(evaluation.models)
+    worst: dict[str, Weakness] = {}
+    for test in sorted(tests, key=lambda each: (each.metric == "roc_auc", -each.harm)):
+        if test.p < bar:
+            worst.setdefault(test.metric, test)
+    ranking = worst.pop("roc_auc", None)
+    found = list(worst.values())
+    if ranking and all(each.result is not ranking.result for each in found):
+        found.append(ranking)
+    return found
+
+
+def _against_the_rest(
+    evaluation: Evaluation, whole: Result, column: str, key: str
+) -> Iterator[Weakness]:
+    known = [
+        (result, rate, size)
+        for result in evaluation.segments(whole.model, whole.split, column)
+        if (size := _size(result, key, evaluation.sampling.weighted))
+        and (rate := as_rate(result.metrics[key], evaluation.level))
+    ]
+    total = sum(size for _, _, size in known)
+    hits = sum(size * rate.value for _, rate, size in known)
+    squares = sum(size**2 / rate.trials for _, rate, size in known)
+    direction = METRICS[key].direction
+    for result, rate, size in known:
+        # The others' mean rate, with Kish's effective number of trials.
+        spread = squares - size**2 / rate.trials
+        if spread <= squares * 1e-12:
+            continue
+        mean = min(max((hits - size * rate.value) / (total - size), 0), 1)
+        rest, own = Rate(mean, (total - size) ** 2 / spread), result.metrics[key]
+        near_end = (own.high if direction > 0 else own.low) or 0
+        harm = (hits / total - near_end) * direction
+        is_behind = (mean - rate.value) * direction > 0
+        yield Weakness(result, key, mean, harm, p_between(rate, rest) if is_behind else 1)
+
+
+def _size(result: Result, key: str, weighted: bool) -> float:
+    """What a segment counts for among the others, or 0 if it can't be judged."""
+    if (cells := result.counts) is None:
+        return sum(map(sum, result.confusion)) if result.confusion else result.rows
+    cases = (result.row_counts or cells) if weighted else cells
+    if key == "roc_auc" and min(cases.tp + cases.fn, cases.fp + cases.tn) < FEWEST_FOR_RANKING:
+        return 0
+    return cells.fp + cells.tn if key == "fpr" else cells.tp + cells.fn
+
+
+def sentence(evaluation: Evaluation, weakness: Weakness) -> str:
+    result, key = weakness.result, weakness.metric
+    column, own = isolated(next(iter(result.segment or ()))), result.metrics[key].value or 0
+    place = f"where {column} is {named(segment_name(result))}"
+    if result.pooled:
+        place = f"in the small groups of {column}, taken together"
+    what = {
+        "recall": f"it catches {percent(own)} of the positives",
+        "fpr": f"it flags {percent(own)} of the negatives",
+        "roc_auc": ranks_ahead(evaluation, own),
+        "accuracy": f"it is right {percent(own)} of the time",
+    }[key]
+    return (
+        f"The model {TITLES[key]} {place}: there {what}, against"
+        f" {percent(weakness.elsewhere)} elsewhere."
+    )

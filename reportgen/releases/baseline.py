@@ -1,0 +1,56 @@
+"""Reading the report that another is held against."""
+
+from pathlib import Path
+
+from reportgen.document import Evaluation
+from reportgen.errors import InputError
+from reportgen.releases import shelf
+from reportgen.releases.verify import release_faults, verify
+from reportgen.saved.loading import read_report
+from reportgen.settings import Settings
+
+
+def baseline_of(settings: Settings) -> Evaluation | None:
+    return read_baseline(settings.baseline) if settings.baseline else None
+
+
+def read_baseline(path: Path, even_failed: bool = False) -> Evaluation:
+    """A saved report, or an archive's latest release that did not fail its gate.
+
+    Whatever comes from an archive is checked against its hashes first.
+    """
+    place = path.resolve() if path.is_dir() else path.resolve().parent
+    if shelf.is_release(place):
+        manifest = shelf.read_manifest(place)
+        vouched = (shelf.read_ledger(place.parent) or {}).get(place.name)
+        name = manifest[0].name if manifest else place.name
+        _refuse(path, list(release_faults(name, place, vouched)))
+        return _named(read_report(path / shelf.REPORT if path.is_dir() else path), name)
+    if not path.is_dir():
+        return read_report(path)
+    places = shelf.release_folders(path)
+    releases = [found[0] for found in map(shelf.read_manifest, places.values()) if found]
+    usable = [each for each in releases if even_failed or each.outcome != "fail"]
+    chosen = [each.name for each in sorted(usable, key=lambda each: each.number)[-1:]]
+    # Every manifest counts: a lost or changed one could quietly make another the baseline.
+    _refuse(path, verify(path, chosen)[1])
+    if not chosen:
+        why = "every release in it failed its gate" if releases else "it has no release"
+        raise InputError(
+            f"{path}: this archive can't be the baseline, since {why}. Give a saved report."
+        )
+    return _named(read_report(places[chosen[0]] / shelf.REPORT), chosen[0])
+
+
+def _refuse(path: Path, faults: list[str]) -> None:
+    if faults:
+        raise InputError(
+            f"{path}: the archive is not as it was written ({faults[0].rstrip('.')}), so it can't"
+            " be the baseline. Run reportgen verify."
+        )
+
+
+def _named(evaluation: Evaluation, release: str) -> Evaluation:
+    """Verdicts call it by its name in the archive, which is how it can be found again."""
+    evaluation.presentation.release = release
+    return evaluation

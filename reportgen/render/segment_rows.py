@@ -1,0 +1,31 @@
+"""Which of a column's segments get a full row in its table."""
+
+from typing import NamedTuple
+
+from reportgen import limits
+from reportgen.document import Check, Evaluation, Notice, Result
+
+
+class Divided(NamedTuple):
+    shown: list[Result]
+    others: list[Result]
+
+
+def divided(evaluation: Evaluation, whole: Result, column: str) -> Divided:
+    """Those that a finding names, then the largest. The pool and the blanks are always shown."""
+    results = evaluation.segments(whole.model, whole.split, column)
+    checks = [] if evaluation.gate is None else evaluation.gate.ranked
+    findings: list[Notice | Check] = [*evaluation.notices]
+    findings += [check for check in checks if check.outcome != "pass"]
+    cited = [
+        finding.segment
+        for finding in findings
+        if finding.segment and (finding.model, finding.split) == (whole.model, whole.split)
+    ][: limits.SEGMENT_GROUPS // 2]
+    named = [each for each in results if not each.pooled and each.segment != {column: None}]
+    named.sort(key=lambda each: (each.segment not in cited, -each.rows))
+    left_out = set(map(id, named[limits.SEGMENT_GROUPS :]))
+    return Divided(
+        [each for each in results if id(each) not in left_out],
+        [each for each in results if id(each) in left_out],
+    )

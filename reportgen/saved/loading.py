@@ -1,0 +1,58 @@
+"""Reading a report back from its JSON or HTML."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from reportgen.document import FORMAT, Evaluation
+from reportgen.errors import InputError
+from reportgen.saved.migrations import from_format_1
+from reportgen.saved.validation import DamageError, validate
+from reportgen.storage import read_bytes
+
+EMBEDDED = re.compile(
+    rb'<script type="application/json" id="report-data">(.*?)</script>', re.DOTALL
+)
+
+
+class _Stamp(msgspec.Struct):
+    format: Annotated[int, msgspec.Meta(ge=1)]
+    kind: str = "report"
+
+
+def is_json(content: bytes) -> bool:
+    return content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+
+
+def from_bytes(content: bytes, name: str) -> Evaluation:
+    content = content.removeprefix(codecs.BOM_UTF8)
+    if not is_json(content):
+        if not (found := EMBEDDED.search(content)):
+            raise InputError(
+                f"{name}: this is not a saved report, or it is cut off. Give the .json or .html"
+                " file that reportgen build wrote."
+            )
+        content = found[1]
+    try:
+        stamp = msgspec.json.decode(content, type=_Stamp)
+        if stamp.format > FORMAT:
+            raise InputError(
+                f"{name}: it is in format {stamp.format}, and this reportgen reads up to format"
+                f" {FORMAT}. Upgrade to a newer reportgen to open it."
+            )
+        if stamp.kind != "report":
+            raise InputError(f"{name}: this compares two reports. Give one of those instead.")
+        if stamp.format == 1:
+            return from_format_1(msgspec.json.decode(content))
+        return validate(msgspec.json.decode(content, type=Evaluation))
+    except (DamageError, msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(
+            f"{name}: this report is damaged, or is not one of reportgen's ({error})."
+        ) from None
+
+
+def read_report(path: Path) -> Evaluation:
+    return from_bytes(read_bytes(path), str(path))

@@ -1,0 +1,69 @@
+"""Reports in earlier formats. No other code knows their shapes.
+
+Every saved figure and notice stays as it is. What a format lacks is worked out from them.
+"""
+
+from typing import Any
+
+import msgspec
+
+from reportgen.document import FORMAT, Aim, Evaluation, Gate, Model
+from reportgen.findings.gate import explanation
+from reportgen.findings.verdict import between_models
+from reportgen.saved.validation import validate
+
+# Format 1 pooled a column's groups past this many, however large.
+NAMED_GROUPS = 40
+
+
+class _Named(msgspec.Struct):
+    name: str
+
+
+class _Models(msgspec.Struct):
+    models: list[_Named]
+
+
+def from_format_1(saved: dict[str, Any]) -> Evaluation:
+    names = [model.name for model in msgspec.convert(saved, _Models).models]
+    stamp = {"format": FORMAT, "first_format": 1, "lead": next(iter(names), "")}
+    report = validate(msgspec.convert(saved | stamp, Evaluation))
+    # Its summary was about the challenger that ranks best.
+    report.lead_model = max(
+        names[1:] or names,
+        key=lambda name: report.result(name, report.primary).metrics[report.main_metric].value or 0,
+    )
+    for model in report.models:
+        _describe(model, report)
+    for each in report.segmentations:
+        results = report.segments(each.model, each.split, each.column)
+        named = sum(not r.pooled and r.segment != {each.column: None} for r in results)
+        each.complete = named < NAMED_GROUPS or not any(result.pooled for result in results)
+    report.verdict = between_models(report, report.gated_metrics)
+    if report.gate is not None:
+        _explain(report.gate, report)
+    return report
+
+
+def _describe(model: Model, report: Evaluation) -> None:
+    if not model.goal:
+        return
+    from reportgen.stats.goals import parse_goal
+
+    if model.goal != "max:informedness" or "informedness" in str(report.settings.get("threshold")):
+        goal = parse_goal(model.goal)
+        model.aim = Aim(goal.objective.key, goal.limited.key if goal.limited else None, goal.limit)
+    elif "score_is" not in report.settings and not report.lower_is_positive:
+        deciles = report.result(model.name, report.primary).deciles
+        inner = deciles.threshold[:-1] if deciles else []
+        model.stray_scores = bool(inner) and all(0 <= edge <= 1 for edge in inner)
+
+
+def _explain(gate: Gate, report: Evaluation) -> None:
+    """A check had its model only in words, at the start of its subject."""
+    for check in gate.checks:
+        fitting = (each.name for each in report.models if check.subject.startswith(each.name))
+        check.model = max(fitting, key=len, default=None)
+        if check.rule.startswith("no worse: ") and not gate.against_baseline:
+            check.baseline = report.models[0].name
+    gate.explanation = explanation(gate, report.verdict, not gate.against_baseline)

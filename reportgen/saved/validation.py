@@ -1,0 +1,214 @@
+"""What a loaded report must satisfy beyond its types: possible figures, and parts that agree."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+import msgspec
+
+from reportgen.document import Cells, Estimate, Evaluation, Result, Sweep
+from reportgen.errors import SettingsError
+from reportgen.stats.catalogue import METRICS
+from reportgen.stats.formula import calculate_one
+
+# Sums of weights leave dust.
+SLACK = 1e-6
+# What the summary and the tables can't do without.
+BINARY_KEYS = {"recall", "precision", "fpr", "accuracy", "f1", "flagged_rate", "prevalence"}
+RANKING_KEYS = {"roc_auc", "average_precision"}
+CALIBRATION_KEYS = {"calibration_slope", "calibration_intercept"}
+MULTICLASS_KEYS = {"accuracy", "f1_macro"}
+
+
+class DamageError(Exception):
+    """Says what is wrong with a saved report."""
+
+
+def _need(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise DamageError(otherwise)
+
+
+def validate(report: Evaluation) -> Evaluation:
+    names = [model.name for model in report.models]
+    wholes = {(name, split) for name in names for split in report.splits}
+    found = Counter((each.model, each.split) for each in report.results if each.segment is None)
+    _need(
+        found == Counter(wholes) and len(wholes) == len(names) * len(report.splits),
+        "there is not one result for each model and source",
+    )
+    _need((report.lead_model, report.primary) in wholes, "its lead is not among the results")
+    columns = {(*whole, column) for whole in wholes for column in report.segment_columns}
+    _need(
+        {(s.model, s.split, s.column) for s in report.segmentations} == columns,
+        "a model or source lacks a column of segments",
+    )
+    _goals(report)
+    for result in report.results:
+        if result.segment is not None:
+            place = (result.model, result.split, *result.segment)
+            _need(place in columns, "a segment belongs to no column")
+        _result(report, result)
+    _comparisons(report, wholes)
+    _findings(report, names)
+    return report
+
+
+def _goals(report: Evaluation) -> None:
+    for model in report.models:
+        if model.aim:
+            _known([model.aim.objective, model.aim.limited or "recall"])
+        if not model.goal:
+            continue
+        from reportgen.stats.goals import parse_goal
+
+        try:
+            parse_goal(model.goal)
+        except SettingsError:
+            raise DamageError("a model's goal is not one") from None
+
+
+def _known(keys: Iterable[str]) -> None:
+    for key in keys:
+        _need(key in METRICS, "it names a metric that does not exist")
+
+
+def _ours(metrics: Mapping[str, Estimate]) -> list[tuple[str, Estimate]]:
+    """A later version may add metrics, which are kept and not shown."""
+    return [(key, each) for key, each in metrics.items() if key in METRICS]
+
+
+def _has(metrics: Mapping[str, Estimate], keys: Iterable[str]) -> None:
+    for key in keys:
+        _need(key in metrics, f"{key} is missing")
+
+
+def _estimates(metrics: Mapping[str, Estimate], is_change: bool = False) -> None:
+    for key, each in _ours(metrics):
+        floor, ceiling = METRICS[key].bounds
+        if is_change:
+            floor, ceiling = floor - ceiling, ceiling - floor
+        if each.value is None:
+            _need(each.low is None and each.high is None, f"{key} has an interval but no value")
+            continue
+        _need(floor - SLACK <= each.value <= ceiling + SLACK, f"{key} can't be {each.value:g}")
+        _need((each.low is None) == (each.high is None), f"{key}'s interval lacks an end")
+        if each.low is not None and each.high is not None:
+            _need(each.low <= each.value <= each.high, f"{key} lies outside its own interval")
+            # A Wald interval of a change may reach past what is possible.
+            inside = is_change or (floor - SLACK <= each.low and each.high <= ceiling + SLACK)
+            _need(inside, f"{key}'s interval is impossible")
+
+
+def _follow_from(metrics: Mapping[str, Estimate], cells: Cells, payoff: Cells | None) -> None:
+    counts = msgspec.structs.asdict(cells)
+    total = sum(counts.values())
+    _need(total > 0 and min(counts.values()) >= -SLACK * total, "a count is impossible")
+    # With a cell of dust, rounding decides what is defined.
+    if any(0 < abs(count) < SLACK * total for count in counts.values()):
+        return
+    gains = msgspec.structs.asdict(payoff) if payoff else {}
+    counts |= {f"gain_{cell}": gain for cell, gain in gains.items()}
+    for key, each in _ours(metrics):
+        if formula := METRICS[key].formula:
+            _need(key != "payoff" or payoff, "it has a payoff but no gains")
+            due = calculate_one(formula, counts)
+            agrees = due == each.value or (
+                due is not None
+                and each.value is not None
+                and math.isclose(due, each.value, rel_tol=SLACK, abs_tol=SLACK)
+            )
+            _need(agrees, f"{key} does not follow from the counts")
+
+
+def _result(report: Evaluation, result: Result) -> None:
+    _need(result.rows > 0, "a result has no rows")
+    _need(bool(result.classes) == report.multiclass, "a result does not match the classes")
+    _estimates(result.metrics)
+    _has(result.metrics, ["balanced_accuracy", report.main_metric])
+    if not report.multiclass:
+        _two_classes(report, result, report.models[0].kind != "labels")
+        return
+    _need(result.classes == report.classes, "a result does not match the classes")
+    _has(result.metrics, MULTICLASS_KEYS)
+    cells = [cell for row in result.confusion or [[1.0]] for cell in row]
+    _need(min(cells) >= 0 and sum(cells) > 0, "a count is impossible")
+    if result.confusion:
+        right = sum(row[at] for at, row in enumerate(result.confusion)) / sum(cells)
+        accuracy = result.metrics["accuracy"].value
+        _need(
+            accuracy is not None and abs(accuracy - right) < SLACK,
+            "accuracy does not follow from the counts",
+        )
+    _need(result.segment or (result.confusion and result.per_class), "a table is missing")
+    for own in result.per_class or ():
+        _estimates(own.metrics)
+        _has(own.metrics, ["recall", "precision", "f1", "specificity"])
+        _follow_from(own.metrics, own.counts, None)
+    for one in result.one_vs_rest or ():
+        _need((one.model, one.split) == (result.model, result.split), "a class has another model")
+        _estimates(one.metrics)
+        _two_classes(report, one, ranks=True)
+    if result.confidence:
+        _sweep(result.confidence)
+
+
+def _two_classes(report: Evaluation, result: Result, ranks: bool) -> None:
+    _need(result.counts, "a result lacks its counts")
+    assert result.counts
+    _has(result.metrics, BINARY_KEYS | (RANKING_KEYS if ranks else set()))
+    _has(result.metrics, ["payoff"] if report.payoff else [])
+    _follow_from(result.metrics, result.counts, report.payoff)
+    if result.segment:
+        return
+    parts = (result.threshold, result.sweep, result.histogram)
+    _need(all((part is not None) == ranks for part in parts), "a threshold or its sweep is missing")
+    _need(report.multiclass or bool(result.deciles) == ranks, "the deciles are missing")
+    _need(bool(result.restated) == bool(report.prevalence), "the restated figures are missing")
+    _estimates(result.restated or {})
+    if result.sweep:
+        _sweep(result.sweep)
+    _need(bool(result.calibration) == bool(result.decision_curve), "calibration is incomplete")
+    if result.calibration:
+        _has(result.metrics, CALIBRATION_KEYS)
+        bins = (result.calibration.quantile, result.calibration.uniform, result.calibration.upper)
+        for each in filter(None, bins):
+            rates = [*each.predicted, *each.observed]
+            _need(rates and min(rates) >= -SLACK and max(rates) <= 1 + SLACK, "a bin is impossible")
+
+
+def _sweep(sweep: Sweep) -> None:
+    _need(all(a <= b for a, b in pairwise(sweep.threshold)), "the thresholds are out of order")
+    _need(max(sweep.tp) + max(sweep.fp) > 0, "a sweep counts nothing")
+    for counts in (sweep.tp, sweep.fp):
+        ordered = sorted(counts)
+        _need(ordered[0] == 0 and counts in (ordered, ordered[::-1]), "a sweep is impossible")
+
+
+def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> None:
+    for each in report.comparisons:
+        fits = (each.model, each.split) in wholes and each.baseline == report.models[0].name
+        _need(fits, "a comparison is of models that it does not have")
+        _estimates(each.metrics, is_change=True)
+        _has(each.metrics, ["balanced_accuracy", report.main_metric])
+        for name in (each.model, each.baseline):
+            _has(report.result(name, each.split).metrics, each.metrics)
+    others = {(shift.model, shift.split) for shift in report.shifts}
+    references = {(name, shift.reference) for shift in report.shifts for name, _ in wholes}
+    _need(not others or others | references == wholes, "a source's comparison is missing")
+    for shift in report.shifts:
+        _estimates(shift.metrics, is_change=True)
+        _has(shift.metrics, [report.main_metric])
+    _known(gap.metric for each in report.segmentations for gap in each.gaps)
+
+
+def _findings(report: Evaluation, names: list[str]) -> None:
+    _known(report.gated_metrics)
+    if verdict := report.verdict:
+        _known([verdict.metric, *verdict.metrics])
+        pair = {verdict.model, verdict.baseline if len(names) > 1 else verdict.model}
+        _need(pair <= set(names), "its verdict is on models that it does not have")
+    if report.gate is not None:
+        failed = any(check.outcome == "fail" for check in report.gate.checks)
+        _need(not failed or report.gate.outcome == "fail", "its gate hides a failed check")
