@@ -5,10 +5,15 @@ CLASSES = 2_000
 SOURCES = 50
 SEGMENT_COLUMNS = 20
 COLUMNS = 20_000
-UNPACKED_BYTES = 2 * 1024**3  # of a workbook, a zip or an xz file
+NAME_CHARACTERS = 200  # of a name that a report shows
+LINE_BYTES = 16 * 1024**2
+UNPACKED_BYTES = 2 * 1024**3  # of a packed file that must be held in memory
+JSON_BYTES = 512 * 1024**2  # of one JSON document, whose values take ten times its size
 LOGO_BYTES = 2 * 1024**2
 NOTES_BYTES = 1024**2
 REDUCED_ROWS = 30_000_000  # of the table of counts that an engine hands back
 
+# Not a refusal: a report records no value of a filter, or edge of a band, that fewer rows hold.
+SHARED_BY = 10
 # Not a refusal: the groups of a column past this many are pooled.
 SEGMENT_GROUPS = 40

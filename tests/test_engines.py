@@ -169,3 +169,30 @@ def test_predicted_classes_work_and_what_needs_rows_is_refused(lazy):
     ):
         with pytest.raises(reportgen.ReportgenError, match=words):
             reportgen.evaluate(data=lazy(rows), **options)
+
+
+def test_dots_and_signs_in_names_and_nested_fields(lazy):
+    rows = sample(6, digits=2)
+    named = rows.rename(columns={"label": "y.true", "score": "P (y=1)", "region": "the `site`.x"})
+    named["out"] = [{"p": {"yes": score}} for score in rows.other]
+    options = {
+        "score": ["P (y=1)", "out.p.yes"],
+        "by": "the `site`.x",
+        "where": "the `site`.x!=west",
+    }
+    reduced = reportgen.evaluate("y.true", data=lazy(named), **options)
+    whole = reportgen.evaluate(
+        data=rows, score=["score", "other"], by="region", where="region!=west"
+    )
+    assert [r.counts for r in reduced.document.results] == [
+        r.counts for r in whole.document.results
+    ]
+
+
+def test_rounding_error_leaves_probabilities(lazy):
+    rows = sample(7)
+    rows.loc[:1, "score"] = 1.00001, -1e-17
+    lead = reportgen.evaluate(data=lazy(rows)).document.lead
+    assert lead.metrics["brier"].value == pytest.approx(
+        np.mean((rows.score.clip(0, 1) - rows.label) ** 2)
+    )

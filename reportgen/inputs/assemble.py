@@ -1,5 +1,6 @@
 """From a table to Predictions: the steps in their order, and an account of each."""
 
+import contextlib
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,11 @@ from reportgen import limits
 from reportgen.document import Provenance
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs import meaning, names
+from reportgen.inputs.candidates import refuse_stacked_candidates
 from reportgen.inputs.dataset import Dataset, Field
+from reportgen.inputs.dates import dated
+from reportgen.inputs.discovery import unused_score_notices
+from reportgen.inputs.filters import Crowd
 from reportgen.inputs.gaps import Gaps
 from reportgen.inputs.numbers import read_numbers
 from reportgen.inputs.outputs import Output
@@ -18,6 +23,7 @@ from reportgen.inputs.posing import Posed, pose
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
 from reportgen.inputs.roles import Roles
 from reportgen.inputs.segments import read_grouping
+from reportgen.inputs.table import Table
 from reportgen.inputs.weights import make_design, read_weights
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats, Ints
@@ -26,7 +32,8 @@ from reportgen.stats.design import renumbered
 
 def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = False) -> Predictions:
     roles = Roles(data, settings)
-    _load(data, roles)
+    _load(data, roles, settings)
+    refuse_stacked_candidates(roles)
     gaps = Gaps(data, settings.drop_missing)
     weight, count = _weights(data, roles, gaps)
     posed = pose(roles, settings, in_python)
@@ -53,6 +60,8 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
 
     label: NDArray[Any] = actual.view(bool) if problem.binary else actual.astype(np.intp)
     segments = [read_grouping(field.read(), settings.date_order, count) for field in roles.by]
+    for grouping in segments:
+        _check_shown_names(data.table.name, grouping, Crowd(settings.min_group, count, cluster))
     rows = Rows(label, models, design, amount, _split(roles.split), segments)
     provenance = Provenance(
         name=name,
@@ -65,10 +74,12 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     )
     notices = meaning.label_notices(roles.label.name, label, models, settings.score_is is None)
     notices += meaning.stray_notices(models, count) if settings.score_is is None else []
-    return Predictions([rows], problem.classes.names, provenance, sampling, notices)
+    notices += [] if posed.outputs else unused_score_notices(roles)
+    filters = [data.filters[each] for each in roles.conditions]
+    return Predictions([rows], problem.classes.names, provenance, sampling, notices, filters)
 
 
-def _load(data: Dataset, roles: Roles) -> None:
+def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
     # Reading the likely scores now spares a second pass over the file.
     likely = [] if roles.models else roles.conventional(names.SCORES)
     for pattern in [model.pattern for model in roles.models] or names.CLASS_COLUMNS:
@@ -78,11 +89,26 @@ def _load(data: Dataset, roles: Roles) -> None:
     # The predictions are filtered before the join, which their other rows need not satisfy.
     early = [c for c in roles.conditions if data.find(c.column, "--where").table is data.table]
     if early:
-        data.filter(early, joined=False)
+        data.filter(early, _crowd(roles, settings, [data.table]), joined=False)
     if roles.ids:
         data.join(roles.ids[0], roles.ids[1], filtered=bool(early))
     if late := [each for each in roles.conditions if each not in early]:
-        data.filter(late)
+        data.filter(late, _crowd(roles, settings, data.tables))
+
+
+def _crowd(roles: Roles, settings: Settings, aligned: list[Table]) -> Crowd:
+    """`aligned` are the tables whose rows are those being filtered."""
+    count, cluster = roles.data.table.multiplicity(), None
+    if roles.count and roles.count.table in aligned:
+        # Rows that the filter leaves out need not be sound.
+        with contextlib.suppress(InputError):
+            count = np.nan_to_num(read_numbers(roles.count.read()), posinf=0).clip(0)
+    if roles.cluster:
+        # Clusters that are still to be joined on could all be one.
+        unknown = np.zeros(roles.data.table.size, np.int8)
+        is_known = roles.cluster.table in aligned
+        cluster = roles.cluster.read().categories().codes if is_known else unknown
+    return Crowd(max(settings.min_group, limits.SHARED_BY), count, cluster)
 
 
 def _weights(data: Dataset, roles: Roles, gaps: Gaps) -> tuple[Floats | None, Floats | None]:
@@ -151,14 +177,33 @@ def _codes(field: Field | None, gaps: Gaps, what: str) -> Ints | None:
     return codes
 
 
+def _check_shown_names(where: str, grouping: Grouping, crowd: Crowd) -> None:
+    """Small groups are pooled without their names, so free text may be as long as it likes."""
+    if max(map(len, grouping.names), default=0) <= limits.NAME_CHARACTERS:
+        return
+    sizes = np.bincount(grouping.codes.astype(np.intp) + 1, crowd.count, len(grouping.names) + 1)
+    # A group that is one cluster is pooled too, unless no group is.
+    crowd = crowd if crowd.fewest > 1 else Crowd(1)
+    long = (
+        name
+        for at, name in enumerate(grouping.names)
+        if len(name) > limits.NAME_CHARACTERS
+        and sizes[at + 1] >= crowd.fewest
+        and crowd.shares(grouping.codes == at)
+    )
+    names.check_length(f"{where}, column {quoted(grouping.column)}", "segment", long)
+
+
 def _split(field: Field | None) -> Grouping | None:
     if field is None:
         return None
-    found = field.read().categories(fold_case=True)
+    found = dated(field.read()).categories(fold_case=True)
     if len(found.texts) > limits.SOURCES:
         raise InputError(
             f"{field.table.name}: column {quoted(field.name)} holds {len(found.texts):,} values,"
             f" such as {listed(found.texts[:3].to_pylist())}, and the limit for --split is"
             f" {limits.SOURCES}. For segments use --by."
         )
-    return Grouping(field.name, found.codes, found.texts.to_pylist())
+    sources = found.texts.to_pylist()
+    names.check_length(field.read().where, "source", sources)
+    return Grouping(field.name, found.codes, sources)

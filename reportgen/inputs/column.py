@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, listed, quoted
 from reportgen.stats.arrays import Flags, Ints, blocks
 
 SPACES = " \t\r\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\ufeff"
@@ -50,9 +50,20 @@ class Column:
         return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
     def categories(self, fold_case: bool = False) -> "Categories":
-        if pa.types.is_nested(self.cells.type):
-            raise self.error(0, ", where a single value is needed.")
-        return categories(self.cells, fold_case)
+        cells = self.cells
+        # A list of one value, as in a model's top 1, is that value.
+        if is_list(cells.type) and (to_numpy(pc.list_value_length(cells)) == 1).all():
+            cells = pc.list_flatten(cells)
+        if pa.types.is_nested(cells.type):
+            raise self.error(0, f", where a single value is needed.{self.field_hint}")
+        return categories(cells, fold_case)
+
+    @property
+    def field_hint(self) -> str:
+        """For a column of records, a sentence that says how to name a field."""
+        kind = self.cells.type.value_type if is_list(self.cells.type) else self.cells.type
+        fields = [f"{self.name}.{each.name}" for each in kind] if pa.types.is_struct(kind) else []
+        return f" Name a field with a dot: {listed(fields, last='or')}." if fields else ""
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,11 @@ class Categories:
 
     def first_row(self, text: int) -> int:
         return int((self.codes == text).argmax())
+
+
+def is_list(kind: Any) -> bool:
+    types = pa.types
+    return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
 
 
 def lookup(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
@@ -108,14 +124,34 @@ def matches(texts: Any, pattern: str) -> Flags:
     return to_numpy(pc.match_substring_regex(texts, pattern, ignore_case=True))
 
 
+def text_cells(texts: list[str]) -> Any:
+    encoded = [text.encode() for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
+    return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(texts), buffers)])
+
+
 def as_text(cells: Any) -> Any:
-    return pc.utf8_trim(cells.cast(pa.string()), SPACES)
+    texts = cells.cast(pa.string())
+    if cells.type == pa.float64():
+        # A long id that is stored as a float, as a workbook's are, would become 4.0001e+12.
+        values = to_numpy(cells)
+        is_id = (np.abs(values) >= 1e9) & (np.abs(values) < 1e18) & (values == np.floor(values))
+        if is_id.any():
+            texts = pc.if_else(is_id, cells.cast(pa.int64(), safe=False).cast(pa.string()), texts)
+    return pc.utf8_trim(texts, SPACES)
 
 
 def _folded(texts: Any) -> Any:
     """The Arrow form of spelling.plain, for columns with too many values to loop over."""
     texts = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
-    return pc.replace_substring_regex(pc.utf8_rtrim(texts, "."), r"\s+", " ")
+    # Arrow lowers case but does not fold it, which for a few letters goes further: ß is ss.
+    foreign = texts.filter(pc.invert(pc.string_is_ascii(texts)))
+    for letter in sorted(set("".join(foreign.to_pylist()))):
+        if letter.casefold() != letter:
+            texts = pc.replace_substring(texts, letter, letter.casefold())
+    texts = pc.replace_substring_regex(texts, r"(.)\.$", r"\1")
+    return pc.replace_substring_regex(texts, r"\s+", " ")
 
 
 def categories(cells: Any, fold_case: bool = False) -> Categories:

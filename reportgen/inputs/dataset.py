@@ -1,6 +1,5 @@
 """The table of predictions, with its labels joined on, narrowed to the rows that count."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from reportgen.errors import InputError, SettingsError, listed, quoted, suggestion
+from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs import tidy
 from reportgen.inputs.column import Categories, Column, take, to_numpy
+from reportgen.inputs.filters import Condition, Crowd, recorded, rows_holding
 from reportgen.inputs.table import Table
-from reportgen.spelling import are_truth_values, loose, plain
 from reportgen.stats.arrays import Flags, Ints
-
-MIDNIGHT = r"[ T]00:00:00(\.0+)?$"  # a date that was stored as a time
 
 
 class Field(NamedTuple):
@@ -30,26 +27,13 @@ class Field(NamedTuple):
         return self.table.column(self.position)
 
 
-class Condition(NamedTuple):
-    column: str
-    equal: bool
-    value: str
-
-
-def parse_condition(text: str) -> Condition:
-    if (
-        not (found := re.fullmatch(r"(.+?)\s*(!=|==?)(.*)", text, re.DOTALL))
-        or found[1][-1] in "<>"
-    ):
-        raise SettingsError(f"--where {quoted(text)}: give COL=VALUE or COL!=VALUE.")
-    return Condition(found[1], found[2] != "!=", found[3].strip())
-
-
 class Dataset:
     def __init__(self, table: Table, truth: Table | None) -> None:
         self.table, self.truth = table, truth
         self.tables = [table] if truth is None else [table, truth]
         self.left_out: Counter[str] = Counter()
+        # Each condition of --where as a report may record it.
+        self.filters: dict[Condition, str] = {}
 
     def find(self, name: str, option: str) -> Field:
         for table in self.tables:
@@ -81,15 +65,15 @@ class Dataset:
             for table in self.tables if joined else [self.table]:
                 table.keep(~rows)
 
-    def filter(self, conditions: list[Condition], joined: bool = True) -> None:
+    def filter(self, conditions: list[Condition], crowd: Crowd, joined: bool = True) -> None:
         """Several values for one column are alternatives."""
         by_field: dict[Field, list[Condition]] = {}
         for condition in conditions:
             by_field.setdefault(self.find(condition.column, "--where"), []).append(condition)
         kept = np.ones(self.table.size, bool)
         for field, own in by_field.items():
-            found = field.read().categories()
-            hits = {each: _holds(field, found, each) for each in own}
+            hits = rows_holding(field.read(), own)
+            self.filters |= {each: recorded(each, hit, crowd) for each, hit in hits.items()}
             if wanted := [hit for each, hit in hits.items() if each.equal]:
                 kept &= np.logical_or.reduce(wanted)
             for unwanted in (hit for each, hit in hits.items() if not each.equal):
@@ -115,22 +99,6 @@ class Dataset:
         row_of_id = np.empty(len(other.codes), np.intp)
         row_of_id[other.codes] = np.arange(len(other.codes))
         truth_ids.table.keep(row_of_id[in_truth[own.codes]])
-
-
-def _holds(field: Field, found: Categories, condition: Condition) -> Flags:
-    if not condition.value:
-        return found.codes < 0
-    texts = found.texts.to_pylist()
-    key = loose if are_truth_values(texts) else plain
-    wanted = key(re.sub(MIDNIGHT, "", condition.value))
-    equal = np.array([key(re.sub(MIDNIGHT, "", text)) == wanted for text in texts], bool)
-    if not equal.any() and (condition.equal or suggestion(condition.value, texts)):
-        raise InputError(
-            f"{field.table.name}: column {quoted(field.name)} never holds"
-            f" {quoted(condition.value)}, as --where expects.{suggestion(condition.value, texts)}"
-            f" It holds {listed(texts)}."
-        )
-    return found.spread(equal, False)
 
 
 def _unique_ids(field: Field) -> Categories:

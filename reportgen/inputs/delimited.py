@@ -5,19 +5,22 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from reportgen import limits
 from reportgen.errors import InputError, quoted
-from reportgen.inputs.header import ROWS_SEARCHED, find_header
+from reportgen.inputs.column import text_cells
+from reportgen.inputs.header import ROWS_SEARCHED, check_first_row, find_header, is_data, is_header
 from reportgen.inputs.numbers import AMBIGUOUS, MISSING_MARKS, decimal_mark
+from reportgen.inputs.packing import Opener, text_blocks
 from reportgen.inputs.source import Source, Wanted
 
-Opener = Callable[[], Any]
+Record = tuple[int, int, list[str]]
 DELIMITERS = (",", ";", "\t", "|", " ")
 HEAD_BYTES = 1 << 20
 BLOCK_BYTES = 1 << 22
@@ -34,7 +37,9 @@ def not_text(name: str, encoding: str) -> InputError:
 class DelimitedSource(Source):
     editable = True
 
-    def __init__(self, name: str, opener: Opener, wanted: Wanted, decimal: str | None) -> None:
+    def __init__(
+        self, name: str, opener: Opener, wanted: Wanted, decimal: str | None, columns: Sequence[str]
+    ) -> None:
         self._open = opener
         with opener() as stream:
             head = stream.read(HEAD_BYTES)
@@ -45,20 +50,18 @@ class DelimitedSource(Source):
         if len(head) == HEAD_BYTES and 1 < len(lines) < ROWS_SEARCHED:
             lines.pop()  # cut short by the read
 
-        layouts = []
-        for delimiter in DELIMITERS:
-            records = list(_records(iter(lines), delimiter))
-            header = find_header([cells for _, _, cells in records], wanted)
-            if header and (delimiter != " " or header.evidence):
-                layouts.append((header[:3], delimiter, records[header.row :]))
-        if not layouts:
-            raise InputError(f"{name}: the file is empty.")
-        _, self._delimiter, records = max(layouts, key=lambda layout: layout[0])
-        _, self._skipped, names = records[0]
-        body = [cells for _, _, cells in records[1:] if any(map(str.strip, cells))]
-        # With commas, a decimal comma would look like one more column too, unless names are quoted.
-        self._fit_width(names, body, self._delimiter != "," or lines[-1].startswith('"'))
+        self._delimiter, records = _layout(name, lines, wanted, columns)
+        filled = [cells for _, _, cells in records if any(map(str.strip, cells))]
+        first_line, last_line, names = records[0]
+        check_first_row(f"{name}, line {first_line}", filled, columns, wanted)
+        if columns:
+            self._skipped, names, body = first_line - 1, list(columns), filled
+        else:
+            self._skipped, body = last_line, filled[1:]
+            # With commas, a decimal comma would look like one more column, unless names are quoted.
+            self._fit_width(names, body, self._delimiter != "," or lines[-1].startswith('"'))
         super().__init__(name, names)
+        self._first_rows = [cells for cells in body if len(cells) == len(names)]
 
         sample = [cell.strip() for cells in body for cell in cells[:200]]
         self.decimal = decimal or decimal_mark(sample)
@@ -93,6 +96,9 @@ class DelimitedSource(Source):
                         break
         self._irregular = True
         return self._parse_irregular(positions)
+
+    def sample(self, positions: Collection[int]) -> dict[int, Any]:
+        return {p: text_cells([cells[p] for cells in self._first_rows]) for p in positions}
 
     def _parse(self, positions: Collection[int], numeric: Collection[int]) -> dict[int, Any]:
         types = {str(p): pa.float64() if p in numeric else TEXT for p in positions}
@@ -159,13 +165,12 @@ class DelimitedSource(Source):
     def _check_quotes(self) -> None:
         """A stray quote would swallow the lines after it without a word."""
         quotes, spans_lines = 0, False
-        with self._open() as stream:
-            while block := stream.read(1 << 16):
-                if b'"' in block or quotes % 2:
-                    characters = np.frombuffer(block, np.uint8)
-                    places, ends = (np.flatnonzero(characters == ord(c)) for c in '"\n')
-                    spans_lines |= bool(((quotes + np.searchsorted(places, ends)) % 2).any())
-                    quotes += len(places)
+        for block in text_blocks(self.name, self._open):
+            if b'"' in block or quotes % 2:
+                characters = np.frombuffer(block, np.uint8)
+                places, ends = (np.flatnonzero(characters == ord(c)) for c in '"\n')
+                spans_lines |= bool(((quotes + np.searchsorted(places, ends)) % 2).any())
+                quotes += len(places)
         self._multiline = quotes > 0
         if spans_lines or quotes % 2:
             # If each line is a whole row as it stands, its quotes are only text, as in many TSVs.
@@ -181,11 +186,49 @@ class DelimitedSource(Source):
         return f"{self.name}, line {line}"
 
 
+def _layout(
+    name: str, lines: list[str], wanted: Wanted, columns: Sequence[str]
+) -> tuple[str, list[Record]]:
+    """The delimiter, and the records from the header on or, if `columns` are given, the first."""
+    layouts: list[tuple[tuple[int, ...], str, list[Record]]] = []
+    is_settled = False  # by a mark, which spaces come after
+    for delimiter in DELIMITERS:
+        records = list(_records(iter(lines), delimiter))
+        rows = [cells for _, _, cells in records]
+        if not (header := find_header(rows, wanted)):
+            continue
+        if columns:
+            first = next(at for at, cells in enumerate(rows) if any(map(str.strip, cells)))
+            fit = len(rows[first]) == len(columns), header.is_table and delimiter != " "
+            layouts.append(
+                ((*fit, header.is_table, header.regular_rows), delimiter, records[first:])
+            )
+        elif delimiter != " ":
+            layouts.append((header[:3], delimiter, records[header.row :]))
+            is_settled |= header.is_table and is_header(
+                rows[header.row], rows[header.row + 1 :], wanted
+            )
+        elif not is_settled and _is_spaced(rows[header.row :], header.evidence, wanted):
+            layouts.append((header[:3], delimiter, records[header.row :]))
+    if not layouts:
+        raise InputError(f"{name}: the file is empty.")
+    return max(layouts, key=lambda layout: layout[0])[1:]
+
+
+def _is_spaced(rows: list[list[str]], evidence: int, wanted: Wanted) -> bool:
+    """Names and titles hold spaces too, so these part columns only where the rows bear it out."""
+    first, *body = (cells for cells in rows if cells)
+    if any(mark in cell for cell in first for mark in DELIMITERS[:-1]):
+        return False
+    fitting = sum(len(first) - 1 <= len(cells) > 1 for cells in body)
+    return fitting >= len(body) / 2 and (evidence > 0 or is_data(first, body, wanted))
+
+
 def _records(
     lines: Iterator[str], delimiter: str, strict: bool = False, quoting: bool = True
-) -> Iterator[tuple[int, int, list[str]]]:
+) -> Iterator[Record]:
     """Each record with its first and last line."""
-    csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))  # a cell may hold a whole document
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))  # a cell may be a document
     mode: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=delimiter, strict=strict, quoting=mode)
     last = 0

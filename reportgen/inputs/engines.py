@@ -12,11 +12,13 @@ from reportgen.document import Notice
 from reportgen.errors import InputError, SettingsError, quoted
 from reportgen.inputs import names
 from reportgen.inputs.assemble import assemble
+from reportgen.inputs.candidates import CONFIG
 from reportgen.inputs.column import to_numpy
 from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.frames import NAME
 from reportgen.inputs.predictions import Predictions, Rows
 from reportgen.inputs.reduction import (
+    ADDED,
     LOWEST,
     ROWS,
     SQUARES,
@@ -40,9 +42,10 @@ UNPAIRED = (
 
 
 def read_reduced(data: Any, settings: Settings) -> Predictions:
-    frame = nw.from_native(data)
     with engine_errors():
-        schema = frame.collect_schema()
+        frame, inner = _aliased(data, settings)
+        types = frame.collect_schema()
+    schema = nw.Schema({name: types[alias] for name, alias in inner.items()})
     roles = Roles(
         Dataset(Table(ListedSource(NAME, schema.names(), lambda _: [])), None), _supported(settings)
     )
@@ -68,10 +71,13 @@ def read_reduced(data: Any, settings: Settings) -> Predictions:
     for name in map(own_name, roles.texts):
         if schema[name].is_nested():
             raise InputError(f"Column {quoted(name)} holds several values a row, and needs one.")
-    dates = [name for name in map(own_name, roles.by) if schema[name] == nw.Datetime]
+    dates = [inner[name] for name in map(own_name, roles.by) if schema[name] == nw.Datetime]
+    # Tuning candidates are kept apart, to be noticed as a file's are.
+    keys = [*roles.texts, *roles.conventional((CONFIG,))]
     query = Query(
         frame.with_columns(nw.col(name).dt.date() for name in dates) if dates else frame,
-        list(dict.fromkeys(map(own_name, roles.texts))),
+        inner,
+        list(dict.fromkeys(map(own_name, keys))),
         [own_name(model.field) for model in roles.models],
         own_name(roles.weight),
         own_name(roles.count),
@@ -99,6 +105,30 @@ def read_reduced(data: Any, settings: Settings) -> Predictions:
     return dataclasses.replace(first, sets=[part.sets[0] for part in parts])
 
 
+def _aliased(data: Any, settings: Settings) -> tuple[Any, dict[str, str]]:
+    """The frame under plain names, and the one that each of its own has there.
+
+    Spark would take a dot in a name for a step into a nested field.
+    """
+    frame = nw.from_native(data)
+    inner = {name: f"column{at}" for at, name in enumerate(frame.collect_schema().names())}
+    if frame.implementation.is_spark_like():
+        frame = nw.from_native(data.toDF(*inner.values()))
+    else:
+        frame = frame.rename(inner)
+    mentioned = names.folded(" ".join(map(str, settings.given().values())))
+    kinds = frame.collect_schema()
+    nested = [(name, nw.col(alias), kinds[alias]) for name, alias in inner.items()]
+    for name, values, kind in nested:  # grows as fields are found
+        if isinstance(kind, nw.Struct) and f"{names.folded(name)}." in mentioned:
+            for field in kind.fields:
+                if (dotted := f"{name}.{field.name}") not in inner:
+                    inner[dotted] = f"column{len(inner)}"
+                    frame = frame.with_columns(values.struct.field(field.name).alias(inner[dotted]))
+                    nested.append((dotted, nw.col(inner[dotted]), field.dtype))
+    return frame, inner
+
+
 def _supported(settings: Settings) -> Settings:
     for refused, what, advice in (
         (settings.cluster, "cluster=", "Intervals for clusters need the rows; evaluate a sample."),
@@ -123,7 +153,7 @@ def _edges(settings: Settings) -> list[float]:
 
 def _assembled(reduced: Any, settings: Settings, score: str | None, single: bool) -> Predictions:
     """The reduced table goes the way of any other, and then takes on what only it knows."""
-    source = ListedSource(NAME, reduced.column_names, reduced.column, lambda _: NAME)
+    source = ListedSource(NAME, reduced.column_names, reduced.column, lambda _: NAME, unread=ADDED)
     table = Table(source, rows_column=ROWS)
     predictions = assemble(Dataset(table, None), settings, NAME, in_python=True)
     rows = predictions.sets[0]

@@ -19,6 +19,25 @@ def is_values(argument: Any) -> bool:
     return argument is not None and not isinstance(argument, str)
 
 
+def as_column(role: str, values: Any) -> Any:
+    """A matrix becomes one column of vectors."""
+    if isinstance(values, list | tuple | range):
+        return list(values)
+    is_column = hasattr(values, "__arrow_c_array__") or hasattr(values, "dtype")
+    if is_column and type(values).__module__.startswith(("pandas", "polars", "pyarrow")):
+        return values
+    if isinstance(values, pa.ChunkedArray) or np.ma.isMaskedArray(values):
+        return values
+    array = np.asarray(values)
+    if array.ndim == 1 or array.shape[1:] == (1,):
+        return array.reshape(-1)
+    if array.ndim != 2 or array.dtype.kind not in "fiu":
+        raise InputError(
+            f"{role} has the shape {array.shape}. Give one value, or one vector, a row."
+        )
+    return pa.FixedSizeListArray.from_arrays(pa.array(array.reshape(-1)), array.shape[1])
+
+
 class Frame:
     """Gathers a table and loose arrays into named columns, which are converted only if read."""
 
@@ -104,30 +123,12 @@ class Frame:
         for number in range(2, len(self._names) + 3):
             if folded(name) in map(folded, self._names):
                 name = f"{stem} {number}"
-        cells = self._flat(role, values)
+        cells = as_column(role, values)
         if (columns := list(getattr(values, "columns", ()))) != list(range(len(columns))):
             self._vector_classes[name] = [str(each) for each in columns]
         self._names.append(name)
         self._getters.append(lambda: cells)
         return name
-
-    def _flat(self, role: str, values: Any) -> Any:
-        """A matrix becomes one column of vectors."""
-        if isinstance(values, list | tuple | range):
-            return list(values)
-        is_column = hasattr(values, "__arrow_c_array__") or hasattr(values, "dtype")
-        if is_column and type(values).__module__.startswith(("pandas", "polars", "pyarrow")):
-            return values
-        if isinstance(values, pa.ChunkedArray) or np.ma.isMaskedArray(values):
-            return values
-        array = np.asarray(values)
-        if array.ndim == 1 or array.shape[1:] == (1,):
-            return array.reshape(-1)
-        if array.ndim != 2 or array.dtype.kind not in "fiu":
-            raise InputError(
-                f"{role} has the shape {array.shape}. Give one value, or one vector, a row."
-            )
-        return pa.FixedSizeListArray.from_arrays(pa.array(array.reshape(-1)), array.shape[1])
 
     def _agree(self, role: str, values: Any) -> None:
         self._length = self._length or (role, len(values))

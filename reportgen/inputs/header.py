@@ -1,12 +1,19 @@
 """Finding the header among a file's first rows, below any title or export details."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from reportgen.errors import InputError, quoted
+from reportgen.inputs import names
+from reportgen.inputs.numbers import MISSING_MARKS
 from reportgen.inputs.source import Wanted
 
 ROWS_SEARCHED = 200
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)? ?%?", re.IGNORECASE)
+VECTOR = re.compile(r"[\[(][-+\d\s.,e\[\]]+[\])]")
+USUAL_NAMES = {*names.LABELS, *names.SCORES, *names.PREDICTED} - {"y"}  # y may be a "yes"
 
 
 class Header(NamedTuple):
@@ -47,3 +54,72 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header | None:
         if numeric_run > 30:
             break
     return max(candidates)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell) or VECTOR.fullmatch(cell))
+
+
+def _signs(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, int]:
+    """How many cells of the first row look like their column's name, and how many like a value."""
+    named = valued = 0
+    for at, cell in enumerate(map(str.strip, first[:ROWS_SEARCHED])):
+        below = [text for row in body if at < len(row) and (text := row[at].strip())]
+        if not below or cell.casefold() in MISSING_MARKS:
+            continue
+        has_numbers = sum(map(_is_number, below)) > len(below) / 2
+        if names.folded(cell) in USUAL_NAMES or (has_numbers and not _is_number(cell)):
+            named += 1
+        elif has_numbers or cell in below:
+            valued += 1
+        elif wanted(cell):
+            named += 1
+    return named, valued
+
+
+def is_header(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> bool:
+    """Whether a row shows itself to be one of names. Many a header does not."""
+    named, valued = _signs(first, body, wanted)
+    return named > valued
+
+
+def is_data(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> bool:
+    """Whether the row that would be the header is a case like those below it."""
+    cells = [cell.strip() for cell in first]
+    numbered = cells[1:] if cells[:1] == [""] else cells
+    if numbered == [str(number) for number in range(len(numbered))]:
+        # pandas numbers columns that have no names. Only a row that could recur is in doubt.
+        return all(any(row[at : at + 1] == [cell] for row in body) for at, cell in enumerate(cells))
+    named, valued = _signs(first, body, wanted)
+    return valued > 0 and not named
+
+
+def no_header(where: str, first: Sequence[str]) -> InputError:
+    example = ",".join(["label", "score", *(f"c{at}" for at in range(3, len(first[:8]) + 1))])
+    return InputError(
+        f"{where}: there is no header, since {quoted(', '.join(first))} looks like a row of data."
+        f" Name the {len(first):,} columns in order, as in --columns {example}, or put a row of"
+        " names above them."
+    )
+
+
+def check_width(where: str, given: Sequence[str], width: int) -> None:
+    if len(given) != width:
+        raise InputError(f"{where}: it has {width:,} values, and --columns names {len(given):,}.")
+
+
+def check_first_row(
+    where: str, rows: Sequence[Sequence[str]], given: Sequence[str], wanted: Wanted
+) -> None:
+    """The first of `rows` must be data if --columns gives the names, and otherwise must not."""
+    first, *body = rows
+    if not given:
+        if len(first) > 1 and is_data(first, body, wanted):
+            raise no_header(where, first)
+        return
+    check_width(where, given, len(first))
+    if is_header(first, body, wanted):
+        raise InputError(
+            f"{where}: {quoted(', '.join(first))} looks like a header, and --columns is for a file"
+            " with none. Leave it out."
+        )

@@ -46,6 +46,15 @@ class LabelColumn:
         sized = sorted(zip(-self.found.sizes, self.texts, strict=True))
         return [text for _, text in sized if text not in self.unknown]
 
+    def places(self, classes: Classes) -> Ints:
+        """Each row's place among any classes, or -1."""
+        positions = classes.positions(self.texts)
+        positions[[text in self.unknown for text in self.texts]] = -1
+        return self.found.spread(positions, -1)
+
+    def first_row(self, classes: Classes, place: int) -> int:
+        return self.found.first_row(int((classes.positions(self.texts) == place).argmax()))
+
     def codes(self, problem: Problem) -> Ints:
         """Each row's place in the problem's classes, or -1 where it is missing."""
         positions = problem.classes.positions(self.texts)
@@ -65,7 +74,7 @@ class LabelColumn:
 
     def third_class(self, classes: Classes, advice: str) -> InputError:
         """`classes` are in order of size, so the odd one out is the third."""
-        row = self.found.first_row(int((classes.positions(self.texts) == 2).argmax()))
+        row = self.first_row(classes, 2)
         return self.column.error(
             row, f", a third class beside {listed(classes.names[:2])}. {advice}"
         )

@@ -5,10 +5,10 @@ from typing import cast
 import numpy as np
 
 from reportgen.document import Notice, ScoreKind
-from reportgen.errors import InputError, SettingsError, quoted
+from reportgen.errors import InputError, quoted
 from reportgen.inputs import names
 from reportgen.inputs.outputs import Output
-from reportgen.inputs.posing import Posed
+from reportgen.inputs.posing import ENOUGH_ROWS, Posed
 from reportgen.inputs.predictions import Scores
 from reportgen.inputs.ranges import ROUNDING, find_strays, stray_notice
 from reportgen.settings import Settings
@@ -16,8 +16,6 @@ from reportgen.stats.arrays import Flags, Floats, Ints, blocks
 from reportgen.words import named
 
 RANGES = {"probability": 1, "percent": 100}
-# Fewer rows than this can all lie above 0.5 by chance.
-ENOUGH_ROWS = 30
 KINDS = {
     "probability": "probabilities",
     "percent": "percentages",
@@ -56,13 +54,6 @@ def interpret(
         return model, f"{start}, {KINDS.get(model.kind, 'the confidence in the predicted class')}"
     flagged = None if answers is None else answers.view(bool)
     declared = settings.score_is == "confidence"
-    suspected = output.is_named_confidence and settings.score_is is None
-    if posed.problem.against_rest and (declared or suspected):
-        raise SettingsError(
-            "The confidence in one of many classes does not give another's probability. Leave out"
-            " --one-vs-rest and --positive or, if this is the positive class's score, add"
-            " --score-is probability."
-        )
     if declared or (
         output.may_be_confidence(settings)
         and is_confidence(output, values, flagged, bool(settings.score_is))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from reportgen import limits
+from reportgen.errors import InputError, quoted
 from reportgen.inputs.source import Wanted
 from reportgen.settings import Settings
 
@@ -14,7 +16,7 @@ LABELS = (
 SCORES = (
     "score", "scores", "y_score", "probability", "probabilities", "proba", "prob", "y_prob",
     "y_proba", "y_pred_proba", "pred_proba", "pred_prob", "predicted_probability", "risk",
-    "risk_score", "prediction_score", "confidence",
+    "risk_score", "prediction_score", "confidence", "positive_probability",
 )
 PREDICTED = (
     "predicted", "prediction", "predict", "pred", "y_pred", "prediction_label", "predicted_label",
@@ -22,6 +24,8 @@ PREDICTED = (
 )
 # Scores under these names are often those of the predicted class.
 CONFIDENCES = ("prediction_score", "confidence")
+# Beside a matrix of scores, the names of its classes.
+CLASS_LISTS = ("classes", "classes_", "class_names", "target_names", "label_names", "labels")
 
 # How tools name the probability of a class: {} is the class, and {label} the label's column.
 CLASS_COLUMNS = (
@@ -30,9 +34,31 @@ CLASS_COLUMNS = (
     ".pred_{}",               # tidymodels
     "P ({label}={})",         # KNIME
     "prediction_score_{}",    # PyCaret with raw_score
+    "class_{}",               # DataRobot's prediction API
+    "Probability:Class={}",   # CatBoost
     "prob_{}", "proba_{}", "probability_{}", "score_{}", "p_{}",
 )
 # fmt: on
+
+# Words that, anywhere in a name, suggest a model's scores; and those that suggest classes.
+SCORE_WORDS = (
+    r"scores?|prob(a|as|s|ability|abilities)?|logits?|logprobs?|conf(idences?)?|softmax|likelihood"
+    r"|pred(s|icted|ictions?)?|[py]hat|hat|p\d*|propensity"
+)
+LABEL_WORDS = r"labels?|class|target|truth|true|actual|outcome|obs(erved)?|gold|y|risk"
+
+
+def words(name: str) -> list[str]:
+    """A name's words, which are parted by any sign or as in camelCase."""
+    return [word.lower() for word in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", name) if word]
+
+
+def has_word(name: str, pattern: str) -> bool:
+    return any(re.fullmatch(pattern, word) for word in words(name))
+
+
+def may_play_a_part(name: str) -> bool:
+    return has_word(name, f"{SCORE_WORDS}|{LABEL_WORDS}")
 
 
 def folded(name: str) -> str:
@@ -53,6 +79,16 @@ def class_in(pattern: str, column: str, label: str) -> str | None:
 
 def is_one_of(name: str, conventional: Iterable[str]) -> bool:
     return folded(name) in conventional
+
+
+def check_length(where: str, what: str, shown: Iterable[str]) -> None:
+    """For names that a report shows. A very long one would stall the layout of a PDF."""
+    for name in shown:
+        if len(name) > limits.NAME_CHARACTERS:
+            raise InputError(
+                f"{where}: the {what} {quoted(name)} has {len(name):,} characters, and the limit"
+                f" for a name is {limits.NAME_CHARACTERS}. Shorten it."
+            )
 
 
 def wanted_by(settings: Settings) -> Wanted:

@@ -15,6 +15,8 @@ MISSING_MARKS = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "?
 SPREADSHEET_ERROR = "#[a-z/0]+[!?]"
 MISSING = "^(" + "|".join([*map(re.escape, MISSING_MARKS), SPREADSHEET_ERROR]) + ")$"
 NOT_A_NUMBER = ", which is not a number. Mend it, or check that this is the right column."
+EXACT_UP_TO = 2.0**53
+TOO_LONG = "Scores are exact up to 2^53: subtract a constant from them, or give their ranks."
 # 1,234 and 1.234 can be read both ways. The others show their decimal mark.
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 SHOWS = {

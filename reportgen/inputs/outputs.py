@@ -1,4 +1,4 @@
-"""Finding each model's output among the columns, and reading it as numbers."""
+"""Reading each model's output as numbers."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,16 +7,17 @@ import numpy as np
 
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs import names
-from reportgen.inputs.classes import FRACTION, Classes
-from reportgen.inputs.column import Column, matches
+from reportgen.inputs.classes import Classes
+from reportgen.inputs.column import Column, as_text, is_list, matches, take
 from reportgen.inputs.dataset import Field
 from reportgen.inputs.labels import Problem
-from reportgen.inputs.numbers import read_numbers
-from reportgen.inputs.ranges import ROUNDING, without_rounding_error
+from reportgen.inputs.named_scores import read_beside, read_pairs
+from reportgen.inputs.numbers import EXACT_UP_TO, TOO_LONG, read_numbers
+from reportgen.inputs.ranges import ROUNDING, extent, without_rounding_error
 from reportgen.inputs.roles import ModelColumns, Roles
 from reportgen.inputs.vectors import is_vector, read_vectors
 from reportgen.settings import Settings
-from reportgen.spelling import loose
+from reportgen.spelling import loose, plain
 from reportgen.stats.arrays import Floats
 
 
@@ -34,7 +35,7 @@ class Output:
 
     @property
     def is_named_confidence(self) -> bool:
-        return names.is_one_of(self.columns[0].name, names.CONFIDENCES)
+        return names.is_one_of(self.columns[0].name.rpartition(".")[2], names.CONFIDENCES)
 
     @cached_property
     def full_mark(self) -> int:
@@ -100,43 +101,6 @@ class Output:
         return not np.allclose(sums[np.isfinite(sums)], np.nanmedian(sums), rtol=0.02)
 
 
-def discover(roles: Roles, observed: Classes, settings: Settings) -> None:
-    """Where no --score is given, fill in the one output that the columns' names point to."""
-    if roles.predicted and settings.score_is is None:
-        return  # predicted classes alone were asked for
-    table = roles.data.table
-    found = [ModelColumns(each.name, each) for each in roles.conventional(names.SCORES)]
-    many = len(observed.names) > 2 and not settings.one_vs_rest
-    patterns = []
-    for pattern in (*names.CLASS_COLUMNS, "{}"):
-        covered = np.count_nonzero(
-            Classes(list(roles.class_columns(pattern))).positions(observed.names) >= 0
-        )
-        # One fitting column may be chance, where it is a bare name or a score has its usual one.
-        if covered >= (max(2, len(observed.names) // 2 + 1) if pattern == "{}" or found else 1):
-            patterns.append(ModelColumns("model", pattern=pattern))
-    found = patterns if many and patterns else found + patterns
-    if not found:
-        # Under a name such as "prediction" there may be scores or classes.
-        guesses = roles.conventional(names.PREDICTED)
-        fractional = [each for each in guesses if _has_fractions(each.read())]
-        if len(guesses) == 1 and not fractional and settings.score_is is None:
-            roles.predicted = guesses[0]
-            return
-        found = [ModelColumns(each.name, each) for each in fractional]
-    if len(found) != 1:
-        could = listed(each.field.name if each.field else each.pattern for each in found)
-        raise InputError(
-            f"{table.name}: say which column holds the score, with --score, or the predicted class,"
-            " with --predicted. " + (f"{could} each could." if found else table.overview)
-        )
-    roles.models = found
-
-
-def _has_fractions(column: Column) -> bool:
-    return is_vector(column) or bool(matches(column.categories().texts, FRACTION).any())
-
-
 def read_output(
     model: ModelColumns, roles: Roles, observed: Classes, settings: Settings, in_python: bool
 ) -> Output:
@@ -150,15 +114,39 @@ def read_output(
         return Output(model.name, values, columns, list(fields), origin)
     column = model.field.read()
     origin = f"column {quoted(column.name)}"
+    if pairs := read_pairs(column, observed):
+        return Output(model.name, pairs.values, [column], pairs.classes, origin)
     if not is_vector(column):
-        return Output(model.name, read_numbers(column, percent), [column], None, origin)
+        values = read_numbers(column, percent)
+        refuse_merged(model.field, values)
+        return Output(model.name, values, [column], None, origin)
     values = read_vectors(column)
     if values.shape[1] == 1:
         return Output(model.name, values[:, 0], [column], None, origin)
+    if beside := read_beside(column, values, roles, observed):
+        (values, order), lister = beside
+        origin += f", for the classes in column {quoted(lister)}"
+        return Output(model.name, values, [column], order, origin)
     classes = model.field.table.source.vector_classes.get(column.name) or _vector_classes(
         column, values.shape[1], roles.label.read(), observed, settings, in_python
     )
     return Output(model.name, values, [column], classes, origin)
+
+
+def refuse_merged(field: Field, values: Floats) -> None:
+    """Past 2^53 a float can't hold every whole number, so different scores could become a tie."""
+    if max(map(abs, extent(values))) < EXACT_UP_TO:
+        return
+    large = np.flatnonzero(np.abs(values) >= EXACT_UP_TO)
+    column = field.table.reread_as_text(field.position)
+    texts = as_text(take(column.cells, large))
+    whole = np.flatnonzero(matches(texts, r"^[-+]?\d+$"))
+    first_of: dict[float, int] = {}
+    for at, text in zip(large[whole].tolist(), take(texts, whole).to_pylist(), strict=True):
+        if first_of.setdefault(float(text), int(text)) != int(text):
+            raise column.error(
+                at, f", which can't be told from {first_of[float(text)]}. {TOO_LONG}"
+            )
 
 
 def _class_fields(
@@ -199,10 +187,13 @@ def _vector_classes(
     if len(settings.classes) == width:
         return list(settings.classes)
     numbered, found = [str(number) for number in range(width)], set(map(loose, observed.names))
-    if not settings.classes:
+    # Spark's vectors, which come as records or as text, put the commonest class first. Where that
+    # is "yes", its order is the opposite of everyone else's.
+    is_array = is_list(column.cells.type)
+    if not settings.classes and (is_array or plain(observed.names[0]) not in ("yes", "y", "t")):
         # scikit-learn sorts its classes, so as text "10" comes before "2". A file does not say
         # which tool's order it has.
-        if len(observed.names) == width and (in_python or found == {"-1", "1"}):
+        if len(observed.names) == width and ((in_python and is_array) or found == {"-1", "1"}):
             return observed.sorted(as_numbers=label.is_numeric or not in_python).names
         # Without a 0, the classes may as well be numbered from 1.
         if found <= set(numbered) and ("0" in found or width == 2):

@@ -1,5 +1,6 @@
 """The ways in: a file, or what is in memory."""
 
+import dataclasses
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,10 +11,10 @@ import pyarrow as pa
 from reportgen.inputs.assemble import assemble
 from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.files import DataFile, reading
-from reportgen.inputs.frames import Frame
+from reportgen.inputs.frames import NAME, Frame
 from reportgen.inputs.names import wanted_by
 from reportgen.inputs.predictions import Predictions
-from reportgen.inputs.source import Source
+from reportgen.inputs.source import Source, refuse_names
 from reportgen.inputs.table import Table
 from reportgen.settings import Settings, parse_settings
 
@@ -21,13 +22,11 @@ from reportgen.settings import Settings, parse_settings
 def read_predictions(data: DataFile | Source, settings: Settings) -> Predictions:
     wanted = wanted_by(settings)
     truth = DataFile(os.fspath(settings.truth)) if settings.truth else None
-    tables: list[Any] = [
-        each
-        and Table(
-            each.open(wanted, settings) if isinstance(each, DataFile) else each, settings.decimal
-        )
-        for each in (data, truth)
-    ]
+    source = data.open(wanted, settings) if isinstance(data, DataFile) else data
+    tables: list[Any] = [Table(source, settings.decimal), None]
+    if truth:  # --columns names only the columns of the predictions
+        own = dataclasses.replace(settings, columns=())
+        tables[1] = Table(truth.open(wanted, own), settings.decimal)
     with reading(tables[0].name):
         predictions = assemble(
             Dataset(*tables), settings, data.name, not isinstance(data, DataFile)
@@ -56,7 +55,9 @@ def prepare(
         from reportgen.inputs.engines import read_reduced
 
         settings = parse_settings(options)
+        refuse_names(NAME, settings.columns)
         return settings, lambda: read_reduced(data, settings), []
     frame = Frame(data)
     settings = parse_settings(frame.adopt(options))
+    refuse_names(NAME, settings.columns)
     return settings, lambda: read_predictions(frame.source(), settings), []

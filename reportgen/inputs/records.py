@@ -5,28 +5,51 @@ import io
 import itertools
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 from pyarrow import json as arrow_json
 
+from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.inputs.source import ListedSource, Source
+from reportgen.inputs.header import check_width, no_header
+from reportgen.inputs.packing import Content, head, held
+from reportgen.inputs.source import ListedSource, Source, refuse_names
+from reportgen.inputs.typed import retyped
 
 # One whole object on the first line, and another after it.
 LINES = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 
 
-def json_source(name: str, content: bytes) -> Source:
+def json_source(name: str, file: Content, columns: Sequence[str]) -> Source:
+    """`columns` names the values of rows that are lists."""
+    start = head(file.open, limits.LINE_BYTES + 4096).removeprefix(codecs.BOM_UTF8)
+    has_lines = bool(LINES.match(start))
+    limit = limits.JSON_BYTES, "a JSON document. Save it as JSON Lines, CSV or Parquet"
+    by_line = has_lines or bool(
+        re.search(r"\.(jsonl|ndjson)\b", name) and not start.lstrip().startswith(b"[")
+    )
+    content = held(name, file, by_line, None if has_lines else limit)
     content = content.removeprefix(codecs.BOM_UTF8)
     if not re.search(rb"\S", content):
         raise InputError(f"{name}: the file is empty.")
-    if LINES.match(content):
-        return _lines(name, content)
     try:
-        return _document(name, json.loads(content.decode()))
+        value = None if has_lines else json.loads(content.decode())
     except json.JSONDecodeError as error:
         raise _invalid(name, error.lineno, error) from None
+    if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
+        return _from_rows(name, value, columns)
+    refuse_names(name, columns)
+    return _lines(name, content) if has_lines else _document(name, value)
+
+
+def _from_rows(name: str, rows: list[list[Any]], columns: Sequence[str]) -> Source:
+    if not columns:
+        raise no_header(name, list(map(str, rows[0])))
+    for number, row in enumerate(rows, 1):
+        check_width(f"{name}, row {number:,}", columns, len(row))
+    return ListedSource(name, columns, lambda at: [row[at] for row in rows])
 
 
 def _invalid(name: str, line: int, error: json.JSONDecodeError) -> InputError:
@@ -44,7 +67,8 @@ def _lines(name: str, content: bytes) -> Source:
     try:
         table = arrow_json.read_json(pa.BufferReader(content))
         # Arrow would move times to UTC, and so to another day than the file says.
-        if times := [(f.name, pa.string()) for f in table.schema if pa.types.is_timestamp(f.type)]:
+        kinds = [(field, retyped(field.type, _time_as_text)) for field in table.schema]
+        if times := [(field.name, kind) for field, kind in kinds if kind != field.type]:
             as_text = arrow_json.ParseOptions(explicit_schema=pa.schema(times))
             table = arrow_json.read_json(pa.BufferReader(content), parse_options=as_text)
         return ListedSource(name, table.column_names, table.column, place, editable=True)
@@ -57,6 +81,10 @@ def _lines(name: str, content: bytes) -> Source:
         except json.JSONDecodeError as error:
             raise _invalid(name, number, error) from None
     return _from_records(name, records, place)
+
+
+def _time_as_text(kind: Any) -> Any:
+    return pa.string() if pa.types.is_timestamp(kind) else kind
 
 
 def _from_records(name: str, records: list[Any], place: Any = None) -> Source:

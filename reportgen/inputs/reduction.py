@@ -1,24 +1,26 @@
 """The query that an engine runs: rows to counts by class, group and narrow bin of score."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import narwhals as nw
 import numpy as np
+import pyarrow as pa
 
 from reportgen import limits
 from reportgen.errors import InputError, quoted
 from reportgen.inputs.column import to_numpy
+from reportgen.inputs.numbers import EXACT_UP_TO, TOO_LONG
 from reportgen.inputs.ranges import ROUNDING, without_rounding_error
+from reportgen.inputs.typed import plain_cells
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.decimals import round_grid
 
 # Columns that the reduction adds.
-ROWS, LOWEST, TOTAL, SQUARES = (
-    f"reportgen_{name}" for name in ("rows", "lowest", "total", "squares")
-)
+ADDED = [f"reportgen_{name}" for name in ("rows", "lowest", "total", "squares")]
+ROWS, LOWEST, TOTAL, SQUARES = ADDED
 
 # Bins start this fine on a log scale, and are made finer while one holds too many of the rows.
 BINS_PER_UNIT = 2048
@@ -30,9 +32,13 @@ TINY = 1e-300
 
 @dataclass(frozen=True)
 class Query:
-    """`keys` are grouped as they are. Each of `edges` falls between bins."""
+    """`inner` gives each column's name in the frame.
+
+    `keys` are grouped as they are. Each of `edges` falls between bins.
+    """
 
     frame: Any
+    inner: Mapping[str, str]
     keys: Sequence[str]
     scores: Sequence[str]
     weight: str | None
@@ -44,9 +50,11 @@ class Query:
     def survey(self) -> dict[str, Any]:
         """One pass for each score's range, and for keys with too many values to group by."""
         wanted = [nw.len().alias(ROWS)]
-        wanted += [nw.col(key).n_unique().alias(f"key{at}") for at, key in enumerate(self.keys)]
+        wanted += [
+            nw.col(self.inner[key]).n_unique().alias(f"key{at}") for at, key in enumerate(self.keys)
+        ]
         for at, name in enumerate(self.scores):
-            score = nw.when(_number(name).is_finite()).then(_number(name))
+            score = nw.when(self._number(name).is_finite()).then(self._number(name))
             size = nw.when(score != 0).then(score.abs().clip(TINY).log())
             wanted += [
                 score.min().alias(f"min{at}"),
@@ -70,6 +78,8 @@ class Query:
             return self._grouped(None, [])
         name = self.scores[model]
         least, greatest, size = (survey[f"{what}{model}"] or 0.0 for what in ("min", "max", "size"))
+        if max(-least, greatest) >= EXACT_UP_TO:
+            self._refuse_merged(name)
         fineness = float(BINS_PER_UNIT)
         for _ in range(4):
             table = self._grouped(
@@ -93,7 +103,7 @@ class Query:
         self, name: str, least: float, greatest: float, size: float, fineness: float
     ) -> list[Any]:
         """Expressions that each change only as the score rises. Together they make a bin."""
-        score = nw.when(_number(name).is_finite()).then(_number(name))
+        score = nw.when(self._number(name).is_finite()).then(self._number(name))
         # Rounding error and strays get bins of their own, to be told apart as a file's would be.
         ends = [end * top for top in (1, 100) for end in (-ROUNDING, 1, 1 + ROUNDING)]
         ends = [end for end in ends if least < end < greatest]
@@ -106,7 +116,7 @@ class Query:
         grid = round_grid(least, greatest, 1000)
         # A round value lies between bins, or alone in one, so that its counts can be stored.
         in_steps = score * float(f"{1 / (grid[1] - grid[0]) if len(grid) > 1 else 1:.3g}")
-        single = self.frame.collect_schema()[name] == nw.Float32
+        single = self.frame.collect_schema()[self.inner[name]] == nw.Float32
         with np.errstate(over="ignore"):
             edges = [float(np.float32(edge)) if single else edge for edge in (*self.edges, *ends)]
         passed = [side.cast(nw.Int32) for edge in edges for side in (score > edge, score >= edge)]
@@ -121,24 +131,24 @@ class Query:
             role: name for role in ("weight", "count", "amount") if (name := getattr(self, role))
         }
         weight, count = (
-            _number(measures[r]) if r in measures else nw.lit(1.0) for r in ("weight", "count")
+            self._number(measures[r]) if r in measures else nw.lit(1.0) for r in ("weight", "count")
         )
         # Rows with a bad or a zero value are grouped apart, to be reported as a file's would be.
-        states = [_state(name, role) for role, name in measures.items()]
+        states = [_state(self._number(name), role) for role, name in measures.items()]
         terms = {"cases": count, "mass": weight * count, SQUARES: weight * weight * count}
         if "amount" in measures:
-            terms["money"] = _number(measures["amount"]) * weight * count
-        extremes = {f"any_{role}": _number(name) for role, name in measures.items()}
+            terms["money"] = self._number(measures["amount"]) * weight * count
+        extremes = {f"any_{role}": self._number(name) for role, name in measures.items()}
         if score:
-            value = _number(score)
+            value = self._number(score)
             if self.drop_missing:
-                finite = [_number(each).is_finite().fill_null(False) for each in self.scores]
+                finite = [self._number(each).is_finite().fill_null(False) for each in self.scores]
                 value = nw.when(nw.all_horizontal(*finite, ignore_nulls=False)).then(value)
                 states.append(value.is_null())
             terms[TOTAL] = value * count * weight
             extremes |= {LOWEST: value, "highest": value}
         parts = {f"part{at}": part for at, part in enumerate([*bins, *states])}
-        keys = {f"key{at}": nw.col(key) for at, key in enumerate(self.keys)}
+        keys = {f"key{at}": nw.col(self.inner[key]) for at, key in enumerate(self.keys)}
         sums = [nw.col(term).sum() for term in terms]
         ends = [nw.col(end).max() if end == "highest" else nw.col(end).min() for end in extremes]
         reduced = (
@@ -166,26 +176,35 @@ class Query:
             SQUARES,
             *(c.alias(f"out{at}") for at, c in enumerate(columns.values())),
         )
-        table = _collect(final.head(limits.REDUCED_ROWS + 1)).rename_columns(
-            [ROWS, SQUARES, *columns]
-        )
+        table = _collect(final.head(limits.REDUCED_ROWS + 1))
         if table.num_rows > limits.REDUCED_ROWS:
             raise InputError(
                 f"Even reduced to counts, the data has over {limits.REDUCED_ROWS:,} rows. Give"
                 " fewer columns, or coarser ones, to by=."
             )
+        cells = [plain_cells(table[field.name], field.metadata) for field in table.schema]
+        table = pa.table(cells, table.column_names)
         # Engines return groups in any order, and a report should repeat.
-        order = [n for n in columns if not str(table[n].type).startswith("dictionary")]
-        return table.sort_by([(name, "ascending") for name in order])
+        order = [f.name for f in table.schema if not pa.types.is_dictionary(f.type)][2:]
+        table = table.sort_by([(name, "ascending") for name in order])
+        return table.rename_columns([ROWS, SQUARES, *columns])
+
+    def _number(self, name: str) -> Any:
+        return nw.col(self.inner[name]).cast(nw.Float64)
+
+    def _refuse_merged(self, name: str) -> None:
+        """Past 2^53 a float can't hold every whole number, so different scores could tie."""
+        column = nw.col(self.inner[name])
+        distinct = self.frame.select(own=column.n_unique(), floats=self._number(name).n_unique())
+        found = _collect(distinct).to_pylist()[0]
+        if found["own"] > found["floats"]:
+            raise InputError(
+                f"Column {quoted(name)} holds scores that can't be told apart. {TOO_LONG}"
+            )
 
 
-def _number(name: str) -> Any:
-    return nw.col(name).cast(nw.Float64)
-
-
-def _state(name: str, role: str) -> Any:
+def _state(value: Any, role: str) -> Any:
     """0 for a value that can be summed, and another number for each kind that can't."""
-    value = _number(name)
     state = nw.when(value.is_finite().fill_null(False)).then(0).otherwise(1)
     if role != "amount":
         state = (

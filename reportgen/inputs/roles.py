@@ -1,11 +1,13 @@
 """Which column plays which part."""
 
+import re
 from dataclasses import dataclass
 
 from reportgen import limits
 from reportgen.errors import InputError, SettingsError, listed, quoted
 from reportgen.inputs import names
-from reportgen.inputs.dataset import Condition, Dataset, Field, parse_condition
+from reportgen.inputs.dataset import Dataset, Field
+from reportgen.inputs.filters import Condition, parse_condition
 from reportgen.settings import Settings, flag
 
 
@@ -20,7 +22,7 @@ class ModelColumns:
 
 class Roles:
     def __init__(self, data: Dataset, settings: Settings) -> None:
-        self.data = data
+        self.data, self._label_name = data, settings.label or ""
 
         def optional(option: str) -> Field | None:
             name = getattr(settings, option)
@@ -42,18 +44,30 @@ class Roles:
                 f"Column {quoted(self.label.name)} is given as the truth and as the prediction."
                 " Check --label."
             )
+        for field in (*self.texts, *self.numbers):
+            names.check_length(field.table.name, "column", [field.name])
+        names.check_length("--score", "model", [model.name for model in self.models])
 
     def _model(self, text: str) -> ModelColumns:
+        """[NAME=]COL, where a column's name may hold "=" too, as KNIME's and CatBoost's do."""
         table = self.data.table
-        # A column's own name may hold "=", as KNIME's do.
-        name, _, column = text.partition("=")
-        if not column or table.look_for(text) is not None or ("{}" in text and "(" in name):
-            name, column = "", text
+        parted = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text[:-1]) if sign == "="]
+        name, column = next(
+            (reading for reading in [("", text), *parted] if self._is_there(reading[1])),
+            parted[0] if parted and not re.search(r"[(:]", parted[0][0]) else ("", text),
+        )
         if "{}" in column and table.look_for(column) is None:
-            own = column.replace("{}", "").strip(" _.-") or "model"
+            own = column.replace("{}", "").strip(" _.-=:") or "model"
             return ModelColumns(name.strip() or own, pattern=column.strip())
         field = Field(table, table.find(column, "--score"))
         return ModelColumns(name.strip() or field.name, field)
+
+    def _is_there(self, column: str) -> bool:
+        table = self.data.table
+        if table.look_for(column) is not None:
+            return True
+        fitting = (names.class_in(column.strip(), each, self._label_name) for each in table.names)
+        return "{}" in column and any(fitting)
 
     def _label(self, name: str | None) -> Field:
         table = self.data.tables[-1]

@@ -4,13 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs.column import Column, take, to_numpy
 from reportgen.inputs.files import reading
-from reportgen.inputs.names import folded
-from reportgen.inputs.source import Source
+from reportgen.inputs.names import folded, may_play_a_part
+from reportgen.inputs.source import SAMPLE_ROWS, Source
+from reportgen.inputs.typed import plain_cells, struct_fields
 from reportgen.stats.arrays import Flags, Floats, Ints
+
+LISTED_COLUMNS = 12
 
 
 class Table:
@@ -20,15 +24,46 @@ class Table:
         """`rows_column` says how many of an engine's rows each row here sums up."""
         self._rows_column = rows_column
         self.source, self.name = source, source.name
-        self.names = [name.strip() for name in source.columns]
-        self._folded = [folded(name) for name in self.names]
+        self.names: list[str] = []
+        self._folded: list[str] = []
         self._positions: dict[str, list[int]] = {}
-        for position, name in enumerate(self._folded):
-            self._positions.setdefault(name, []).append(position)
+        for name in source.columns:
+            self._name_next(name)
+        self._unfolded: set[int] = set()
         self._decimal = decimal or source.decimal
         self.loaded: dict[int, Any] = {}
         self.rows_read = 0
         self._rows: Ints | None = None
+
+    def _name_next(self, name: str) -> None:
+        self._positions.setdefault(folded(name), []).append(len(self.names))
+        self.names.append(name.strip())
+        self._folded.append(folded(name))
+
+    def unfold(self, name: str) -> None:
+        """Make columns of the nested fields that a name with dots leads through."""
+        for dot in (at for at, letter in enumerate(name) if letter == "."):
+            for position in set(self._positions.get(folded(name[:dot]), ())) - self._unfolded:
+                self._unfolded.add(position)
+                # The whole column is read only if it has fields, since "x.1" may be a mere typo.
+                if all(pa.types.is_nested(c.cells.type) for c in self.sample([position]).values()):
+                    self.load([position])
+                    for field, cells in struct_fields(self.loaded[position]).items():
+                        self.loaded[len(self.names)] = plain_cells(cells)
+                        self._name_next(f"{self.names[position]}.{field}")
+
+    def sample(self, positions: Iterable[int]) -> dict[int, Column]:
+        """The first rows of columns that may never be needed, whether or not those are in play."""
+        wanted = set(positions)
+        found = {at: self.loaded[at][:SAMPLE_ROWS] for at in wanted & self.loaded.keys()}
+        if unread := sorted(wanted - found.keys()):
+            with reading(self.name):
+                found |= self.source.sample(unread)
+        return {
+            at: Column(self.names[at], found[at], self.name, self.source.place, self._decimal)
+            for at in sorted(found)
+            if len(found[at])
+        }
 
     @property
     def size(self) -> int:
@@ -46,6 +81,8 @@ class Table:
         return self.size if rows is None else int(np.count_nonzero(rows))
 
     def look_for(self, name: str) -> int | None:
+        if folded(name) not in self._positions:
+            self.unfold(name)
         alike = self._positions.get(folded(name), [])
         found = [at for at in alike if self.names[at] == name.strip()] or alike
         if len(found) > 1:
@@ -73,7 +110,14 @@ class Table:
     def overview(self) -> str:
         if len(self.names) == 1:
             return f"Its only column is {quoted(self.names[0])}; is it a table with a header?"
-        return f"The columns are {listed(filter(None, self.names), 12)}."
+        shown = [name for name in self.names if name]
+        if len(shown) > LISTED_COLUMNS:
+            # Features come first, as a rule, and the model's output is added at the end.
+            shown = [*shown[:2], *shown[-3:], *shown[2:-3]]
+            shown.sort(key=lambda name: not may_play_a_part(name))
+        nested = self.sample(range(min(len(self.names), LISTED_COLUMNS))).values()
+        hint = next((column.field_hint for column in nested if column.field_hint), "")
+        return f"The columns are {listed(shown, LISTED_COLUMNS)}.{hint}"
 
     def load(self, texts: Iterable[int] = (), numbers: Iterable[int] = ()) -> None:
         """Read columns in one pass over the source."""
@@ -93,6 +137,12 @@ class Table:
             lambda row: self.source.place(row if rows is None else int(rows[row])),
             self._decimal,
         )
+
+    def reread_as_text(self, position: int) -> Column:
+        """For a column of a text file that was parsed as numbers."""
+        if position < len(self.source.columns):
+            self.loaded.pop(position, None)
+        return self.column(position)
 
     def keep(self, rows: Flags | Ints) -> None:
         """Narrow to these rows, or with positions reorder them."""

@@ -20,11 +20,17 @@ def is_vector(column: Column) -> bool:
     return bool(matches(as_text(column.cells.slice(0, 100)), r"^\[|^\(\d+, ?\[").any())
 
 
+def is_spark_vector(kind: Any) -> bool:
+    return bool(
+        pa.types.is_struct(kind) and {"size", "indices", "values"} <= {f.name for f in kind}
+    )
+
+
 def read_vectors(column: Column) -> Floats:
     """Lists of probabilities as a matrix: Arrow lists, Spark's vectors, or either as text."""
     cells = column.cells
     if pa.types.is_struct(cells.type):
-        if not {"size", "indices", "values"} <= {field.name for field in cells.type}:
+        if not is_spark_vector(cells.type):
             raise column.error(0, ", which is not a number or a vector.")
         values = _matrix(
             column, *(pc.struct_field(cells, f) for f in ("values", "indices", "size"))
@@ -60,7 +66,11 @@ def _matrix(column: Column, lists: Any, indices: Any = None, sparse_sizes: Any =
         raise column.error(0, ", which is not a vector of numbers.")
     flat = to_numpy(flat if flat.type == pa.float32() else flat.cast(pa.float64()), np.nan)
     lengths = to_numpy(pc.list_value_length(lists))
-    sizes = np.zeros(len(lengths), int) if sparse_sizes is None else to_numpy(sparse_sizes)
+    sizes = (
+        np.zeros(len(lengths), int)
+        if sparse_sizes is None
+        else to_numpy(sparse_sizes.cast(pa.int64()))
+    )
     sparse = sizes > 0
     widths = np.where(sparse, sizes, lengths)
     width = int(widths[(widths > 0).argmax()])

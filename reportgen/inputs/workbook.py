@@ -2,25 +2,23 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from reportgen import limits
 from reportgen.errors import InputError, listed, quoted, suggestion
-from reportgen.inputs.header import ROWS_SEARCHED, find_header
+from reportgen.inputs.header import ROWS_SEARCHED, check_first_row, find_header
 from reportgen.inputs.numbers import decimal_mark
+from reportgen.inputs.packing import check_unpacked_size
 from reportgen.inputs.source import ListedSource, Source, Wanted
 
 
-def workbook_source(name: str, content: bytes, wanted: Wanted, sheet: str | None) -> Source:
+def workbook_source(
+    name: str, content: bytes, wanted: Wanted, sheet: str | None, columns: Sequence[str]
+) -> Source:
     if zipfile.is_zipfile(io.BytesIO(content)):
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if unpacked > limits.UNPACKED_BYTES:
-            raise InputError(
-                f"{name}: it unpacks to {unpacked / 1024**3:.1f} GB, and the limit is"
-                f" {limits.UNPACKED_BYTES // 1024**3} GB. Save the sheet as CSV."
-            )
+        check_unpacked_size(name, zipfile.ZipFile(io.BytesIO(content)), "Save the sheet as CSV.")
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = _titles(name, book.sheet_names, sheet)
@@ -42,12 +40,16 @@ def workbook_source(name: str, content: bytes, wanted: Wanted, sheet: str | None
             f"{name}: the sheets {listed(fitting)} could each be meant."
             f" Say which, e.g. --sheet {quoted(fitting[0])}."
         )
-    title, at = fitting[0], headers[fitting[0]].row
-    names, *body = _unmerged(sheets[title])[at:]
-    first_row = (sheets[title].start or (0, 0))[0] + at + 2
+    title = fitting[0]
+    at = 0 if columns else headers[title].row
+    rows = _unmerged(sheets[title])[at:]
+    first_row = (sheets[title].start or (0, 0))[0] + at + 1
+    texts = [[_text(cell) for cell in row] for row in rows[:ROWS_SEARCHED]]
+    check_first_row(f"{name}, sheet {quoted(title)}, row {first_row}", texts, columns, wanted)
+    body, first_row = (rows, first_row) if columns else (rows[1:], first_row + 1)
     source = ListedSource(
         name,
-        [_text(cell) for cell in names],
+        columns or texts[0],
         lambda position: [None if row[position] == "" else row[position] for row in body],
         lambda row: f"{name}, sheet {quoted(title)}, row {first_row + row}",
         editable=True,
