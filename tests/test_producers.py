@@ -54,10 +54,11 @@ def is_right(report):
         {"top": PETS[BEST_FIRST].tolist(), "ids": BEST_FIRST.tolist(), "scores": SORTED.tolist()},
         {"names": [["owl", "cat", "dog"]] * 90, "scores": CHANCES[:, [2, 0, 1]].tolist()},
         {"scores": PAIRS},
+        {"scores": [[row] for row in PAIRS]},
         {"scores": [[{"id": 7, **pair} for pair in row] for row in PAIRS]},
         {"scores": [{pair["label"]: pair["score"] for pair in row} for row in PAIRS]},
     ],
-    ids=["two lists", "three lists", "one order", "pairs", "pairs with more", "by name"],
+    ids=["two lists", "three lists", "one order", "pairs", "wrapped", "pairs with more", "by name"],
 )
 def test_scores_in_each_rows_own_order(built, columns, ending):
     assert is_right(built(saved({"truth": PETS[LABEL], **columns}, ending), "--label truth"))
@@ -83,6 +84,12 @@ def test_scores_in_their_own_order_from_memory():
 def test_a_one_hot_label_is_no_order_of_classes(built):
     columns = {"y": LABELS, "hot": np.eye(2, dtype=int)[LABELS].tolist()}
     assert is_clean(built(saved(columns | {"scores": [[1 - s, s] for s in SCORES]}, "jsonl")))
+
+
+def test_other_lists_of_numbers_are_no_order_of_classes(built):
+    boxes = [[0, 1], [1, 0], [5, 1], [0, 7], [1, 0]] * 2
+    columns = {"y": LABELS, "box": boxes, "scores": [[1 - s, s] for s in SCORES]}
+    assert is_clean(built(saved(columns, "jsonl")))
 
 
 def test_pairs_that_lack_a_class_or_repeat_one(built, refused):
@@ -165,6 +172,16 @@ def test_tuning_candidates_are_not_pooled(built, refused, rows, named, choice):
         assert [each["rows"] for each in built(file, "--split", named)["results"]] == [10, 10]
 
 
+def test_each_fold_may_have_chosen_its_own_candidate(built):
+    columns = {"id": list("AB") * 5, ".row": range(10), ".config": ["M1", "M2"] * 5}
+    assert is_clean(built(saved(CLEAN.assign(**columns), "csv")))
+
+
+def test_a_candidate_that_failed_on_a_few_cases(refused):
+    rows = pd.concat([sample(0).assign(id=range(300), model=name) for name in "ab"])[:-7]
+    assert 'each value of "model"' in refused(saved(rows, "csv"))
+
+
 def test_candidates_in_an_engine():
     rows = stacked(**{".config": ["M1", "M2"]})
     with pytest.raises(reportgen.InputError, match=r"--where \"\.config=M1"):
@@ -223,11 +240,17 @@ def test_labels_and_answers_in_other_codes(label, predicted):
         (LABEL - 1, GUESS - 1),
         (np.array([1, 2, 99])[LABEL], np.array([1, 2, 99])[GUESS]),
         (["cat", "dog", "owl"], ["cat", "dog", "bat"]),
+        ([1] * 5, [0] * 5),
     ],
 )
 def test_classes_that_only_one_column_has_are_read(label, predicted):
     accuracy = reportgen.evaluate(label, predicted=predicted).metrics.value["accuracy"]
     assert accuracy == pytest.approx(np.mean(np.array(label) == predicted))
+
+
+def test_labels_and_score_columns_in_other_codes(refused):
+    columns = {"label": np.array(LABELS) + 1, "p0": 1 - CLEAN.score, "p1": SCORES}
+    assert "other codes" in refused(saved(columns, "csv"), "--positive 1 --one-vs-rest")
 
 
 @pytest.mark.parametrize("mark", [-100, -1, 255, -999])
@@ -270,22 +293,26 @@ def test_a_file_with_no_header(built, refused, rows, delimiter):
 def test_no_header_in_a_workbook_json_or_parts(built, refused):
     CLEAN.to_excel("bare.xlsx", header=False, index=False, startrow=2)
     CLEAN.to_json("bare.json", orient="values")
+    Path("bare.jsonl").write_text("".join(f"[{y}, {s}]\n" for y, s in CLEAN.to_numpy()))
     Path("parts").mkdir()
     CLEAN[:9].to_csv("parts/0.csv", header=False, index=False)
     CLEAN[9:].to_csv("parts/1.csv", header=False, index=False)
     for empty in ("2.csv", "_SUCCESS"):
         Path("parts", empty).touch()
-    for file in ("bare.xlsx", "bare.json", "parts", "'parts/*'"):
+    for file in ("bare.xlsx", "bare.json", "bare.jsonl", "parts", "'parts/*'"):
         assert "--columns label,score" in refused(file)
         assert is_clean(built(file, "--columns label,score"))
     Path("bad.csv").write_text("\n1,0.5\n0,0.1\n0,high\n")
     assert "line 4" in refused("bad.csv --columns label,score")
+    Path("titled.csv").write_text("Export 2024\n1,0.5\n0,0.1\n")
+    assert "line 1: it has 1 values" in refused("titled.csv --columns label,score")
 
 
 def test_headers_that_look_like_data_and_names_that_are_not_needed(built, refused):
     CLEAN.set_axis([0, 1], axis=1).to_csv("numbered.csv", index=False)
     assert is_clean(built("numbered.csv --label 0 --score 1"))
     assert is_clean(built(saved({"y": LABELS, "0": 1 - CLEAN.score, "1": SCORES}, "csv")))
+    assert "--label" in refused(saved({"pet": WORDS, "0": 1 - CLEAN.score, "1": SCORES}, "csv"))
     letters = np.array(["n", "y"])
     assert built(saved({"y": letters[LABELS], "g": letters[ANSWER]}, "csv"), "--predicted g")
     assert "looks like a header" in refused(saved(CLEAN, "csv"), "--columns a,b")

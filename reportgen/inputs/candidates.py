@@ -12,7 +12,7 @@ from reportgen.inputs.roles import Roles
 from reportgen.inputs.table import Table
 from reportgen.stats.arrays import Ints
 
-# tidymodels' name for a candidate. It needs no other sign.
+# tidymodels' name for a candidate. Where cases have no numbers, it is sign enough.
 CONFIG = ".config"
 # A case's place in the data that was resampled, in tidymodels and caret. Any other column may then
 # tell the candidates apart, since caret names each after a parameter.
@@ -25,6 +25,8 @@ CANDIDATES = (
 )
 # A case comes once in each repeat of a cross-validation, and those are no candidates.
 RESAMPLES = r"resample|id\d*|iteration|(.+_)?(fold|rep|repeat|repetition)s?(_.+)?"
+# A candidate may have failed on a few cases.
+NEARLY_ALL = 0.9
 
 
 def refuse_stacked_candidates(roles: Roles) -> None:
@@ -39,15 +41,21 @@ def refuse_stacked_candidates(roles: Roles) -> None:
     def source() -> Ints:
         return np.zeros(table.size, np.int64) if roles.split is None else _codes(roles.split)
 
-    for at in named(re.escape(CONFIG)):
-        if _distinct(source(), _codes(Field(table, at))) > _distinct(source()):
-            raise _stacked(table, [at])
-
+    configs = [
+        at
+        for at in named(re.escape(CONFIG))
+        if _distinct(source(), _codes(Field(table, at))) > _distinct(source())
+    ]
     if cases := named("|".join(map(re.escape, ROW_NUMBERS))):
         resamples = named(RESAMPLES)
         used = {each.position for each in (roles.label, *roles.numbers) if each.table is table}
         suspects = [at for at in free if at not in {*cases, *resamples, *used}]
-    elif (suspects := named(CANDIDATES)) and (cases := named(IDS)):
+    elif configs:
+        raise _stacked(table, configs)
+    elif (cases := named(IDS)) and (
+        # Reading the ids is slow, and needless unless each model has about as many rows.
+        suspects := [at for at in named(CANDIDATES) if _is_balanced(Field(table, at))]
+    ):
         resamples = [at for at in named(RESAMPLES) if at != cases[0]]
     else:
         return
@@ -55,14 +63,21 @@ def refuse_stacked_candidates(roles: Roles) -> None:
     resample = _joint(source(), *(_codes(Field(table, at)) for at in resamples))
     case = _joint(resample, _codes(Field(table, cases[0])))
     if case.max() + 1 == table.size:
-        return
+        return  # as where each fold of a nested cross-validation has chosen its own candidate
+    if configs:
+        raise _stacked(table, configs)
     table.load(suspects)
     if found := [at for at in suspects if _repeats_cases(_codes(Field(table, at)), resample, case)]:
         raise _stacked(table, found)
 
 
+def _is_balanced(field: Field) -> bool:
+    sizes = np.bincount(_codes(field))[1:]
+    return bool(len(sizes) > 1 and sizes.min() >= NEARLY_ALL * sizes.max())
+
+
 def _repeats_cases(values: Ints, resample: Ints, case: Ints) -> bool:
-    """Whether a column has several values in a resample, and each comes with all of its cases."""
+    """Whether a column has several values in a resample, and each comes with its cases."""
     cell = _joint(resample, values)
     if cell.max() == resample.max():
         return False
@@ -70,7 +85,9 @@ def _repeats_cases(values: Ints, resample: Ints, case: Ints) -> bool:
         np.bincount(group[np.unique(_joint(group, case), return_index=True)[1]])[group]
         for group in (cell, resample)
     )
-    return bool((cases_in_cell == cases_in_resample).all() and cases_in_resample.max() > 1)
+    return bool(
+        (cases_in_cell >= NEARLY_ALL * cases_in_resample).all() and cases_in_resample.max() > 1
+    )
 
 
 def _codes(field: Field) -> Ints:

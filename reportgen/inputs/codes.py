@@ -50,7 +50,7 @@ def refuse_other_codes(
     """Stops where answers that no label has seem to stand for labels that no answer has."""
     every = Classes.among([*observed.names, *predicted.spellings], predicted.column.source_name)
     size = len(every.names)
-    if size == len(observed.names):
+    if size <= max(2, len(observed.names)):
         return
     actual, answer = label.places(every), predicted.places(every)
     known = (actual >= 0) & (answer >= 0)
@@ -68,6 +68,18 @@ def refuse_other_codes(
             f" but the labels are {listed(observed.sorted().names)}. They seem to be the same"
             " classes in other codes: write both columns in one. If they really differ, name them"
             " all with --classes."
+        )
+
+
+def refuse_other_numbering(where: str, scored: list[str], observed: Classes) -> None:
+    """For a model with a score for each class, such as p0 to p2 beside the labels 1 to 3."""
+    own, labels = _whole_numbers(scored) or [], _whole_numbers(observed.names) or []
+    steps = {a - b for a, b in zip(sorted(own), sorted(labels), strict=False)}
+    if len(own) == len(labels) > 1 and (steps in ({1}, {-1}) or (len(own) == 2 and steps != {0})):
+        raise InputError(
+            f"{where}: the scores are for the classes {listed(sorted(own))}, but the labels are"
+            f" {listed(sorted(labels))}. They seem to be the same classes in other codes: write"
+            " both in one. If they really differ, name them all with --classes."
         )
 
 

@@ -39,11 +39,11 @@ def dated(column: Column) -> Column:
     if pa.types.is_nested(column.cells.type) or pa.types.is_temporal(column.cells.type):
         return column
     # A few rows settle it for nearly every column, and spare a pass over all.
-    first = as_text(column.cells[:1000])
-    if not matches(first, r"^(\d{5}|\d{9,19})(\.\d*)?$|^\d(\.\d+)?e\+\d\d$").any():
+    first = dataclasses.replace(column, cells=column.cells[:1000])
+    if not matches(as_text(first.cells), r"^(\d{5}|\d{9,19})(\.\d*)?$|^\d(\.\d+)?e\+\d\d$").any():
         return column
     with contextlib.suppress(InputError):
-        if (days := _days_since_1970(column.name, read_numbers(column))) is not None:
+        if _days_since_1970(first) is not None and (days := _days_since_1970(column)) is not None:
             known = np.isfinite(days)
             whole = pa.array(
                 np.floor(days, where=known, out=np.zeros(len(days))).astype(np.int32), mask=~known
@@ -52,7 +52,8 @@ def dated(column: Column) -> Column:
     return column
 
 
-def _days_since_1970(name: str, values: Floats) -> Floats | None:
+def _days_since_1970(column: Column) -> Floats | None:
+    name, values = column.name, read_numbers(column)
     low, high = extent(values)
     if names.has_word(name, DAY_WORDS) and _in_range(
         low - EXCEL_DAYS_TO_1970, high - EXCEL_DAYS_TO_1970

@@ -199,10 +199,8 @@ def _layout(
             continue
         if columns:
             first = next(at for at, cells in enumerate(rows) if any(map(str.strip, cells)))
-            fit = len(rows[first]) == len(columns), header.is_table and delimiter != " "
-            layouts.append(
-                ((*fit, header.is_table, header.regular_rows), delimiter, records[first:])
-            )
+            fit = sum(len(cells) == len(columns) for cells in rows), header.is_table
+            layouts.append(((*fit, delimiter != " "), delimiter, records[first:]))
         elif delimiter != " ":
             layouts.append((header[:3], delimiter, records[header.row :]))
             is_settled |= header.is_table and is_header(

@@ -139,11 +139,12 @@ def _bundle(name: str, content: bytes, wanted: Wanted, settings: Settings) -> So
 
 
 def _text(name: str, content: Content, wanted: Wanted, settings: Settings) -> Source:
+    is_named_json = ".json" in name.lower()[-10:]
     if settings.encoding != "utf-8":
-        text = held(name, content, lines=False).decode(settings.encoding)
+        text = held(name, content, lines=not is_named_json).decode(settings.encoding)
         content = Content(in_memory(text.encode()))
     opening = b"".join(head(content.open, 4096).removeprefix(codecs.BOM_UTF8).split())
-    if opening.startswith((b'{"', b"[{", b"[[", b"[]", b"{}")) or ".json" in name.lower()[-10:]:
+    if opening.startswith((b'{"', b"[{", b"[[", b"[]", b"{}")) or is_named_json:
         from reportgen.inputs.records import json_source
 
         return json_source(name, content, settings.columns)

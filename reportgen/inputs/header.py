@@ -60,14 +60,26 @@ def _is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell) or VECTOR.fullmatch(cell))
 
 
+def _numbered_from(cells: Sequence[str]) -> int:
+    """Where a row ends in 0, 1, 2 and so on, the place of that 0. Otherwise its length."""
+    last = cells[-1].strip()
+    size = int(last) + 1 if re.fullmatch(r"[1-9]\d{0,3}", last) else 0
+    is_numbered = [cell.strip() for cell in cells[-size:]] == list(map(str, range(size)))
+    return len(cells) - size * is_numbered
+
+
 def _signs(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, int]:
     """How many cells of the first row look like their column's name, and how many like a value."""
     named = valued = 0
+    numbered_from = _numbered_from(first)
     for at, cell in enumerate(map(str.strip, first[:ROWS_SEARCHED])):
         below = [text for row in body if at < len(row) and (text := row[at].strip())]
-        if not below or cell.casefold() in MISSING_MARKS:
+        if cell.casefold() in MISSING_MARKS or not (below or _is_number(cell)):
             continue
-        has_numbers = sum(map(_is_number, below)) > len(below) / 2
+        # The columns of a matrix of probabilities are numbered, and those are no probabilities.
+        if at >= numbered_from and any(text.startswith(("0.", "0,")) for text in below):
+            continue
+        has_numbers = not below or sum(map(_is_number, below)) > len(below) / 2
         if names.folded(cell) in USUAL_NAMES or (has_numbers and not _is_number(cell)):
             named += 1
         elif has_numbers or cell in below:
@@ -86,8 +98,7 @@ def is_header(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wante
 def is_data(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> bool:
     """Whether the row that would be the header is a case like those below it."""
     cells = [cell.strip() for cell in first]
-    numbered = cells[1:] if cells[:1] == [""] else cells
-    if numbered == [str(number) for number in range(len(numbered))]:
+    if not any(cells[: _numbered_from(cells)]):
         # pandas numbers columns that have no names. Only a row that could recur is in doubt.
         return all(any(row[at : at + 1] == [cell] for row in body) for at, cell in enumerate(cells))
     named, valued = _signs(first, body, wanted)

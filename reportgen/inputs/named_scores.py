@@ -29,10 +29,14 @@ class Named(NamedTuple):
 
 def read_pairs(column: Column, observed: Classes) -> Named | None:
     """Cells such as [{"label": "a", "score": 0.9}, ...] or {"a": 0.9, ...}; None for others."""
-    cells = _parsed(column) if _starts(column, r"^\[?\s*\{") else column.cells
+    cells = _parsed(column) if _starts(column, r"^[\[\s]*\{") else column.cells
     if pa.types.is_map(cells.type):
         pair = pa.struct([("label", cells.type.key_type), ("score", cells.type.item_type)])
         cells = cells.cast(pa.list_(pair))
+    # A pipeline that is given one text at a time wraps its answer in one more list.
+    is_wrapped = is_list(cells.type) and is_list(cells.type.value_type)
+    if is_wrapped and (to_numpy(pc.list_value_length(cells)) == 1).all():
+        cells = pc.list_flatten(cells)
     if is_spark_vector(cells.type) or not (fields := struct_fields(cells)):
         return None
     hint = Column(column.name, cells, column.source_name, column.place).field_hint
@@ -122,6 +126,9 @@ def _lists_classes(sample: Column, width: int, observed: Classes, best_first: bo
         return False
     if not all(len(set(row)) == len(row) == width for row in lists.to_pylist() if row):
         return False
+    # Rows that list different classes are a top few, and those come best first.
+    if len(set(_texts(flat))) > width and not best_first:
+        return False
     # Names that the labels don't use are still the order of scores that come best first.
     are_words = not matches(as_text(flat), r"^[-+.\de]+$").any()
     return _known_share(flat, observed) >= min(1, len(observed.names) / width) / 2 or (
@@ -173,7 +180,7 @@ def _parsed(column: Column) -> Any:
     """Records that a CSV file holds as JSON, or as Python prints them."""
     records = []
     for row, text in enumerate(_texts(column.cells)):
-        parse: Any = json.loads if re.match(r'\[?\s*\{\s*"', text) else ast.literal_eval
+        parse: Any = json.loads if re.match(r'[\[\s]*\{\s*"', text) else ast.literal_eval
         try:
             records.append(parse(text) if text else None)
         except (ValueError, SyntaxError, TypeError, MemoryError):

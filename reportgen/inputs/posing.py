@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.errors import InputError, SettingsError, listed
 from reportgen.inputs import names
 from reportgen.inputs.classes import FRACTION, Classes
-from reportgen.inputs.codes import refuse_ignore_marks, refuse_other_codes
+from reportgen.inputs.codes import refuse_ignore_marks, refuse_other_codes, refuse_other_numbering
 from reportgen.inputs.discovery import discover, has_fractions
 from reportgen.inputs.labels import LabelColumn, Problem, observed_classes, pose_problem
 from reportgen.inputs.outputs import Output, read_output
@@ -54,10 +54,8 @@ def pose(roles: Roles, settings: Settings, in_python: bool) -> Posed:
     many_allowed = settings.positive is None or settings.one_vs_rest
     observed = observed_classes(label, predicted, vouched, many_allowed)
     scored = _scored_classes(outputs, predicted, observed, settings)
-    if not settings.classes and not any(output.classes for output in outputs):
-        if predicted and scored:
-            refuse_other_codes(label, predicted, observed, roles.data.table.multiplicity())
-        refuse_ignore_marks(label, observed, predicted.spellings if predicted else [])
+    if not settings.classes:
+        _refuse_false_classes(roles, label, predicted, observed, scored, outputs)
     problem = pose_problem(label, observed, scored and (list(settings.classes) or scored), settings)
     names.check_length(label.column.where, "class", problem.classes.names)
     for output in outputs if problem.against_rest else ():
@@ -65,6 +63,23 @@ def pose(roles: Roles, settings: Settings, in_python: bool) -> Posed:
     return Posed(
         problem, label, predicted, [output.for_problem(problem, settings) for output in outputs]
     )
+
+
+def _refuse_false_classes(
+    roles: Roles,
+    label: LabelColumn,
+    predicted: LabelColumn | None,
+    observed: Classes,
+    scored: list[str] | None,
+    outputs: list[Output],
+) -> None:
+    """--classes overrules these, by saying that every code is a class."""
+    if classes := next((output.classes for output in outputs if output.classes), None):
+        refuse_other_numbering(label.column.source_name, classes, observed)
+        return
+    if predicted and scored:
+        refuse_other_codes(label, predicted, observed, roles.data.table.multiplicity())
+    refuse_ignore_marks(label, observed, predicted.spellings if predicted else [])
 
 
 def _look_for_answers(roles: Roles, output: Output, settings: Settings) -> None:

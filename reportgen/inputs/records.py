@@ -18,8 +18,8 @@ from reportgen.inputs.packing import Content, head, held
 from reportgen.inputs.source import ListedSource, Source, refuse_names
 from reportgen.inputs.typed import retyped
 
-# One whole object on the first line, and another after it.
-LINES = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+# One whole object or list on the first line, and another after it.
+LINES = re.compile(rb"\s*(\{[^\r\n]*\}[ \t]*[\r\n]\s*\{|\[[^\r\n]*\][ \t]*[\r\n]\s*\[)")
 
 
 def json_source(name: str, file: Content, columns: Sequence[str]) -> Source:
@@ -34,14 +34,20 @@ def json_source(name: str, file: Content, columns: Sequence[str]) -> Source:
     content = content.removeprefix(codecs.BOM_UTF8)
     if not re.search(rb"\S", content):
         raise InputError(f"{name}: the file is empty.")
+    if has_lines:
+        return _lines(name, content, columns)
     try:
-        value = None if has_lines else json.loads(content.decode())
+        value = json.loads(content.decode())
     except json.JSONDecodeError as error:
         raise _invalid(name, error.lineno, error) from None
-    if isinstance(value, list) and value and all(isinstance(row, list) for row in value):
+    if _are_rows(value):
         return _from_rows(name, value, columns)
     refuse_names(name, columns)
-    return _lines(name, content) if has_lines else _document(name, value)
+    return _document(name, value)
+
+
+def _are_rows(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, list) for row in value)
 
 
 def _from_rows(name: str, rows: list[list[Any]], columns: Sequence[str]) -> Source:
@@ -56,7 +62,7 @@ def _invalid(name: str, line: int, error: json.JSONDecodeError) -> InputError:
     return InputError(f"{name}, line {line}: this is not valid JSON ({error.msg}). Is it cut off?")
 
 
-def _lines(name: str, content: bytes) -> Source:
+def _lines(name: str, content: bytes, columns: Sequence[str]) -> Source:
     def numbered() -> Any:
         lines = enumerate(io.StringIO(content.decode(), newline=None), 1)
         return ((number, line) for number, line in lines if line.strip())
@@ -64,6 +70,8 @@ def _lines(name: str, content: bytes) -> Source:
     def place(row: int) -> str:
         return f"{name}, line {next(itertools.islice(numbered(), row, None))[0]}"
 
+    if re.match(rb"\s*\{", content):
+        refuse_names(name, columns)
     try:
         table = arrow_json.read_json(pa.BufferReader(content))
         # Arrow would move times to UTC, and so to another day than the file says.
@@ -80,6 +88,8 @@ def _lines(name: str, content: bytes) -> Source:
             records.append(json.loads(line))
         except json.JSONDecodeError as error:
             raise _invalid(name, number, error) from None
+    if _are_rows(records):
+        return _from_rows(name, records, columns)
     return _from_records(name, records, place)
 
 
