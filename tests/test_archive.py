@@ -13,6 +13,7 @@ from helpers import sample
 import reportgen
 from reportgen.releases import archive
 from reportgen.releases.verify import verify
+from reportgen.render import pdf
 
 # Adds a release as the command does, without rendering; it dies at the nth change to the disk.
 JOB = """
@@ -86,6 +87,78 @@ def test_the_baseline_is_the_latest_release(kept, cli):
     shutil.rmtree("kept/v9 final")
     done = cli("check poor.json --baseline kept --no-worse roc_auc")
     assert done.code == 2 and "v9 final: the whole release is missing" in done.err
+
+
+def release(cli, name, strength, *rules):
+    report = reportgen.evaluate(data=sample(0, 2000, strength=strength), require=list(rules))
+    report.save(f"{name}.json")
+    assert cli(f"archive {name}.json --release {name} --to kept").code == 0
+
+
+@pytest.fixture
+def history(cli, monkeypatch):
+    """A good release, and then one that failed its gate."""
+    monkeypatch.setattr(pdf, "report_pdf", lambda *_: b"%PDF")
+    release(cli, "v1", 2.5, "roc_auc>=0.9")
+    release(cli, "v2", 0.5, "roc_auc>=0.9")
+    reportgen.evaluate(data=sample(1, 2000, strength=1.2)).save("new.json")
+
+
+GATED = "check new.json --no-worse roc_auc:0.01 --baseline"
+
+
+def test_a_failed_release_is_a_baseline_only_by_name(history, cli):
+    done = cli(GATED, "kept")
+    assert done.code == 1 and "against score in v1" in done.out
+    assert [cli(GATED, each).code for each in ("kept/v2", "kept/v2/report.html")] == [0, 0]
+    assert "“score” is worse than “score” of release “v1”" in cli("compare kept kept -o c.md").err
+    shutil.rmtree("kept/v1")
+    assert cli("index kept").code == 0
+    assert "every release in it failed" in cli(GATED, "kept").err
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "baselines"),
+    [
+        (
+            "v1/report.json",
+            b'"created":"2',
+            b'"created":"1',
+            ["kept", "kept/v1", "kept/v1/report.json"],
+        ),
+        ("v1/release.json", b'"pass"', b'"fail"', ["kept", "kept/v1"]),
+        ("v2/release.json", b'"fail"', b'"pass"', ["kept"]),
+        ("index.html", b"v2", b"v3", ["kept"]),
+    ],
+)
+def test_a_changed_archive_is_no_baseline(history, cli, file, old, new, baselines):
+    Path("kept", file).write_bytes(Path("kept", file).read_bytes().replace(old, new))
+    for done in [*(cli(GATED, each) for each in baselines), cli("compare kept new.json -o c.md")]:
+        assert done.code == 2 and f"{file}: changed" in done.err
+
+
+def test_only_archiving_writes_into_a_release(history, cli):
+    Path("link").symlink_to("kept/v1")
+    sample(0).to_csv("r.csv")
+    before = snapshot()
+    for arguments in (
+        "compare kept new.json -o kept/v1/report.json",
+        "build r.csv -o fine.json -o kept/v1/report.html",
+        "build r.csv -o kept/index.html",
+        "build r.csv -o kept/v3/report.json",
+        "export new.json -o link/more/notes.md",
+        "check new.json --require f1>0 -o kept/v2/checks.xml",
+        "archive new.json --release v3 --to kept/v1",
+        "index kept/v1",
+        "demo --to kept/v1",
+    ):
+        done = cli(arguments)
+        assert done.code == 2 and "only reportgen archive writes there" in done.err, arguments
+    with pytest.raises(reportgen.OutputError):
+        reportgen.load("new.json").save("kept/v1/report.json")
+    assert snapshot() == before and not Path("fine.json").exists()
+    Path("release.json").write_text("{}")
+    assert cli("compare kept new.json -o kept/changes.md -o c.md").code == 0
 
 
 def test_no_release_is_overwritten_unasked_and_no_name_leaves(kept, cli):

@@ -185,3 +185,26 @@ def test_the_pdf_fetches_nothing_and_refuses_a_broken_logo(pango, cli):
     assert (
         "logo" in cli("build", DATA / "tie.csv", "--logo logo.png --sections summary -o r.pdf").err
     )
+
+
+@pytest.mark.parametrize(
+    ("formula", "shown"), [("-10 * fp + tp", "-9"), ("tp--fp", "2"), ("+tp - -(fn)", "2")]
+)
+def test_a_live_formula_may_have_signs(cli, visit, formula, shown):
+    Path("ours/sections").mkdir(parents=True)
+    Path("ours/sections/notes.html.j2").write_text(
+        f'<p id="x">{{{{ stage.live("{formula}") }}}}</p>'
+    )
+    report = reportgen.evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], templates="ours")
+    assert visit(report).inner_text("#x") == shown
+
+
+@pytest.mark.parametrize(
+    "source", ["1 / 0", 'stage.live("tp ** 2")', 'stage.live("luck")', "[][1].x"]
+)
+def test_a_fault_in_the_users_template_is_theirs(cli, source):
+    sample(0).to_csv("r.csv")
+    Path("ours/sections").mkdir(parents=True)
+    Path("ours/sections/notes.html.j2").write_text(f"{{{{ {source} }}}}")
+    done = cli("build r.csv --templates ours -o r.html")
+    assert done.code == 2 and "notes.html.j2, line 1: this template fails" in done.err

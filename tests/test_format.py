@@ -16,6 +16,7 @@ from helpers import EXAMPLES, ROOT, SAVED
 
 import reportgen
 from reportgen.document import Evaluation
+from reportgen.render import sentences
 
 SCHEMA = ROOT / "docs/report.schema.json"
 KINDS = ["binary", "compared", "multiclass"]
@@ -101,6 +102,7 @@ def test_bytes_repeat_and_an_export_equals_the_build(pango, tmp_path):
         (lambda text: text.replace('"rows":', '"rows":"many","x":'), "damaged"),
         (lambda text: "label,score\n1,0.5", "not a saved report"),
         (lambda text: '{"hello": 1}', "damaged"),
+        (lambda text: text.replace('"format":1', '"format":0'), "damaged"),
     ],
 )
 def test_a_newer_or_damaged_report_gets_a_clear_message(tmp_path, change, words):
@@ -109,6 +111,74 @@ def test_a_newer_or_damaged_report_gets_a_clear_message(tmp_path, change, words)
     )
     with pytest.raises(reportgen.InputError, match=words):
         reportgen.load(tmp_path / "r.json")
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "value", "words"),
+    [
+        ("binary", "results.0.metrics.recall.value", 7, "recall can't be 7"),
+        ("binary", "results.0.metrics.roc_auc.value", 0.01, "outside its own interval"),
+        ("binary", "results.0.metrics.roc_auc.high", 1.2, "interval is impossible"),
+        ("binary", "results.0.metrics.roc_auc.low", None, "lacks an end"),
+        ("binary", "results.0.counts.fn", 0, "recall does not follow from the counts"),
+        ("binary", "results.0.counts.fp", -50, "a count is impossible"),
+        ("binary", "results.0.sweep.tp.5", 1e9, "a sweep is impossible"),
+        ("binary", "primary", "test", "its lead is not among the results"),
+        ("compared", "comparisons.0.metrics.recall.value", 3, "recall can't be 3"),
+        ("compared", "comparisons.0.baseline", "gone", "models that it does not have"),
+        ("compared", "gate.checks.0.outcome", "fail", "hides a failed check"),
+        ("compared", "models.0.goal", "max:luck", "goal is not one"),
+        ("multiclass", "results.0.confusion.0.0", 9000, "accuracy does not follow"),
+    ],
+)
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_impossible_figures_are_refused_at_load(cli, kind, path, value, words, is_migrated):
+    saved = SAVED / "format-1" / f"{kind}.json"
+    if is_migrated:
+        reportgen.load(saved).save(saved := Path("new.json"))
+    holder = document = json.loads(saved.read_text("utf-8"))
+    *way, last = (int(key) if key.isdigit() else key for key in path.split("."))
+    for key in way:
+        holder = holder[key]
+    holder[last] = value
+    Path("r.json").write_text(json.dumps(document))
+    done = cli("check r.json --require accuracy>0")
+    assert done.code == 2 and "damaged" in done.err and words in done.err
+
+
+def test_a_report_in_format_1_gains_what_follows_from_its_figures(cli):
+    document = json.loads((SAVED / "format-1/compared.json").read_text("utf-8"))
+    report = reportgen.load(SAVED / "format-1/compared.json")
+    assert (report.document.first_format, report.document.lead.model) == (1, "other")
+    assert list(report.verdict.metrics) == ["f1", "roc_auc"]
+    assert report.check("recall>0 [by=region]")
+
+    # It named 40 groups at most, and pooled the rest however large.
+    segment = next(
+        r
+        for r in document["results"]
+        if r["segment"] and r["model"] == "other" and r["split"] == "holdout"
+    )
+    document["results"] += [segment | {"segment": {"region": f"r{k}"}} for k in range(37)]
+    document["results"].append(segment | {"segment": {"region": "(other)"}, "pooled": 9})
+    document["comparisons"][1]["metrics"]["f1"] |= {
+        "value": -0.2,
+        "low": -0.3,
+        "high": -0.1,
+        "p": 0,
+    }
+    Path("r.json").write_text(json.dumps(document))
+    report = reportgen.load("r.json")
+    assert report.check("recall>0 [by=region]").outcome == "inconclusive"
+    assert report.gate.explanation.endswith("because no rule limits its loss in F1.")
+
+
+def test_a_fault_of_ours_is_neither_a_failed_check_nor_a_damaged_report(cli, monkeypatch):
+    monkeypatch.setattr(sentences, "outcome", lambda _: 1 / 0)
+    Path("ours").mkdir()
+    for options in ("", "--templates ours"):
+        done = cli("export", SAVED / "format-1/binary.json", options, "-o r.md")
+        assert done.code == 4 and "a fault in reportgen" in done.err and "damaged" not in done.err
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -7,6 +7,7 @@ from reportgen import formats
 from reportgen.document import Check, Difference, Outcome, Result
 from reportgen.findings.rules import COMPARISONS, Rule
 from reportgen.findings.verdict import differing_thresholds
+from reportgen.stats.formula import calculate_one
 from reportgen.words import segment_name
 
 
@@ -81,6 +82,10 @@ def lacks_a_class(rule: Rule, result: Result) -> bool:
     """Whether the metric is undefined for want of cases, which is no fault of the model's."""
     if rule.estimate(result).value is not None:
         return False
-    if cells := result.counts:
-        return not (cells.tp + cells.fn and cells.fp + cells.tn)
-    return sum(map(any, result.confusion or ())) == 1
+    if not (cells := result.counts):
+        return sum(map(any, result.confusion or ())) == 1
+    perfect = {"tp": cells.tp + cells.fn, "fp": 0, "fn": 0, "tn": cells.fp + cells.tn}
+    # Precision needs no negatives: among positives alone, only flagging none leaves it undefined.
+    formula = rule.metric.formula
+    is_avoidable = formula and calculate_one(formula, perfect) is not None
+    return not (is_avoidable or (perfect["tp"] and perfect["tn"]))

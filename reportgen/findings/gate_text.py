@@ -39,7 +39,9 @@ def shown(gate: Gate, most: int = MOST_ROWS, passed: bool = True) -> Shown:
     """The first checks by urgency. Without `passed`, only those that did not pass."""
     ranked = [check for check in gate.ranked if passed or check.outcome != "pass"]
     rest = ranked[most:]
-    return Shown(ranked[:most], f"and {len(rest):,} more: {_tally(rest)}" if rest else "")
+    kinds = {HEADLINES[check.outcome].lower() for check in rest}
+    which = _tally(rest) if len(kinds) > 1 else "".join(kinds)
+    return Shown(ranked[:most], f"and {len(rest):,} more ({which})" if rest else "")
 
 
 def unjudged(gate: Gate) -> list[str]:
@@ -68,8 +70,8 @@ def remarks(gate: Gate, beside: OverallVerdict | None) -> list[str]:
     return [*filter(None, (gate.explanation, against))]
 
 
-def as_markdown(gate: Gate, beside: OverallVerdict | None = None) -> str:
-    checks, more = shown(gate)
+def as_markdown(gate: Gate, beside: OverallVerdict | None = None, most: int = MOST_ROWS) -> str:
+    checks, more = shown(gate, most)
     rows = [HEADER, ("---",) * len(HEADER), *([*map(markdown_text, row)] for row in _rows(checks))]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     opening = " ".join([f"**{headline(gate)}.**", *map(markdown_text, remarks(gate, beside))])

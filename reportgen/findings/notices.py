@@ -55,10 +55,19 @@ def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) 
         ]
         for notice in own:
             notice.model, notice.split = model.name, evaluation.primary
-            if len(evaluation.models) > 1:
-                notice.text = f"For {named(model.name)}, {notice.text[0].lower()}{notice.text[1:]}"
+            notice.text = of_model(notice.text, model.name, evaluation)
         notices += own
     return _ranked(notices, evaluation)
+
+
+def of_model(text: str, model: str, evaluation: Evaluation) -> str:
+    """A sentence that says which model it is about, where there are several."""
+    if len(evaluation.models) == 1:
+        return text
+    for opening, named_opening in (("The model ", "{} "), ("The scores ", "The scores of {} ")):
+        if text.startswith(opening):
+            return named_opening.format(named(model)) + text.removeprefix(opening)
+    return f"For {named(model)}, {text[0].lower()}{text[1:]}"
 
 
 def _ranked(notices: list[Notice], evaluation: Evaluation) -> list[Notice]:
@@ -257,6 +266,6 @@ def _about_the_probabilities(evaluation: Evaluation, result: Result) -> Iterator
         words = Words.of(evaluation)
         yield Notice(
             "miscalibrated",
-            f"The scores can't be taken as risks at face value: where they say about"
+            f"The scores can't be taken as risks at face value: of the {words.unit} scored near"
             f" {percent(band.predicted)}, {percent(band.observed)} {words.verb} {words.positive}.",
         )

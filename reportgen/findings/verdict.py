@@ -77,7 +77,8 @@ def _judged(contests: list[Contest], ruled: list[str]) -> list[dict[str, Verdict
     return [{key: test[0].verdict or "unclear" for key, test in own.items()} for own in families]
 
 
-def _unpaired(new: Result, old: Result, level: float) -> dict[str, Difference]:
+def unpaired(new: Result, old: Result, level: float) -> dict[str, Difference]:
+    """New minus old for each metric that both have, as independent samples."""
     shared = (key for key in new.metrics if key in old.metrics)
     return {key: unpaired_difference(new.metrics[key], old.metrics[key], level) for key in shared}
 
@@ -88,7 +89,7 @@ def _challenges(evaluation: Evaluation, split: str | None) -> list[Contest]:
     for result in challengers:
         # An engine gives no paired test.
         paired = evaluation.comparison(result.model, split)
-        differences = paired.metrics if paired else _unpaired(result, baseline, evaluation.level)
+        differences = paired.metrics if paired else unpaired(result, baseline, evaluation.level)
         contests.append(Contest(evaluation, result, baseline, differences))
     return contests
 
@@ -166,7 +167,7 @@ def between_reports(
 ) -> OverallVerdict:
     """It says whatever makes the two results unlike, apart from the model."""
     ours, theirs = (_at_standard_size(each, new.payoff == old.payoff) for each in (now, before))
-    contest = Contest(new, ours, theirs, _unpaired(ours, theirs, new.level))
+    contest = Contest(new, ours, theirs, unpaired(ours, theirs, new.level))
     release = old.presentation.release
     origin = f"release {named(release)}" if release else "the baseline report"
     verdict = _verdict(

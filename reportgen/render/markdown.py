@@ -14,6 +14,8 @@ from reportgen.render.view import View
 
 # GitHub takes 65,536 characters in a comment. Counting bytes is safe however it counts them.
 MOST_BYTES = 65_000
+# More would push the findings off the first screen.
+MOST_CHECKS = 8
 FOLDED = re.compile(r"^<details>.*?^</details>\n", re.DOTALL | re.MULTILINE)
 CUT_SHORT = "\nThe rest is too long for a comment. It is in the full report.\n"
 
@@ -52,6 +54,8 @@ def report_markdown(evaluation: Evaluation, overrides: Path | None = None) -> st
         "presentation": evaluation.presentation,
         "lead": View(evaluation, evaluation.lead),
         "level": level_text(evaluation),
-        "gate": None if gate is None else Markup(as_markdown(gate, evaluation.verdict)),
+        "gate": None
+        if gate is None
+        else Markup(as_markdown(gate, evaluation.verdict, MOST_CHECKS)),
     }
     return render_markdown("report.md.j2", variables, overrides)

@@ -87,7 +87,8 @@ def _inline(node: "SyntaxTreeNode") -> str:
     inner = "".join(_inline(child) for child in node.children)
     match node.type:
         case "text" | "code_inline":
-            return markdown_text(node.content)
+            # Before a link, ! would make a picture of it.
+            return re.sub("!$", r"\\!", markdown_text(node.content))
         case "softbreak" | "hardbreak":
             return " "
         case "link":

@@ -15,7 +15,7 @@ from reportgen.errors import joined
 from reportgen.findings import weak_segments
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.notices import MOVES
-from reportgen.findings.verdict import against_first_model, differing_thresholds
+from reportgen.findings.verdict import against_first_model, differing_thresholds, unpaired
 from reportgen.formats import exact_percent, percent, whole
 from reportgen.render.view import View
 from reportgen.stats.catalogue import METRICS, RARE, Metric
@@ -205,27 +205,26 @@ def decision_change(evaluation: Evaluation, result: Result) -> str:
     own = evaluation.comparison(result.model, result.split)
     paired = own or evaluation.comparison(other.model, result.split)
     old, new = other.counts, result.counts
-    if old and new:
-        caught, raised = (
-            _more(change, noun)
-            + WITHIN_NOISE
-            * _is_noise(change, paired.metrics[key].p if paired else None, evaluation)
-            for change, noun, key in (
-                (new.tp - old.tp, "positive", "recall"),
-                (new.fp - old.fp, "false alarm", "fpr"),
-            )
+    if not (old and new):
+        assert paired  # only an engine gives none, and it compares no models of many classes
+        right, wrong = paired.changes.newly_right, paired.changes.newly_wrong
+        gained, lost = (right, wrong) if own else (wrong, right)
+        return (
+            f"It puts right {_some(gained)} that {named(other.model)} gets wrong, and gets wrong"
+            f" {_some(lost)} that it gets right."
         )
-        thresholds = differing_thresholds(result, other)
-        start = f"At their own thresholds, {thresholds}, it" if thresholds else "It"
-        text = f"{start} catches {caught} and raises {raised}."
-        return text + _at_equal_workload(evaluation, own, old)
-    if not paired:
-        return ""
-    gained, lost = paired.changes.newly_right, paired.changes.newly_wrong
-    gained, lost = (gained, lost) if own else (lost, gained)
+    tests = paired.metrics if paired else unpaired(result, other, evaluation.level)
+    caught, raised = (
+        _more(change, noun) + WITHIN_NOISE * _is_noise(change, tests[key].p, evaluation)
+        for change, noun, key in (
+            (new.tp - old.tp, "positive", "recall"),
+            (new.fp - old.fp, "false alarm", "fpr"),
+        )
+    )
+    thresholds = differing_thresholds(result, other)
+    start = f"At their own thresholds, {thresholds}, it" if thresholds else "It"
     return (
-        f"It puts right {_some(gained)} that {named(other.model)} gets wrong, and gets wrong"
-        f" {_some(lost)} that it gets right."
+        f"{start} catches {caught} and raises {raised}.{_at_equal_workload(evaluation, own, old)}"
     )
 
 
@@ -261,7 +260,7 @@ def calibration(view: View) -> str:
     elif slope.low is not None and slope.low > 1:
         text += " They are too timid: high risks should be higher, and low ones lower."
     if band := worst_band(summary, view.evaluation.level):
-        text += f" Where they say about {percent(band.predicted)}, it is {percent(band.observed)}."
+        text += f" Near {percent(band.predicted)} the true rate is {percent(band.observed)}."
     return text
 
 

@@ -10,7 +10,7 @@ import msgspec
 from reportgen.document import FORMAT, Evaluation
 from reportgen.errors import InputError
 from reportgen.saved.migrations import from_format_1
-from reportgen.saved.validation import DamageError, validate
+from reportgen.saved.validation import DamageError, validate_figures, validate_findings
 from reportgen.storage import read_bytes
 
 EMBEDDED = re.compile(
@@ -46,8 +46,8 @@ def from_bytes(content: bytes, name: str) -> Evaluation:
         if stamp.kind != "report":
             raise InputError(f"{name}: this compares two reports. Give one of those instead.")
         if stamp.format == 1:
-            return from_format_1(msgspec.json.decode(content))
-        return validate(msgspec.json.decode(content, type=Evaluation))
+            return validate_findings(from_format_1(msgspec.json.decode(content)))
+        return validate_findings(validate_figures(msgspec.json.decode(content, type=Evaluation)))
     except (DamageError, msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(
             f"{name}: this report is damaged, or is not one of reportgen's ({error})."

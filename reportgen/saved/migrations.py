@@ -10,7 +10,7 @@ import msgspec
 from reportgen.document import FORMAT, Aim, Evaluation, Gate, Model
 from reportgen.findings.gate import explanation
 from reportgen.findings.verdict import between_models
-from reportgen.saved.validation import validate
+from reportgen.saved.validation import validate_figures
 
 # Format 1 pooled a column's groups past this many, however large.
 NAMED_GROUPS = 40
@@ -27,7 +27,9 @@ class _Models(msgspec.Struct):
 def from_format_1(saved: dict[str, Any]) -> Evaluation:
     names = [model.name for model in msgspec.convert(saved, _Models).models]
     stamp = {"format": FORMAT, "first_format": 1, "lead": next(iter(names), "")}
-    report = validate(msgspec.convert(saved | stamp, Evaluation))
+    report = msgspec.convert(saved | stamp, Evaluation)
+    _within_bounds(report)
+    validate_figures(report)
     # Its summary was about the challenger that ranks best.
     report.lead_model = max(
         names[1:] or names,
@@ -43,6 +45,15 @@ def from_format_1(saved: dict[str, Any]) -> Evaluation:
     if report.gate is not None:
         _explain(report.gate, report)
     return report
+
+
+def _within_bounds(report: Evaluation) -> None:
+    """With weights many orders of magnitude apart, rounding could take these past -1 or 1."""
+    for result in report.results if report.multiclass and report.sampling.weighted else ():
+        for each in filter(None, map(result.metrics.get, ("mcc", "kappa"))):
+            each.value, each.low, each.high = (
+                end and min(max(end, -1), 1) for end in (each.value, each.low, each.high)
+            )
 
 
 def _describe(model: Model, report: Evaluation) -> None:

@@ -9,7 +9,7 @@ import msgspec
 
 from reportgen.document import Cells, Estimate, Evaluation, Result, Sweep
 from reportgen.errors import SettingsError
-from reportgen.stats.catalogue import METRICS
+from reportgen.stats.catalogue import METRICS, RESTATED
 from reportgen.stats.formula import calculate_one
 
 # Sums of weights leave dust.
@@ -17,6 +17,8 @@ SLACK = 1e-6
 # What the summary and the tables can't do without.
 BINARY_KEYS = {"recall", "precision", "fpr", "accuracy", "f1", "flagged_rate", "prevalence"}
 RANKING_KEYS = {"roc_auc", "average_precision"}
+# No input is over 1e60, so nothing that follows from inputs comes near this.
+LARGEST = 1e150
 CALIBRATION_KEYS = {"calibration_slope", "calibration_intercept"}
 MULTICLASS_KEYS = {"accuracy", "f1_macro"}
 
@@ -30,7 +32,7 @@ def _need(holds: object, otherwise: str) -> None:
         raise DamageError(otherwise)
 
 
-def validate(report: Evaluation) -> Evaluation:
+def validate_figures(report: Evaluation) -> Evaluation:
     names = [model.name for model in report.models]
     wholes = {(name, split) for name in names for split in report.splits}
     found = Counter((each.model, each.split) for each in report.results if each.segment is None)
@@ -44,6 +46,10 @@ def validate(report: Evaluation) -> Evaluation:
         {(s.model, s.split, s.column) for s in report.segmentations} == columns,
         "a model or source lacks a column of segments",
     )
+    confident = {bool(each.confidence) for each in report.results if each.segment is None}
+    _need(len(confident) == 1, "a result lacks its confidence")
+    kinds = {(r.model, frozenset(r.metrics)) for r in report.results if r.segment}
+    _need(len(kinds) <= len(names), "a segment lacks a metric that the others have")
     _goals(report)
     for result in report.results:
         if result.segment is not None:
@@ -51,7 +57,7 @@ def validate(report: Evaluation) -> Evaluation:
             _need(place in columns, "a segment belongs to no column")
         _result(report, result)
     _comparisons(report, wholes)
-    _findings(report, names)
+    _known(report.gated_metrics)
     return report
 
 
@@ -86,7 +92,7 @@ def _has(metrics: Mapping[str, Estimate], keys: Iterable[str]) -> None:
 
 def _estimates(metrics: Mapping[str, Estimate], is_change: bool = False) -> None:
     for key, each in _ours(metrics):
-        floor, ceiling = METRICS[key].bounds
+        floor, ceiling = (min(max(end, -LARGEST), LARGEST) for end in METRICS[key].bounds)
         if is_change:
             floor, ceiling = floor - ceiling, ceiling - floor
         if each.value is None:
@@ -97,14 +103,15 @@ def _estimates(metrics: Mapping[str, Estimate], is_change: bool = False) -> None
         if each.low is not None and each.high is not None:
             _need(each.low <= each.value <= each.high, f"{key} lies outside its own interval")
             # A Wald interval of a change may reach past what is possible.
-            inside = is_change or (floor - SLACK <= each.low and each.high <= ceiling + SLACK)
+            least, most = (-LARGEST, LARGEST) if is_change else (floor - SLACK, ceiling + SLACK)
+            inside = least <= each.low and each.high <= most
             _need(inside, f"{key}'s interval is impossible")
 
 
 def _follow_from(metrics: Mapping[str, Estimate], cells: Cells, payoff: Cells | None) -> None:
     counts = msgspec.structs.asdict(cells)
     total = sum(counts.values())
-    _need(total > 0 and min(counts.values()) >= -SLACK * total, "a count is impossible")
+    _need(0 < total < LARGEST and min(counts.values()) >= -SLACK * total, "a count is impossible")
     # With a cell of dust, rounding decides what is defined.
     if any(0 < abs(count) < SLACK * total for count in counts.values()):
         return
@@ -133,7 +140,7 @@ def _result(report: Evaluation, result: Result) -> None:
     _need(result.classes == report.classes, "a result does not match the classes")
     _has(result.metrics, MULTICLASS_KEYS)
     cells = [cell for row in result.confusion or [[1.0]] for cell in row]
-    _need(min(cells) >= 0 and sum(cells) > 0, "a count is impossible")
+    _need(min(cells) >= 0 and 0 < sum(cells) < LARGEST, "a count is impossible")
     if result.confusion:
         right = sum(row[at] for at, row in enumerate(result.confusion)) / sum(cells)
         accuracy = result.metrics["accuracy"].value
@@ -166,16 +173,26 @@ def _two_classes(report: Evaluation, result: Result, ranks: bool) -> None:
     _need(all((part is not None) == ranks for part in parts), "a threshold or its sweep is missing")
     _need(report.multiclass or bool(result.deciles) == ranks, "the deciles are missing")
     _need(bool(result.restated) == bool(report.prevalence), "the restated figures are missing")
-    _estimates(result.restated or {})
+    if result.restated:
+        _estimates(result.restated)
+        _has(result.restated, [metric.key for metric in RESTATED])
+    if result.amounts:
+        # Refunds can take the share outside 0..1, so it is only bounded as a sum is.
+        _estimates({"payoff": result.amounts.caught})
+    _has(result.metrics, ["ks"] * (result.ks_threshold is not None))
     if result.sweep:
         _sweep(result.sweep)
     _need(bool(result.calibration) == bool(result.decision_curve), "calibration is incomplete")
-    if result.calibration:
+    if result.calibration and result.decision_curve:
+        _shares(result.decision_curve.probability)
         _has(result.metrics, CALIBRATION_KEYS)
         bins = (result.calibration.quantile, result.calibration.uniform, result.calibration.upper)
         for each in filter(None, bins):
-            rates = [*each.predicted, *each.observed]
-            _need(rates and min(rates) >= -SLACK and max(rates) <= 1 + SLACK, "a bin is impossible")
+            _shares([*each.predicted, *each.observed, *filter(None, [*each.low, *each.high])])
+
+
+def _shares(values: list[float]) -> None:
+    _need(values and min(values) >= -SLACK and max(values) <= 1 + SLACK, "a rate is impossible")
 
 
 def _sweep(sweep: Sweep) -> None:
@@ -192,8 +209,12 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
         _need(fits, "a comparison is of models that it does not have")
         _estimates(each.metrics, is_change=True)
         _has(each.metrics, ["balanced_accuracy", report.main_metric])
+        _has(each.metrics, [] if report.multiclass else ["recall", "fpr"])
         for name in (each.model, each.baseline):
             _has(report.result(name, each.split).metrics, each.metrics)
+    compared = len({(each.model, each.split) for each in report.comparisons})
+    is_unpaired = not (report.comparisons or report.multiclass)
+    _need(is_unpaired or compared == len(wholes) - len(report.splits), "a comparison is missing")
     others = {(shift.model, shift.split) for shift in report.shifts}
     references = {(name, shift.reference) for shift in report.shifts for name, _ in wholes}
     _need(not others or others | references == wholes, "a source's comparison is missing")
@@ -203,8 +224,9 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
     _known(gap.metric for each in report.segmentations for gap in each.gaps)
 
 
-def _findings(report: Evaluation, names: list[str]) -> None:
-    _known(report.gated_metrics)
+def validate_findings(report: Evaluation) -> Evaluation:
+    names = [model.name for model in report.models]
+    _need(report.verdict or len(names) == 1, "its verdict is missing")
     if verdict := report.verdict:
         _known([verdict.metric, *verdict.metrics])
         pair = {verdict.model, verdict.baseline if len(names) > 1 else verdict.model}
@@ -212,3 +234,4 @@ def _findings(report: Evaluation, names: list[str]) -> None:
     if report.gate is not None:
         failed = any(check.outcome == "fail" for check in report.gate.checks)
         _need(not failed or report.gate.outcome == "fail", "its gate hides a failed check")
+    return report

@@ -10,6 +10,10 @@ import reportgen
 ROWS = 2000
 
 
+def has(report, code):
+    return any(notice.code == code for notice in report.notices)
+
+
 def one_run(rng):
     """Equally good models, on sources and segments that differ only by chance."""
     label = rng.random(ROWS) < 0.3
@@ -27,6 +31,21 @@ def one_run(rng):
     split = reportgen.evaluate(
         label[:300], models["m0"][:300], split=["validation", "holdout"] * 150
     )
+    # Many small groups, a high recall, weights and clusters are where normal tails fail.
+    site, person = (
+        rng.integers(100, size=ROWS).astype(str).astype(object) + "x",
+        np.arange(ROWS) // 4,
+    )
+    clustered = 1 / (1 + np.exp(1.5 - 0.8 * (own[0] + shared[person]) - 1.5 * label))
+    many, weighted, in_clusters = (
+        reportgen.evaluate(label, models["m0"], by=site, threshold=0.15),
+        reportgen.evaluate(label, models["m0"], by=groups, weight=rng.lognormal(0, 1, ROWS)),
+        reportgen.evaluate(label, clustered, by=groups["eight"][person], cluster=person),
+    )
+    ruled = reportgen.evaluate(label, models, require=["recall>0", "precision>0", "roc_auc>0"])
+    risk = rng.beta(1, 4, ROWS)
+    honest = reportgen.evaluate(rng.random(ROWS) < risk, risk)
+    guessing = reportgen.evaluate(np.arange(200) % 8, rng.dirichlet(np.ones(8), 200))
     paired = two.document.comparisons[0]
     noticed = {notice.code for report in (two, split) for notice in report.notices}
     return {
@@ -36,8 +55,14 @@ def one_run(rng):
         "Three challengers: any called different": any(
             each.metrics["roc_auc"].verdict != "unclear" for each in four.document.comparisons
         ),
+        "Three challengers, three rules: a verdict": ruled.verdict.outcome != "unclear",
         "`--no-worse roc_auc` fails": two.check(no_worse="roc_auc").outcome == "fail",
-        "13 segments: one called the weakest": "weakest_segment" in noticed,
+        "13 segments, two models: one called the weakest": "weakest_segment" in noticed,
+        "100 segments of 20 rows: one called the weakest": has(many, "weakest_segment"),
+        "13 weighted segments: one called the weakest": has(weighted, "weakest_segment"),
+        "8 clustered segments: one called the weakest": has(in_clusters, "weakest_segment"),
+        "Right probabilities called miscalibrated": has(honest, "miscalibrated"),
+        "Guessing among 8 classes called shuffled": has(guessing, "classes_shuffled"),
         "Two sources of 150 rows: holdout called worse": "source_worse" in noticed,
         "Two sources of 150 rows: drift alarm": "score_drift" in noticed,
     }
