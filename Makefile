@@ -30,6 +30,7 @@ bench: $(VENV)/with-test $(VENV)/with-bench $(VENV)/installed
 
 simulate: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m simulations.coverage $(ARGS)
+	PYTHONPATH=tests $(BIN)/python -m simulations.margins $(ARGS)
 	$(BIN)/python tests/simulations/false_alarms.py
 
 schema: $(VENV)/installed

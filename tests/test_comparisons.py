@@ -7,7 +7,6 @@ from helpers import cells, codes, counts_of, linearised_error, sample
 from msgspec.structs import astuple
 from scipy import stats
 from simulations import false_alarms
-from sklearn import metrics as sk
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
@@ -24,28 +23,31 @@ def test_auc_difference_has_delongs_paired_test():
         wins.append((gaps > 0) + (gaps == 0) / 2)
     change = wins[1] - wins[0]
     error = sum(change.mean(axis).var(ddof=1) / change.shape[1 - axis] for axis in (0, 1)) ** 0.5
-    found = reportgen.evaluate(score=TWO, data=rows).comparisons.loc["roc_auc"]
-    assert (found.low, found.high) == pytest.approx(stats.norm.interval(0.95, change.mean(), error))
+    metrics = reportgen.evaluate(score=TWO, data=rows).document.comparisons[0].metrics
+    found, (low, high) = metrics["roc_auc"], stats.norm.interval(0.95, change.mean(), error)
+    assert (found.se, metrics["gini"].se) == pytest.approx((error, 2 * error))
     assert found.p == pytest.approx(2 * stats.norm.sf(abs(change.mean()) / error))
+    assert low - error / 4 < found.low <= low and high <= found.high < high + error / 4
 
 
 def test_paired_errors_with_weights_and_clusters_are_the_linearised_ones():
-    rows = sample(1, rows=240)
+    """With this many rows, the allowances for small samples have all but faded."""
+    rows = sample(1, rows=12_000).assign(person=lambda r: r.person % 100)
     found = reportgen.evaluate(score=TWO, data=rows, weight="w", cluster="person").comparisons
-    critical = stats.t.ppf(0.975, rows.person.nunique() - 1)
-    for key, function, scores, tolerance in (
-        ("average_precision", sk.average_precision_score, rows[TWO], 1e-6),
-        ("log_loss", sk.log_loss, rows[TWO], 1e-6),
-        ("f1", sk.f1_score, rows[TWO] > 0.5, 0.06),  # half a case is added to discordant cells
+    label, flags = rows.label.to_numpy(), rows[TWO] > 0.5
+    for key, function, scores in (
+        ("brier", lambda p, w: np.average((p - label) ** 2, weights=w), rows[TWO]),
+        ("f1", lambda f, w: 2 * w @ (f * label) / (w @ (f + label)), flags),
+        ("precision", lambda f, w: w @ (f * label) / (w @ f), flags),
     ):
 
         def change(weight, function=function, scores=scores):
-            old, new = (function(rows.label, scores[name], sample_weight=weight) for name in TWO)
+            old, new = (function(scores[name].to_numpy(), weight) for name in TWO)
             return new - old
 
-        assert found.value[key] == pytest.approx(change(rows.w))
-        error = (found.high[key] - found.value[key]) / critical
-        assert error == pytest.approx(linearised_error(change, rows.w, rows.person), rel=tolerance)
+        assert found.value[key] == pytest.approx(change(rows.w.to_numpy()))
+        error = (found.high[key] - found.low[key]) / 2 / stats.t.ppf(0.975, 99)
+        assert error == pytest.approx(linearised_error(change, rows.w, rows.person), rel=0.05), key
 
 
 @pytest.mark.parametrize("size", [60, 900, 50_000])
@@ -92,7 +94,8 @@ def test_verdicts_follow_direction_and_holms_correction():
         table = report.comparisons.loc[key]
         assert table.verdict.tolist() == ["better", "worse", "unclear"]
         assert table.p_adjusted.tolist() == pytest.approx(multipletests(table.p, method="holm")[1])
-    assert "“sharp”, the best of 3 challengers, is better than the baseline" in report.to_markdown()
+    said = "“sharp”, which leads the 3 challengers here, is better than the baseline"
+    assert said in report.to_markdown()
 
 
 def test_equal_things_are_seldom_called_different():

@@ -17,12 +17,6 @@ def ends(estimate):
     return estimate.low, estimate.high
 
 
-def logit_error(estimate, critical):
-    """The standard error that a logit interval implies."""
-    reach = (special.logit(estimate.high) - special.logit(estimate.low)) / 2
-    return reach / critical * estimate.value * (1 - estimate.value)
-
-
 @pytest.mark.parametrize("level", [0.8, 0.95, 0.99])
 def test_rates_have_wilson_intervals(level):
     rows = sample(0)
@@ -39,39 +33,109 @@ def test_rates_have_wilson_intervals(level):
 
 
 @pytest.mark.parametrize("digits", [1, None])
-def test_auc_has_delongs_interval(digits):
+def test_auc_has_delongs_standard_error(digits):
     """DeLong, DeLong and Clarke-Pearson (1988), from every pair of rows."""
     rows = sample(1, digits=digits)
     gaps = np.subtract.outer(*(rows.score[rows.label == each].to_numpy() for each in (1, 0)))
     wins = (gaps > 0) + (gaps == 0) / 2
     variance = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
-    found = reportgen.evaluate(data=rows).document.lead.metrics["roc_auc"]
-    assert ends(found) == pytest.approx(stats.norm.interval(0.95, wins.mean(), variance**0.5))
+    found = reportgen.evaluate(data=rows).document.lead.metrics
+    assert (found["roc_auc"].se, found["gini"].se) == pytest.approx(np.sqrt(variance) * np.r_[1, 2])
+
+
+def test_a_perfect_auc_ends_where_hanley_and_mcneils_variance_says():
+    label = np.repeat([1, 0], [15, 45])
+    found = reportgen.evaluate(label, np.linspace(1, 0, 60)).document.lead.metrics["roc_auc"]
+    t = found.low
+    variance = t * (1 - t) * (1 + 29 * ((1 - t) / (2 - t) + t / (1 + t))) / (15 * 45)
+    assert (found.value, found.high, found.se) == (1, 1, 0)
+    assert 1 - t == pytest.approx(stats.norm.ppf(0.975) * variance**0.5)
 
 
 @pytest.mark.parametrize("cluster", [None, "person"])
 def test_weighted_and_clustered_errors_are_the_linearised_ones(cluster):
     rows = sample(2, rows=150, digits=2)
-    metrics = reportgen.evaluate(data=rows, weight="w", cluster=cluster).document.lead.metrics
-    unit = rows[cluster] if cluster else rows.index.to_series()
-    critical = stats.t.ppf(0.975, unit.nunique() - 1)
+    unit = np.unique(rows[cluster], return_inverse=True)[1] if cluster else None
+    design = populations.design_of(150, rows.w.to_numpy(), unit)
+    model = populations.binary(rows.label.to_numpy(), rows.score.to_numpy(), design)
 
-    def error(function, scores=rows.score):
+    def error(function):
         return linearised_error(
-            lambda w: function(rows.label, scores, sample_weight=w), rows.w, unit
+            lambda w: function(rows.label, rows.score, sample_weight=w), rows.w, unit
         )
 
-    among_positives = stats.t.ppf(0.975, unit[rows.label == 1].nunique() - 1)
-    recall = error(sk.recall_score, rows.score > 0.5)
-    assert logit_error(metrics["recall"], among_positives) == pytest.approx(recall, rel=1e-6)
-    for key, function in (
-        ("average_precision", sk.average_precision_score),
-        ("brier", sk.brier_score_loss),
+    for statistic, function in (
+        (model.curve.average_precision(), sk.average_precision_score),
+        (model.probabilities.statistics["brier"], sk.brier_score_loss),
+        (model.probabilities.statistics["brier_skill"], sk.r2_score),
+        (model.probabilities.statistics["log_loss"], sk.log_loss),
     ):
-        assert logit_error(metrics[key], critical) == pytest.approx(error(function), rel=1e-6)
+        assert statistic.variance**0.5 == pytest.approx(error(function), rel=1e-6)
     # DeLong's variance corrects for each class's size, and the oracle for the whole sample's.
-    auc = metrics["roc_auc"]
-    assert (auc.high - auc.value) / critical == pytest.approx(error(sk.roc_auc_score), rel=0.02)
+    metrics = reportgen.evaluate(data=rows, weight="w", cluster=cluster).document.lead.metrics
+    assert metrics["roc_auc"].se == pytest.approx(error(sk.roc_auc_score), rel=0.02)
+
+
+@pytest.mark.parametrize("design", populations.DESIGNS)
+def test_with_many_rows_intervals_are_walds(design):
+    """The allowances for small samples must fade, and leave the linearised error."""
+    cell = populations.Cell(40_000, 0.8, design)
+    label, (noise,), sampling = populations.draw(cell, cell.generator(0))
+    model = populations.binary(label, cell.score(noise + cell.gap * label), sampling)
+    ranking = {key: model.ranking_statistic(key) for key in ("roc_auc", "ks", "average_precision")}
+    found = coverage.binary_figures(cell, model)
+    for key, statistic in (ranking | model.probabilities.statistics).items():
+        _, low, high = found[key]
+        most = {"ks": 1.05, "average_precision": 1.05, "ece": 1.5}.get(key, 1.02)  # with a bias
+        assert 0.98 < (high - low) / (3.92 * statistic.variance**0.5) < most, key
+
+
+@pytest.mark.parametrize("options", [{}, {"weight": "w"}, {"cluster": "person"}])
+def test_constant_scores_still_have_intervals(options):
+    rows = sample(3, rows=60).assign(score=0.3)
+    metrics = reportgen.evaluate(data=rows, **options).document.lead.metrics
+    assert 0.3 < metrics["roc_auc"].low < 0.48 and 0.52 < metrics["roc_auc"].high < 0.7
+    assert metrics["ks"].low == 0 and 0.1 < metrics["ks"].high < 0.4
+
+
+def test_a_perfect_model_could_still_make_mistakes():
+    label = np.repeat([1, 0], [10, 30])
+    report = reportgen.evaluate(label, label * 1.0, score_is="probability")
+    error_rate = proportion_confint(0, 40, method="wilson")[1]
+    assert ends(report.document.lead.metrics["brier"]) == pytest.approx((0, error_rate))
+    assert ends(report.document.lead.metrics["ece"]) == pytest.approx((0, error_rate))
+
+
+def test_a_top_bin_allows_for_negatives_that_were_sampled_away():
+    """One negative in 100 was kept, so 30 positives with none among them prove little."""
+    label, score = np.repeat([1, 1, 0], [30, 30, 600]), np.repeat([0.95, 0.05, 0.05], [30, 30, 600])
+    bins = reportgen.evaluate(label, score, downsampled=0.01).document.lead.calibration.uniform
+    assert bins.observed[-1] == 1 and 0.03 < bins.low[-1] < 30 / (30 + 300)
+
+
+@pytest.mark.parametrize("span", [12, 55])
+@pytest.mark.parametrize("kind", ["by row", "by class", "one row", "clustered", "many classes"])
+def test_weights_far_apart_give_sound_figures(kind, span):
+    rng = np.random.default_rng(span)
+    for _ in range(15):
+        label = np.repeat([1, 0], [15, 45])
+        scores = special.expit(rng.normal(label, size=(2, 60)))
+        exponents = rng.uniform(-span, span, 60)
+        if kind == "by class":
+            exponents = rng.choice([-span, span]) * (2.0 * label - 1)
+        elif kind == "one row":
+            exponents = rng.choice([-span, span]) * (np.arange(60) == rng.integers(60))
+        elif kind == "many classes":
+            label, scores = np.arange(60) % 4, rng.dirichlet(np.ones(4), (2, 60))
+        cluster = np.arange(60) % 20 if kind == "clustered" else None
+        models = {"old": scores[0], "new": scores[1]}
+        document = reportgen.evaluate(
+            label, models, weight=10.0**exponents, cluster=cluster
+        ).document
+        for metrics in (document.lead.metrics, document.comparisons[0].metrics):
+            for key, each in metrics.items():
+                known = [end for end in (each.low, each.value, each.high) if end is not None]
+                assert np.isfinite(known).all() and known == sorted(known), (key, each)
 
 
 @pytest.mark.parametrize("options", [{}, {"weight": "w"}, {"cluster": "person"}, {"count": "n"}])
@@ -90,13 +154,13 @@ def test_intervals_stay_sensible_at_the_edges(options, positives, threshold):
     assert metrics["recall"].low >= 0 and metrics["recall"].high <= 1
 
 
-@pytest.mark.parametrize("design", ["plain", "weighted", "clustered"])
+@pytest.mark.parametrize("design", populations.DESIGNS)
 def test_intervals_cover_about_as_often_as_they_claim(design):
     """A short run of the simulation whose long one is in docs/methods.md."""
-    keys = [*coverage.binary_truth(0.7, design)]
-    found = coverage.simulate(populations.Cell(300, 0.7, design), 200, keys)
-    most = stats.binom.ppf(0.9999, 200, 0.025) / 200
+    found = coverage.simulate(populations.Cell(40, 0.95, design), runs=200)
+    most = stats.binom.ppf(0.999, 200, coverage.MOST_MISSES) / 200
     assert {k: each for k, each in found.items() if max(each["low"], each["high"]) > most} == {}
+    assert np.mean([(each["low"], each["high"]) for each in found.values()]) < 0.03
 
 
 @pytest.mark.parametrize(("size", "weight"), [(500, None), (500, "w"), (40_000, None)])
@@ -112,7 +176,7 @@ def test_calibration_matches_a_logistic_fit(size, weight):
     for key, model in fits.items():
         fit = model.fit(tol=1e-12)
         assert metrics[key].value == pytest.approx(fit.params.iloc[-1], abs=1e-6)
-        if weight is None:
+        if weight is None and key == "calibration_slope":
             assert ends(metrics[key]) == pytest.approx(tuple(fit.conf_int().iloc[-1]), abs=1e-4)
 
 

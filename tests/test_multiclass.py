@@ -2,10 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import codes, linearised_error, many_classes, values_of
-from scipy import special, stats
+from simulations import populations
 from sklearn import metrics as sk
+from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
+from reportgen.evaluation.multiclass import Multiclass
+from reportgen.inputs.predictions import Rows, Scores
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -53,13 +56,23 @@ def test_errors_are_the_linearised_ones():
         ),
         "roc_auc_ovo": pairwise,
     }
-    metrics = reportgen.evaluate(label, scores, weight=weight, cluster=cluster).metrics
+    model = Scores("model", "probability", scores, scores.argmax(axis=1))
+    rows = Rows(label, [model], populations.design_of(90, weight, cluster))
+    analysis = Multiclass(rows, model, populations.TERMS, list("abcd"))
+    metrics = analysis.result(None, None).metrics
     for key, oracle in oracles.items():
-        found = metrics.loc[key]
-        reach = (special.logit(found.high) - special.logit(found.low)) / 2
-        error = reach / stats.t.ppf(0.975, 29) * found.value * (1 - found.value)
-        assert found.value == pytest.approx(oracle(weight))
-        assert error == pytest.approx(linearised_error(oracle, weight, cluster), rel=1e-5)
+        error = linearised_error(oracle, weight, cluster)
+        assert metrics[key].value == pytest.approx(oracle(weight))
+        assert analysis.statistics[key].variance ** 0.5 == pytest.approx(error, rel=1e-5)
+        assert 3.92 * error < metrics[key].high - metrics[key].low < 5.5 * error
+
+
+def test_accuracy_allows_for_mistakes_among_the_rows_that_were_sampled_away():
+    label = np.repeat([0, 1, 2], [40, 20, 20])
+    predicted = np.where(np.arange(80) >= 76, 1, label)
+    found = reportgen.evaluate(label, predicted=predicted, downsampled=0.01).metrics.loc["accuracy"]
+    # Nearly all the weight is on 40 rows, of which none is wrong.
+    assert found.low == pytest.approx(proportion_confint(40, 40, method="wilson")[0], abs=0.003)
 
 
 def test_a_class_that_is_never_predicted():

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from reportgen.document import Changes, Comparison, Difference, EqualFlagged
+from reportgen.document import Comparison, Difference, EqualFlagged
 from reportgen.evaluation.binary import Binary
 from reportgen.evaluation.multiclass import Multiclass
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.differences import judge
-from reportgen.stats.paired import PairedDecisions, mcnemar, statistic_difference
+from reportgen.stats.paired import PairedDecisions, PairedHits, statistic_difference
 
 
 def compare_binary(
@@ -19,17 +19,20 @@ def compare_binary(
     old_flags = baseline.flags(thresholds[baseline.model.name])
     paired = PairedDecisions(label, model.flags(thresholds[model.model.name]), old_flags, design)
     metrics = paired.differences(model.terms.metrics, model.terms.constants)
+    separation = 1.0
     for key in ("roc_auc", "ks", "average_precision"):
         new, old = (each.ranking_statistic(key) for each in (model, baseline))
         auc_label = label if key == "roc_auc" else None
-        metrics[key] = statistic_difference(new, old, METRICS[key], design, auc_label)
+        if key == "roc_auc" and new and old:
+            separation = max(abs(2 * each.value - 1) for each in (new, old))
+        metrics[key] = statistic_difference(new, old, METRICS[key], design, auc_label, separation)
     auc = metrics["roc_auc"]
-    value, low, high = (None if x is None else 2 * x for x in (auc.value, auc.low, auc.high))
-    metrics["gini"] = Difference(value, low, high, auc.reason, p=auc.p)
+    value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))
+    metrics["gini"] = Difference(value, low, high, auc.reason, se, p=auc.p)
     if model.probabilities and baseline.probabilities:
         for key, new in model.probabilities.statistics.items():
             old = baseline.probabilities.statistics[key]
-            metrics[key] = statistic_difference(new, old, METRICS[key], design)
+            metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
 
     threshold = _flagging(model, design.total(old_flags.__getitem__))
     equal = EqualFlagged(
@@ -57,20 +60,21 @@ def _flagging(model: Binary, wanted: float) -> float:
 
 
 def compare_multiclass(model: Multiclass, baseline: Multiclass, split: str | None) -> Comparison:
-    design = model.design
+    design, heaviest = model.design, model.label == model.unit_weights.argmax()
+    rates = {
+        key: PairedHits(hits, baseline.hits[key], heaviest, design)
+        for key, hits in model.hits.items()
+        if key in baseline.hits
+    }
     metrics = {
-        key: statistic_difference(new, baseline.statistics[key], METRICS[key], design)
+        key: rates[key].difference()
+        if key in rates
+        else statistic_difference(new, baseline.statistics[key], METRICS[key], design)
         for key, new in model.statistics.items()
         if key in baseline.statistics
     }
-    # 0 where the two agree, 1 where the model is newly right, 2 where newly wrong.
-    codes = (model.right & ~baseline.right) + 2 * (baseline.right & ~model.right)
-    _, right, wrong = design.sums(codes, 3).tolist()
-    gain = np.array([0, 1, -1])
-    p = mcnemar(right, wrong, float(gain @ design.moments(codes, 3).products @ gain), design)
-    return Comparison(
-        model.model.name, baseline.model.name, split, metrics, Changes(right, wrong, p)
-    )
+    changes = rates["accuracy"].changes()
+    return Comparison(model.model.name, baseline.model.name, split, metrics, changes)
 
 
 def judge_comparisons(comparisons: list[Comparison], level: float) -> None:

@@ -1,5 +1,6 @@
 """One model on one set of rows with more than two classes."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
 from reportgen.stats.design import Moments, Statistic
 from reportgen.stats.goals import Goal
+from reportgen.stats.influence_intervals import influence_estimate
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sweep import make_sweep
 
@@ -37,14 +39,24 @@ class Multiclass:
         self.confusion = self.design.sums(self.label * size + self.predicted, size**2).reshape(
             size, size
         )
-        self.statistics = multiclass.table_statistics(
-            self.confusion, self.label, self.predicted, self.design
-        )
+        # The rows that count as right, for each figure that is a share of the rows.
+        self.hits = {"accuracy": self.right}
+        self.unit_weights = self.design.unit_weights(self.label, size)
+        design, weights = self.design, self.unit_weights
+        self.statistics = {
+            "accuracy": multiclass.rate(self.right, design, weights),
+            **multiclass.table_statistics(
+                self.confusion, self.label, self.predicted, design, weights
+            ),
+        }
         if model.values is not None:
-            are_probabilities = model.kind == "probability"
-            self.statistics |= multiclass.score_statistics(
-                self.label, model.values, self.design, are_probabilities
-            )
+            of_actual = model.values[np.arange(design.rows), self.label]
+            for key, hits in multiclass.top_hits(self.label, model.values, of_actual).items():
+                self.hits[key], self.statistics[key] = hits, multiclass.rate(hits, design, weights)
+            if model.kind == "probability":
+                self.statistics["log_loss"] = multiclass.log_loss(
+                    model.values, of_actual, design, weights
+                )
 
     @cached_property
     def ranking(self) -> Ranking | None:
@@ -84,13 +96,11 @@ class Multiclass:
         if statistic is None:
             return Estimate(None, None, None, "the truth or the predictions are all of one class")
         value = 1.0 if abs(statistic.value - 1) < 1e-13 else statistic.value  # dust of weights
-        is_rate = key == "accuracy" or key.startswith("top")
-        if is_rate or (value in (0, 1) and key != "log_loss"):
-            bounds = intervals.rate_bounds(
-                value, statistic.variance, design.effective_size, design.units, design
+        if key in self.hits and design.simple:
+            return intervals.estimate(
+                value, intervals.wilson(value, design.cases, design.normal), ""
             )
-            return intervals.estimate(value, bounds, "")
-        return intervals.linear_estimate(statistic, metric, design)
+        return influence_estimate(replace(statistic, value=value), metric.bounds, design.normal)
 
     def _against_rest(self, split: str | None, explorable: bool) -> list[Result]:
         """Add the AUC means to the statistics, and give each class's own result if asked."""

@@ -8,6 +8,62 @@ from reportgen.render.sentences import rule_words, threshold_origin
 from reportgen.render.view import View
 from reportgen.words import named, plural
 
+METHODS = {
+    "design": (
+        "Variances were linearised to allow for {design}, and rates have score intervals on"
+        " effective counts."
+    ),
+    "classes": (
+        "Averages over classes and the other overall figures have score intervals from their"
+        " influence functions, which allow for skew and for mistakes that the sample may lack."
+    ),
+    "threshold": (
+        "Other figures at the threshold take their range over a joint score region for recall, the"
+        " false positive rate and the base rate."
+    ),
+    "ranking": (
+        "ROC AUC has its standard error from {extension}DeLong's method, and a score interval from"
+        " Hanley and McNeil's variance, scaled to match it. Average precision, a sum over steps,"
+        " has a score interval on an effective number of positives, and KS has Newcombe's interval"
+        " for the gap at its peak; both allow for their upward bias."
+    ),
+    "probabilities": (
+        "The calibration slope, with a {fit} interval, and the intercept with the slope fixed at 1"
+        " come from logistic regression on the log odds. The intercept, the Brier score and log"
+        " loss have score intervals from their influence functions, which allow for skew and for"
+        " mistakes that the sample may lack. The interval of the calibration error (ten"
+        " equal-width bins) allows for what noise adds to it."
+    ),
+    "paired": (
+        "Tango's score interval at the threshold and paired influence functions otherwise (p for"
+        " ROC AUC is from DeLong's test)"
+    ),
+    "paired classes": (
+        "Tango's score interval for accuracy and paired influence functions for the other figures"
+    ),
+}
+
+# A report that was first saved in format 1 keeps the numbers that these methods gave.
+FORMAT_1_METHODS = {
+    "design": "Variances were linearised to allow for {design}, and rates have logit intervals.",
+    "classes": "Other figures use their influence functions, on a logit or log scale.",
+    "threshold": (
+        "Other figures at the threshold use the delta method on a logit or log scale, with half a"
+        " case added to each cell, and treat the threshold as fixed."
+    ),
+    "ranking": (
+        "ROC AUC uses {extension}DeLong's method. Average precision, a sum over steps, uses its"
+        " influence function on the logit scale, and KS that of the gap at its peak, shifted for"
+        " its bias."
+    ),
+    "probabilities": (
+        "The calibration slope, and the intercept with the slope fixed at 1, come from logistic"
+        " regression on the log odds, with {fit} intervals. The Brier score, log loss and"
+        " calibration error (ten equal-width bins) use their influence functions."
+    ),
+    **dict.fromkeys(("paired", "paired classes"), "the paired forms of these methods"),
+}
+
 
 def level_text(evaluation: Evaluation) -> str:
     return formats.exact_percent(evaluation.level)
@@ -36,47 +92,38 @@ def _data(lead: View) -> Iterator[str]:
 
 def _intervals(evaluation: Evaluation) -> Iterator[str]:
     sampling, lead = evaluation.sampling, evaluation.lead
+    said = _sentences(evaluation)
     yield f"Intervals are two-sided, at the {level_text(evaluation)} level."
     design = " and ".join(
         ["sampling weights"] * sampling.weighted + ["clusters"] * sampling.clustered
     )
-    if design:
-        yield f"Variances were linearised to allow for {design}, and rates have logit intervals."
-    else:
-        yield "Rates have Wilson intervals."
+    yield said["design"].format(design=design) if design else "Rates have Wilson intervals."
     if evaluation.multiclass:
-        yield "Other figures use their influence functions, on a logit or log scale."
+        yield said["classes"]
         return
-    yield (
-        "Other figures at the threshold use the delta method on a logit or log scale, with half a"
-        " case added to each cell, and treat the threshold as fixed."
-    )
+    yield said["threshold"]
     if "roc_auc" in lead.metrics:
         extension = "Obuchowski's extension of " if sampling.clustered else ""
-        yield (
-            f"ROC AUC uses {extension}DeLong's method. Average precision, a sum over steps, uses"
-            " its influence function on the logit scale, and KS that of the gap at its peak,"
-            " shifted for its bias."
-        )
+        yield said["ranking"].format(extension=extension)
     if lead.calibration:
-        yield (
-            "The calibration slope, and the intercept with the slope fixed at 1, come from logistic"
-            f" regression on the log odds, with {'sandwich' if design else 'Wald'} intervals. The"
-            " Brier score, log loss and calibration error (ten equal-width bins) use their"
-            " influence functions."
-        )
+        yield said["probabilities"].format(fit="sandwich" if design else "Wald")
         if lead.calibration.clipped:
             clipped = plural(lead.calibration.clipped, "probability", "probabilities")
             yield f"For logarithms, {clipped} of 0 or 1 moved inwards by 2.2e-16."
+
+
+def _sentences(evaluation: Evaluation) -> dict[str, str]:
+    return FORMAT_1_METHODS if evaluation.first_format == 1 else METHODS
 
 
 def _analyses(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.comparisons:
         simple = not (evaluation.sampling.weighted or evaluation.sampling.clustered)
         holm = ", with Holm's correction over the models" if len(evaluation.models) > 2 else ""
+        paired = _sentences(evaluation)["paired classes" if evaluation.multiclass else "paired"]
         yield (
-            "Models were compared with the baseline on the same rows, by the paired forms of these"
-            f" methods{holm}, and their decisions by McNemar's"
+            f"Models were compared with the baseline on the same rows, by {paired}{holm}, and their"
+            " decisions by McNemar's"
             f" {'exact test' if simple else 'test with a linearised variance'}."
         )
     if evaluation.shifts:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,21 +12,39 @@ from reportgen.document import Bins, Calibration, DecisionCurve, Estimate
 from reportgen.stats import intervals
 from reportgen.stats.arrays import Floats, Ints, blocks, dot
 from reportgen.stats.catalogue import METRICS, ONE_CLASS, VERY_RARE
+from reportgen.stats.counts import Counts
 from reportgen.stats.decimals import decade_grid
-from reportgen.stats.design import Statistic
+from reportgen.stats.design import Spread, Statistic, farthest
+from reportgen.stats.influence_intervals import influence_estimate, reaches
+from reportgen.stats.logistic import fit_line
 from reportgen.stats.ranking import Cuts, Ranking, Side
 from reportgen.stats.scales import Scale, expit, logit
 from reportgen.stats.sweep import decile_cuts
+from reportgen.stats.table_intervals import Table
 
 EPSILON = float(np.finfo(float).eps)
 SKETCH = 4096
+# A slope's own variance grows with its value, which offsets most of its influence's skew.
+SLOPE_SKEW_SHARES = (0.4, 0.0)
 
-# Blocks of rows as (log odds, outcome, weight).
-Batches = Callable[[], Iterable[tuple[Floats, Any, Any]]]
+# From labels and probabilities to each row's loss.
+Loss = Callable[[Any, Any], Any]
 
 
 def clipped(probability: Floats) -> Floats:
     return np.clip(probability, EPSILON, 1 - EPSILON)
+
+
+def _squared_error(label: Any, probability: Any) -> Any:
+    return (probability - label) ** 2
+
+
+def _surprise(label: Any, probability: Any) -> Any:
+    return -np.log(clipped(np.abs(probability - np.logical_not(label))))
+
+
+def _weight(side: Side, places: slice) -> float:
+    return float(places.stop - places.start if side.weight is None else side.weight[places].sum())
 
 
 class Probabilities:
@@ -35,21 +54,51 @@ class Probabilities:
         self.ranking, self.scale = ranking, scale
         self.design, self.label = ranking.design, ranking.label
         self.base_rate = ranking.positives.mass / (ranking.positives.mass + ranking.negatives.mass)
+        self._both_classes = all(side.size for side in ranking.sides)
 
     def _probability(self, rows: slice) -> Floats:
         return self.scale.to_probability(self.ranking.scores[rows])
 
     @cached_property
+    def _unit_weights(self) -> list[float]:
+        """Of a negative and of a positive. An absent class takes the other's."""
+        weights = self.design.unit_weights(self.label, 2).tolist()
+        return [weight or max(weights) for weight in weights]
+
+    def _mistaken(self, loss: Loss) -> list[float]:
+        """The mean loss of a negative that scores as positives do, and that of the reverse.
+
+        These are the units that a small sample may lack, and that losses turn on.
+        """
+        return [
+            self._total(other, slice(None), partial(loss, label)) / other.mass
+            if other.size
+            else float(loss(label, np.array(0.5)))
+            for label, other in zip((False, True), self.ranking.sides, strict=True)
+        ]
+
+    @cached_property
+    def _unseen(self) -> list[tuple[float, bool, float]]:
+        """Those two units as (probability, label, weight), by their mean squared error."""
+        errors, weights = self._mistaken(_squared_error), self._unit_weights
+        return [(abs(own - math.sqrt(errors[own])), own, weights[own]) for own in (False, True)]
+
+    def _mean_loss(self, loss: Loss, mistaken: list[float]) -> Statistic:
+        return self.design.mean(
+            lambda rows: loss(self.label[rows], self._probability(rows)),
+            zip(mistaken, self._unit_weights, strict=True),
+        )
+
+    @cached_property
     def statistics(self) -> dict[str, Statistic | None]:
-        brier = self.design.mean(lambda rows: (self._probability(rows) - self.label[rows]) ** 2)
-        both_classes = 0 < self.base_rate < 1
+        brier = self._mean_loss(_squared_error, [(p - label) ** 2 for p, label, _ in self._unseen])
         return {
             "brier": brier,
-            "brier_skill": self._brier_skill(brier) if both_classes else None,
-            "log_loss": self.design.mean(self._surprise),
+            "brier_skill": self._brier_skill(brier) if self._both_classes else None,
+            "log_loss": self._mean_loss(_surprise, self._mistaken(_surprise)),
             "ece": self._calibration_error(),
             "calibration_slope": self._fit(slope_is_free=True) if self._overlapping else None,
-            "calibration_intercept": self._fit(slope_is_free=False) if both_classes else None,
+            "calibration_intercept": self._fit(slope_is_free=False) if self._both_classes else None,
         }
 
     def estimates(self) -> dict[str, Estimate]:
@@ -57,12 +106,18 @@ class Probabilities:
         for key, statistic in self.statistics.items():
             metric = METRICS[key]
             if statistic is None:
-                reason = metric.undefined if 0 < self.base_rate < 1 else ONE_CLASS
+                reason = metric.undefined if self._both_classes else ONE_CLASS
                 found[key] = Estimate(None, None, None, reason)
             elif key == "ece":
                 found[key] = intervals.estimate(statistic.value, self._error_bounds(statistic), "")
+            elif key == "calibration_slope":
+                # A sample that lacks mistakes has a steep slope, and a large variance already.
+                seen = replace(statistic, unseen=(0.0, 0.0))
+                found[key] = influence_estimate(
+                    seen, metric.bounds, self.design.normal, SLOPE_SKEW_SHARES
+                )
             else:
-                found[key] = intervals.linear_estimate(statistic, metric, self.design)
+                found[key] = influence_estimate(statistic, metric.bounds, self.design.normal)
         return found
 
     def summary(self) -> Calibration:
@@ -104,19 +159,24 @@ class Probabilities:
         treat_all = self.base_rate - (1 - self.base_rate) * odds
         return DecisionCurve(risks.tolist(), net_benefit.tolist(), treat_all.tolist())
 
-    def _surprise(self, rows: slice) -> Floats:
-        of_actual = np.abs(self._probability(rows) - ~self.label[rows])
-        return -np.log(clipped(of_actual))
-
     def _brier_skill(self, brier: Statistic) -> Statistic:
-        rate = self.base_rate
-        reference = rate * (1 - rate)
-        by_rate = brier.value * (1 - 2 * rate) / reference**2 / self.design.mass
+        mass = self.design.mass
+        positives, negatives = (side.mass for side in self.ranking.sides)
+        # Each share is taken apart, since 1 minus the other can round to 0.
+        rate, rest = positives / mass, negatives / mass
+        ratio = brier.value / rate / rest
 
         def influence(rows: slice) -> Any:
-            return (self.label[rows] - rate) * by_rate - brier.influence(rows) / reference
+            by_rate = np.where(self.label[rows], rest, -rate) * (ratio * (rest - rate) / mass)
+            return (by_rate - brier.influence(rows)) / (rate * rest)
 
-        return Statistic(1 - brier.value / reference, self.design.variance(influence), influence)
+        moves = []
+        for probability, label, weight in self._unseen:
+            added = self.design.unseen_units * weight
+            loss = brier.value * mass + added * _squared_error(label, probability)
+            sizes = positives + added * label, negatives + added * (not label)
+            moves.append(ratio - loss / sizes[0] * (mass + added) / sizes[1])
+        return Statistic(1 - ratio, self.design.spread(influence), influence, farthest(moves))
 
     @cached_property
     def _uniform_bins(self) -> tuple[Bins, Ints]:
@@ -125,8 +185,6 @@ class Probabilities:
 
     def _bins(self, cuts: Cuts) -> tuple[Bins, Ints]:
         """The bins between ascending cuts, and the place of each that is not empty."""
-        counts = self.ranking.counts(cuts)
-        positives, weight = -np.diff(counts.tp), -np.diff(counts.tp + counts.fp)
         filled = np.flatnonzero(np.diff(np.add(*cuts)))
         bins = Bins([], [], [], [], [])
         for index in filled:
@@ -134,35 +192,45 @@ class Probabilities:
                 (side, slice(*places[index : index + 2]))
                 for side, places in zip(self.ranking.sides, cuts, strict=True)
             ]
-            rate = min(1.0, positives[index] / weight[index])
-            observed = intervals.estimate(rate, self._rate_bounds(rate, weight[index], parts), "")
-            bins.predicted.append(
-                sum(self._expected(*part) for part in parts) / float(weight[index])
-            )
-            bins.observed.append(float(rate))
-            bins.weight.append(float(weight[index]))
+            # Summed afresh: a light bin would be lost in the difference of two running totals.
+            positives, negatives = (_weight(*part) for part in parts)
+            weight = positives + negatives
+            rate = positives / weight
+            observed = intervals.estimate(rate, self._rate_bounds(positives, negatives, parts), "")
+            bins.predicted.append(sum(self._total(*part) for part in parts) / weight)
+            bins.observed.append(rate)
+            bins.weight.append(weight)
             bins.low.append(observed.low)
             bins.high.append(observed.high)
         return bins, filled
 
-    def _expected(self, side: Side, places: slice) -> float:
+    def _total(self, side: Side, places: slice, of: Callable[[Floats], Any] = np.asarray) -> float:
+        """The weighted sum of some probabilities, or of a function of them."""
         scores = side.scores[places]
         total = 0.0
         for rows in blocks(len(scores)):
-            probability = self.scale.to_probability(scores[rows])
+            values = of(self.scale.to_probability(scores[rows]))
             weight = None if side.weight is None else side.weight[places][rows]
-            total += float(probability.sum()) if weight is None else dot(probability, weight)
+            total += float(values.sum()) if weight is None else dot(values, weight)
         return total
 
     def _rate_bounds(
-        self, rate: float, weight: float, parts: list[tuple[Side, slice]]
+        self, tp: float, fp: float, parts: list[tuple[Side, slice]]
     ) -> intervals.Bounds:
         if self.design.simple:
-            return intervals.wilson(rate, weight, self.design.critical)
+            return intervals.wilson(tp / (tp + fp), tp + fp, self.design.critical)
         rows = np.concatenate([side.order[places] for side, places in parts])
         inside = self.design.take(rows)
-        variance = inside.mean(self.label[rows].__getitem__).variance
-        return intervals.rate_bounds(rate, variance, inside.effective_size, inside.units, inside)
+        # A bin's rate is the precision of flagging just that bin. The rows outside it only tell
+        # what each class's units weigh, which counts where the bin has few of them.
+        codes = (~self.label[rows]).view(np.uint8)
+        moments = inside.moments(codes, 4)
+        masses = np.array([side.mass for side in self.ranking.sides])
+        squares = masses * self._unit_weights[::-1] - np.diag(moments.products)[:2]
+        moments.products[(2, 3), (2, 3)] = squares.clip(0)
+        counts = Counts(tp, fp, *(masses - (tp, fp)).clip(0))
+        ends = Table.of(counts, moments, self.design).ends(METRICS["precision"].formula)
+        return float(ends[0]), float(ends[1])
 
     def _calibration_error(self) -> Statistic:
         bins, filled = self._uniform_bins
@@ -177,7 +245,9 @@ class Probabilities:
             sign = signs[np.ceil(probability * 10).astype(np.intp)]
             return (sign * (self.label[rows] - probability) - value) / self.design.mass
 
-        return Statistic(value, self.design.variance(influence), influence)
+        # At most, units move the gaps by their share of the weight.
+        most = 1 / (1 + self.design.mass / (self.design.unseen_units * max(self._unit_weights)))
+        return Statistic(value, self.design.spread(influence), influence, (min(most, value), most))
 
     def _error_bounds(self, error: Statistic) -> intervals.Bounds:
         """Noise alone makes absolute gaps positive, so the lower end gives that much back."""
@@ -188,13 +258,15 @@ class Probabilities:
         # A gap far beyond its noise keeps its sign, and gains nothing.
         signal = (np.array(bins.observed) - predicted) / np.maximum(spread, EPSILON)
         noise = dot(share, spread * np.exp(-(signal**2) / 6)) * math.sqrt(2 / math.pi)
-        reach = self.design.critical * math.sqrt(error.variance)
-        return max(0.0, error.value - noise - reach), min(1.0, error.value + reach)
+        # With that allowance, skew and unseen units count only where no spread shows at all.
+        seen = replace(error, unseen=(0.0, 0.0)) if error.variance > 1e-24 else error
+        down, up = reaches(seen, self.design.normal, (0.0, 0.0))
+        return max(error.value - noise - down, 0.0), min(error.value + up, 1.0)
 
     @property
     def _overlapping(self) -> bool:
         """A logistic fit has no finite slope where some score separates the classes."""
-        if not 0 < self.base_rate < 1:
+        if not self._both_classes:
             return False
         ends = [clipped(self.scale.to_probability(s.scores[[0, -1]])) for s in self.ranking.sides]
         return bool(ends[0][0] < ends[1][1] and ends[1][0] < ends[0][1])
@@ -216,11 +288,12 @@ class Probabilities:
             yield self._log_odds(middles), outcome, -np.diff(side.above(edges))
 
     def _fit(self, slope_is_free: bool) -> Statistic | None:
-        start = np.array([logit(self.base_rate), 0.0] if slope_is_free else [0.0, 1.0])
+        odds = self.ranking.positives.mass / self.ranking.negatives.mass
+        start = np.array([math.log(odds), 0.0] if slope_is_free else [0.0, 1.0])
         free = 2 if slope_is_free else 1
-        if self.design.rows > 4 * SKETCH and (rough := _newton(self._sketch, start, free)):
+        if self.design.rows > 4 * SKETCH and (rough := fit_line(self._sketch, start, free)):
             start = rough[0]
-        if not (fit := _newton(self._every_row, start, free)):
+        if not (fit := fit_line(self._every_row, start, free)):
             return None
         (intercept, slope), inverse = fit
         sensitivity = np.append(inverse[-1], 0.0)
@@ -230,44 +303,17 @@ class Probabilities:
             residual = self.label[rows] - expit(intercept + slope * log_odds)
             return residual * (sensitivity[0] + sensitivity[1] * log_odds)
 
-        variance = inverse[-1, -1] if self.design.simple else self.design.variance(influence)
-        return Statistic(float(slope if slope_is_free else intercept), float(variance), influence)
-
-
-def _newton(batches: Batches, start: Floats, free: int) -> tuple[Floats, Floats] | None:
-    """Maximise the logistic likelihood over the first `free` of intercept and slope.
-
-    Gives the line and the inverse of the information, or None if it does not settle.
-    """
-
-    def derivatives(line: Floats) -> tuple[Floats, Floats]:
-        sums = np.zeros(5)
-        for x, outcome, weight in batches():
-            fitted = expit(line[0] + line[1] * x)
-            residual, spread = outcome - fitted, fitted * (1 - fitted)
-            if weight is not None:
-                residual, spread = residual * weight, spread * weight
-            sums[[0, 2]] += residual.sum(), spread.sum()
-            if free == 2:
-                sums[[1, 3, 4]] += dot(residual, x), dot(spread, x), dot(spread * x, x)
-        return sums[:free], np.array([sums[2:4], sums[3:5]])[:free, :free]
-
-    line, reach = start.copy(), 2.0
-    gradient, information = derivatives(line)
-    for _ in range(200):
-        if not np.linalg.det(information) > 0:
-            return None
-        inverse = np.linalg.inv(information)
-        step = inverse @ gradient
-        size = np.abs(step).max()
-        step *= min(1.0, reach / size) if size else 1.0
-        moved = line + np.append(step, 0.0)[:2]
-        # Newton's error after a step is about the step's square.
-        if size < 1e-4:
-            return moved, inverse
-        new_gradient, new_information = derivatives(moved)
-        if new_gradient @ step < -0.5 * (gradient @ step):
-            reach = min(reach, size) / 2
+        moves = []
+        for probability, label, weight in self._unseen:
+            # One step of Newton's method with these units added, by Sherman and Morrison's rule.
+            point = np.array([1.0, logit(clipped(np.array(probability)))])
+            fitted, added = expit(intercept + slope * point[1]), self.design.unseen_units * weight
+            pull = inverse @ point[:free]
+            damping = 1 + added * fitted * (1 - fitted) * abs(pull @ point[:free])
+            moves.append(added * (label - fitted) * pull[-1] / damping)
+        if slope_is_free and self.design.simple:
+            spread = Spread(float(inverse[-1, -1]))
         else:
-            line, gradient, information, reach = moved, new_gradient, new_information, reach * 2
-    return None
+            spread = self.design.spread(influence)
+        value = float(slope if slope_is_free else intercept)
+        return Statistic(value, spread, influence, farthest(moves))

@@ -1,21 +1,20 @@
 """The exact ROC curve by its corners, and the statistics that are taken over all thresholds."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from reportgen.document import Estimate
-from reportgen.stats import intervals
-from reportgen.stats.arrays import Floats, Ints, blocks, dot
+from reportgen.stats import intervals, ranking_intervals
+from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, dot
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.counts import Counts
-from reportgen.stats.design import Statistic, unbiased
+from reportgen.stats.design import Spread, Statistic, unbiased
 from reportgen.stats.ranking import Cuts, Ranking, tail_sums
-
-# Set by simulation, on normal scores of several separations and sizes.
-KS_BIAS = 1.3
+from reportgen.stats.student import student_critical
 
 
 class Curve:
@@ -50,26 +49,49 @@ class Curve:
             found[side.order] = np.repeat(numbers + offset, np.diff(places[::-1]))
         return found
 
+    @cached_property
+    def _sizes(self) -> tuple[float, float]:
+        """The effective number of positives and of negatives, as if a cluster's rows were alike."""
+        negative, positive = self._unit_weights
+        return self.positives / positive, self.negatives / (negative or 1)
+
+    @cached_property
+    def _unit_weights(self) -> list[float]:
+        weights: list[float] = self.ranking.design.unit_weights(self.ranking.label, 2).tolist()
+        return weights
+
+    @cached_property
+    def _units(self) -> list[float]:
+        """How many independent units hold a positive, and how many a negative."""
+        design, label = self.ranking.design, self.ranking.label
+        if design.cluster is None and design.count is None:
+            return [side.size for side in self.ranking.sides]
+        return [design.units_among(member) for member in (label, ~label)]
+
     def _statistic(self, value: float, by_step: Floats, is_auc: bool = False) -> Statistic:
         """`by_step` holds the influence of a positive in each step, then that of a negative."""
-        ranking, design = self.ranking, self.ranking.design
+        design = self.ranking.design
 
         def influence(rows: slice) -> Any:
             return by_step[self.row_steps[rows]]
 
-        if design.cluster is not None:
-            if is_auc:
-                return Statistic(value, design.auc_variance(influence, ranking.label), influence)
-            return Statistic(value, design.variance(influence), influence)
-        # Independent rows are summed step by step, with no need to know which row is where.
-        variance = 0.0
-        for own, squares, member in zip(
-            by_step.reshape(2, -1), self._squares, (ranking.label, ~ranking.label), strict=True
-        ):
-            factor = unbiased(design.units_among(member)) if is_auc else design.correction
-            parts = (dot(own[s] ** 2, _rises(squares, s)) for s in blocks(self.steps))
-            variance += factor * sum(parts)
-        return Statistic(value, variance, influence)
+        if design.cluster is None:
+            # Independent rows are summed step by step, with no need to know which row is where.
+            variance = 0.0
+            for own, squares, units in zip(
+                by_step.reshape(2, -1), self._squares, self._units, strict=True
+            ):
+                parts = (dot(own[s] ** 2, _rises(squares, s)) for s in blocks(self.steps))
+                variance += (unbiased(units) if is_auc else design.correction) * sum(parts)
+        elif is_auc:
+            variance = design.auc_variance(influence, self.ranking.label)
+        else:
+            variance = design.variance(influence)
+        # The sample may lack units of the rarer class that rank as the other class does.
+        share = design.unseen_units / (min(filter(None, self._sizes)) + design.unseen_units)
+        share /= 2 if is_auc else 1  # such a unit still wins half its pairs
+        unseen = share * value, share * (1 - value)
+        return Statistic(value, Spread(variance), influence, unseen)
 
     @cached_property
     def _squares(self) -> tuple[Floats, ...]:
@@ -165,22 +187,46 @@ class Curve:
         return {"roc_auc": auc, "gini": 2 * auc, "ks": float(ks), "average_precision": precision}
 
     def estimate(self, key: str, statistic: Statistic | None) -> Estimate:
-        metric, design, label = METRICS[key], self.ranking.design, self.ranking.label
+        """The interval for what the method named `key` gave."""
         if statistic is None:
-            return Estimate(None, None, None, metric.undefined)
-        value, reach = statistic.value, design.critical * math.sqrt(statistic.variance)
-        few = min(self.ranking.positives.size, self.ranking.negatives.size) == 1
-        if value in (0, 1) or math.isnan(reach) or (few and design.count is None):
-            # No spread can be seen. AUC's variance is at most a rate's over the smaller class.
-            sizes = [design.effective(member.__getitem__) for member in (label, ~label)]
-            bounds = intervals.wilson(value, min(filter(None, sizes)), design.critical)
-        elif key == "average_precision":
-            bounds = intervals.within_range(value, reach, metric.bounds)
-        else:
-            # The largest of many gaps runs high, by an amount that shrinks as n to the -2/3.
-            bias = KS_BIAS * statistic.variance ** (2 / 3) if key == "ks" else 0
-            bounds = intervals.wald(value - bias, reach, metric.bounds)
-        return intervals.estimate(value, bounds, metric.undefined)
+            return Estimate(None, None, None, METRICS[key].undefined)
+        if key == "roc_auc":
+            return self._auc_estimate(statistic)
+        bounds = self._ks_bounds(statistic) if key == "ks" else self._precision_bounds(statistic)
+        return intervals.estimate(statistic.value, bounds, "")
+
+    def _auc_estimate(self, auc: Statistic) -> Estimate:
+        design, units, critical = self.ranking.design, min(self._sizes), self.ranking.design.normal
+        if design.cluster is not None:
+            units = min(self._units)
+            # A single cluster shows no spread, so then none is estimated.
+            critical = student_critical(critical, units - 1 or math.inf)
+        low, high = ranking_intervals.auc_bounds(auc, self._sizes, units, critical)
+        # Where nearly all scores are tied, unseen units outweigh the spread that shows.
+        least = min(auc.unseen)
+        low, high = min(low, auc.value - least), max(high, auc.value + least)
+        error = None if math.isnan(auc.variance) else math.sqrt(auc.variance)
+        return Estimate(auc.value, low, high, se=error)
+
+    def _ks_bounds(self, ks: Statistic) -> intervals.Bounds:
+        corner, critical = self.ks_corner, self.ranking.design.normal
+        rates = float(self.tp[corner] / self.positives), float(self.fp[corner] / self.negatives)
+        return ranking_intervals.ks_bounds(ks, rates, self._sizes, critical)
+
+    def _precision_bounds(self, average: Statistic) -> intervals.Bounds:
+        design, heavier = self.ranking.design, 0.0
+        if not design.simple:
+            # A few heavy units at the top can carry the variance, which is then poorly known.
+            average = replace(average, spread=design.spread(average.influence))
+        if design.sampled and self.negatives:
+            positives, negatives = (float(squares[-1]) for squares in self._squares)
+            heavier = max(0.0, negatives / self.negatives - positives / self.positives)
+        # A step's excess falls as 1 / flagged, so that of later steps is far below the error.
+        tp, fp = self.tp[:BLOCK], self.fp[:BLOCK]
+        excess = ranking_intervals.precision_excess(tp, fp, self._unit_weights[1], heavier)
+        return ranking_intervals.precision_bounds(
+            average, excess / self.positives, self._sizes[0], design.normal
+        )
 
 
 def _rises(values: Floats, steps: slice) -> Floats:
@@ -210,5 +256,6 @@ def _corners(ranking: Ranking) -> Cuts:
 
 
 def gini(auc: Estimate) -> Estimate:
+    """Twice the ROC AUC, minus 1."""
     value, low, high = (None if x is None else 2 * x - 1 for x in (auc.value, auc.low, auc.high))
-    return Estimate(value, low, high, auc.reason)
+    return Estimate(value, low, high, auc.reason, auc.se and 2 * auc.se)

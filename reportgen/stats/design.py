@@ -1,15 +1,15 @@
 """How rows were sampled, and the variance of an estimate that follows from it."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot
+from reportgen.stats.differences import normal_critical
 
 # Gives a number for each row of a block, so that no temporary is as long as the data.
 ByRow = Callable[[slice], Any]
@@ -19,12 +19,46 @@ MANY_DEGREES = 1000
 
 
 @dataclass(frozen=True)
+class Spread:
+    """How the independent units' contributions to an estimate are distributed."""
+
+    variance: float
+    # The third moment over the second: how fast the variance grows with the true value.
+    skew: float = 0.0
+    # The degrees of freedom of the variance, by Satterthwaite's rule.
+    degrees: float = math.inf
+    # How many equal contributions would give the same second and fourth moments.
+    contributors: float = 0.0
+    # With clusters: the variance over what it would be if each cluster's rows were all alike.
+    likeness: float = 1.0
+
+    @classmethod
+    def of(cls, moments: Floats, units: float, correction: float) -> "Spread":
+        """From the sums of the contributions' second, third and fourth powers."""
+        second, third, fourth = moments.tolist()
+        if not 0 < fourth < math.inf:
+            return cls(second * correction)
+        skew, contributors = third / second, second / fourth * second
+        # The variance's own relative variance, less the part that moves with the estimate. That
+        # leaves 2 / units for normal data, and 0 for a rate, whose variance its value fixes.
+        doubt = 1 / contributors - 1 / units - skew * skew / second
+        degrees = min(2 / doubt if doubt > 0 else math.inf, max(units - 1, 1))
+        return cls(second * correction, skew, degrees, contributors)
+
+
+@dataclass(frozen=True)
 class Statistic:
     """An estimate, with its derivative by each row's weight (its influence function)."""
 
     value: float
-    variance: float
+    spread: Spread
     influence: ByRow
+    # How far down and how far up units of a kind that the sample happens to lack could move it.
+    unseen: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def variance(self) -> float:
+        return self.spread.variance
 
 
 @dataclass(frozen=True)
@@ -41,14 +75,6 @@ class Moments:
         """Without clusters, each unit is one case in one cell."""
         cases = np.array(cases, float)
         return cls(np.diag(squares).astype(float), np.eye(len(cases), dtype=bool), cases, cases)
-
-    def case_weights(self, cells: Floats, positive: Flags) -> Floats:
-        """For each cell, the mean weight of a case of its class, which downsampling sets apart."""
-        found = np.full(len(cells), cells.sum() / self.cases.sum())
-        for own in (positive, ~positive):
-            if self.cases[own].any():
-                found[own] = cells[own].sum() / self.cases[own].sum()
-        return found
 
     def units_in(self, cells: Floats) -> float:
         return float(self.units[self.patterns[:, cells > 0].any(axis=1)].sum())
@@ -99,6 +125,16 @@ class Design:
         return self.effective(lambda rows: np.ones(rows.stop - rows.start))
 
     @cached_property
+    def normal(self) -> float:
+        """The normal distribution's critical value."""
+        return normal_critical(self.level)
+
+    @property
+    def unseen_units(self) -> float:
+        """How many units of a kind a sample can lack by chance: the score bound on a count of 0."""
+        return self.normal**2
+
+    @cached_property
     def critical(self) -> float:
         """How many standard errors an interval reaches to each side."""
         return self.critical_among(self.units)
@@ -106,7 +142,7 @@ class Design:
     def critical_among(self, units: float) -> float:
         """For an estimate that rests on only some units, as recall does on the positives."""
         if self.simple or not 1 < units <= MANY_DEGREES:
-            return NormalDist().inv_cdf(0.5 + self.level / 2)
+            return self.normal
         from scipy.special import stdtrit
 
         return float(stdtrit(units - 1, 0.5 + self.level / 2))
@@ -132,15 +168,18 @@ class Design:
     def total(self, values: ByRow) -> float:
         return math.fsum(self.weighted(values(rows), rows).sum() for rows in blocks(self.rows))
 
-    def mean(self, values: ByRow) -> Statistic:
+    def mean(self, values: ByRow, unseen: Iterable[tuple[float, float]] = ()) -> Statistic:
+        """`unseen` has the value and the weight of each kind of unit that the sample may lack."""
         mean = self.total(values) / self.mass
+        added = [(value, self.unseen_units * weight) for value, weight in unseen]
+        moves = [(value - mean) * weight / (self.mass + weight) for value, weight in added]
 
         def influence(rows: slice) -> Any:
             return (values(rows) - mean) / self.mass
 
-        return Statistic(mean, self.variance(influence), influence)
+        return Statistic(mean, self.spread(influence), influence, farthest(moves))
 
-    def sums(self, codes: Ints, size: int) -> Floats:
+    def sums(self, codes: Ints | Flags, size: int) -> Floats:
         """The weight in each of `size` cells."""
         return np.bincount(codes, self.weight, size).astype(float)
 
@@ -148,6 +187,49 @@ class Design:
         """Kish's effective number of units among some rows, as if a cluster's rows were alike."""
         spread = self._sum_of_squares(inside)
         return self.total(inside) ** 2 / spread if spread else 0.0
+
+    def unit_weights(self, codes: Ints | Flags, size: int) -> Floats:
+        """For each class, the weight of a unit's rows in it, averaged over the class's weight."""
+        if self.simple:
+            return np.ones(size)
+        if self.cluster is None:
+            squares = np.bincount(codes, self.square, size)
+        else:
+            pairs = renumbered(self.cluster.astype(np.intp) * size + codes)
+            by_row = np.bincount(pairs, self.weight)[pairs]
+            squares = np.bincount(codes, self.weighted(by_row, slice(None)), size)
+        sums = self.sums(codes, size)
+        return np.divide(squares, sums, out=np.zeros(size), where=sums > 0)
+
+    def spread(self, influence: ByRow) -> Spread:
+        """The linearised variance of an estimate, with the shape of its error."""
+        moments = np.zeros(3)
+        for each, units in self._contributions(influence):
+            square = each * each
+            counted = square if units is None else square * units
+            moments += counted.sum(), dot(counted, each), dot(counted, square)
+        spread = Spread.of(moments, self.units, self.correction)
+        if self.cluster is None or not spread.contributors:
+            return spread
+        everything = slice(0, self.rows)
+        squares = np.bincount(self.cluster, self.weighted(influence(everything) ** 2, everything))
+        return replace(
+            spread, likeness=float(moments[0]) / dot(squares, self.sums(self.cluster, 0))
+        )
+
+    def _contributions(self, influence: ByRow) -> Iterator[tuple[Any, Floats | None]]:
+        """Blocks of what a unit adds to the estimate, and of how many units add that much."""
+        if self.cluster is not None:
+            everything = slice(0, self.rows)
+            yield np.bincount(self.cluster, self.weighted(influence(everything), everything)), None
+            return
+        for rows in blocks(self.rows):
+            each = np.asarray(influence(rows), float)
+            if self.count is None:
+                yield self.weighted(each, rows), None
+            else:
+                assert self.square is not None
+                yield each * np.sqrt(self.square[rows] / self.count[rows]), self.count[rows]
 
     def variance(self, influence: ByRow) -> float:
         """The linearised variance of an estimate with this influence function."""
@@ -199,6 +281,12 @@ class Design:
             block = np.asarray(values(rows), float)
             total += dot(block, block if self.square is None else block * self.square[rows])
         return total
+
+
+def farthest(moves: Iterable[float]) -> tuple[float, float]:
+    """The largest move down and the largest move up, both as distances."""
+    found = [0.0, *map(float, moves)]
+    return -min(found), max(found)
 
 
 def unbiased(units: float) -> float:

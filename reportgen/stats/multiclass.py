@@ -1,17 +1,20 @@
 """Statistics of more than two classes, built on the two-class core."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, Ints, blocks, dot
+from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot
 from reportgen.stats.calibration import clipped
 from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
-from reportgen.stats.design import Design, Statistic
+from reportgen.stats.design import Design, Statistic, farthest
 
 TOP = (2, 3, 5)
+# How much of one class's allowance for unseen units a mean of AUCs takes. Set by simulation.
+UNSEEN_SHARE = 0.58
 
 
 def class_counts(right: Any, actual: Any, predicted: Any) -> Counts:
@@ -66,8 +69,9 @@ OF_THE_TABLE = {
 
 
 def table_statistics(
-    confusion: Floats, label: Ints, predicted: Ints, design: Design
+    confusion: Floats, label: Ints, predicted: Ints, design: Design, unit_weights: Floats
 ) -> dict[str, Statistic | None]:
+    """The figures of the confusion table. `unit_weights` is `Design.unit_weights` of the truth."""
     size = len(confusion)
     margins = np.stack([np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)])
     right = label == predicted
@@ -88,28 +92,60 @@ def table_statistics(
             own = label[rows]
             return by_right[own] * right[rows] + by_actual[own] + by_predicted[predicted[rows]]
 
-        return Statistic(value, design.variance(influence), influence)
+        moves = []
+        for actual, guess in _telling_cells(slopes.reshape(3, -1), margins, unit_weights):
+            moved = margins.copy()
+            added = design.unseen_units * unit_weights[actual]
+            moved[range(3), (actual, actual, guess)] += added * (actual == guess), added, added
+            moves.append(np.nan_to_num(function(*moved) - value))
+        # These moves level off, so half a cluster does about as much as a whole one.
+        spread = replace(design.spread(influence), likeness=1.0)
+        return Statistic(value, spread, influence, farthest(moves))
 
     with np.errstate(all="ignore"):
-        found = {key: statistic(function) for key, function in OF_THE_TABLE.items()}
-    return {"accuracy": design.mean(right.__getitem__), **found}
+        return {key: statistic(function) for key, function in OF_THE_TABLE.items()}
 
 
-def score_statistics(
-    label: Ints, scores: Floats, design: Design, are_probabilities: bool
-) -> dict[str, Statistic | None]:
+def _telling_cells(slopes: Floats, margins: Floats, weights: Floats) -> list[tuple[int, int]]:
+    """The (actual, predicted) cells in which one more unit would move a figure furthest."""
+    by_right, by_actual, by_predicted = slopes
+    present = np.flatnonzero(weights)
+    # Each class's costliest mistake is the costliest guess, or the next if that one is right.
+    worst, next_worst = np.argsort(by_predicted)[:2]
+    guesses = np.where(present == worst, next_worst, worst)
+    loser = ((by_actual[present] + by_predicted[guesses]) * weights[present]).argmin()
+    gainer = present[((by_right + by_actual + by_predicted) * weights)[present].argmax()]
+    # The precision of a class that is never predicted has no slope, but can leap.
+    shunned = present[margins[2, present].argmin()]
+    return [(present[loser], guesses[loser]), (gainer, gainer), (shunned, shunned)]
+
+
+def rate(hits: Flags, design: Design, unit_weights: Floats) -> Statistic:
+    """The share of rows that are hits. The sample may lack hits or misses of its heaviest class."""
+    return design.mean(hits.__getitem__, [(outcome, unit_weights.max()) for outcome in (0, 1)])
+
+
+def top_hits(label: Ints, scores: Floats, of_actual: Floats) -> dict[str, Flags]:
+    """For each top-k accuracy, the rows that count as right. `of_actual` is their class's score."""
     size = scores.shape[1]
-    of_actual = scores[np.arange(len(label)), label]
     outranked_by = np.zeros(len(label), np.int32)
     for other in range(size):
         column = scores[:, other]
         outranked_by += (column > of_actual) | ((column == of_actual) & (other < label))
-    found: dict[str, Statistic | None] = {
-        f"top{k}_accuracy": design.mean((outranked_by < k).__getitem__) for k in TOP if k < size
-    }
-    if are_probabilities:
-        found["log_loss"] = design.mean((-np.log(clipped(of_actual.astype(float)))).__getitem__)
-    return found
+    return {f"top{k}_accuracy": outranked_by < k for k in TOP if k < size}
+
+
+def log_loss(scores: Floats, of_actual: Floats, design: Design, unit_weights: Floats) -> Statistic:
+    """From every class's probability, and that of each row's actual class."""
+    own, size = -np.log(clipped(of_actual.astype(float))), scores.shape[1]
+
+    def of_wrong_classes(rows: slice) -> Any:
+        losses = (-np.log(clipped(scores[rows, at].astype(float))) for at in range(size))
+        return (sum(losses) - own[rows]) / (size - 1)
+
+    # The unit that a sample may lack scores its own class as the others score a wrong one.
+    mistaken = design.total(of_wrong_classes) / design.mass
+    return design.mean(own.__getitem__, [(mistaken, unit_weights.max())])
 
 
 class AucMeans:
@@ -122,12 +158,14 @@ class AucMeans:
         # Hand and Till's mean is the AUC with the other classes reweighted to equal size.
         self.balanced = design.weighted(self.per_weight[label], slice(None))
         self.totals = np.zeros(2)
+        self.unseen = np.zeros(2)
         self.influences = np.zeros((2, design.rows))
 
     def add(self, curve: Curve, auc: Statistic | None) -> None:
         if auc is None:
             return
         self.totals[0] += auc.value
+        self.unseen = np.maximum(self.unseen, auc.unseen)
         self.influences[0] += auc.influence(slice(None))
 
         shares = np.bincount(curve.row_steps, self.balanced, 2 * curve.steps).reshape(2, -1)
@@ -145,8 +183,9 @@ class AucMeans:
         if self.present < 2:
             return dict.fromkeys(keys)
         found: dict[str, Statistic | None] = {}
+        down, up = (self.unseen * UNSEEN_SHARE / self.present).tolist()
         for key, total, by_row in zip(keys, self.totals, self.influences, strict=True):
             influence = (by_row / self.present).__getitem__
-            value = min(1.0, float(total) / self.present)
-            found[key] = Statistic(value, self.design.variance(influence), influence)
+            value = min(1.0, float(total / self.present))
+            found[key] = Statistic(value, self.design.spread(influence), influence, (down, up))
         return found

@@ -9,7 +9,6 @@ file to `--against` in a run of another. The samples are the same in both.
 import functools
 import json
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 from simulations import populations
@@ -31,8 +30,7 @@ def binary_figures(cell, model, probabilities=True):
     return found
 
 
-def class_figures(cell, rng):
-    model = populations.many_classes(cell, *populations.draw(cell, rng, CLASS_SHARES, 4))
+def class_figures(model):
     metrics = model.result(None, None).metrics
     return {f"classes/{k}": np.array([e.value, e.low, e.high], float) for k, e in metrics.items()}
 
@@ -56,9 +54,7 @@ def binary_truth(auc, design):
 
 @functools.cache
 def class_truth(auc, design):
-    # Clusters leave the true values as they are, and would only add noise to them.
-    cell = populations.Cell(100_000, auc, design.replace("clustered", "plain"))
-    return class_figures(cell, cell.generator(0))
+    return class_figures(populations.whole_population_of_classes(populations.Cell(0, auc, design)))
 
 
 def simulate(cell, runs, metrics=None, seed=0):
@@ -81,11 +77,12 @@ def simulate(cell, runs, metrics=None, seed=0):
             found["bins"].extend(bin_figures(cell, model))
     rng = cell.generator(seed)
     for _ in range(runs if of_classes or not metrics else 0):
-        note(class_figures(cell, rng), class_truth(cell.auc, cell.design))
-    return {key: _rates(each) for key, each in found.items() if not metrics or key in metrics}
+        model = populations.many_classes(cell, *populations.draw(cell, rng, CLASS_SHARES, 4))
+        note(class_figures(model), class_truth(cell.auc, cell.design))
+    return {key: rates(each) for key, each in found.items() if not metrics or key in metrics}
 
 
-def _rates(intervals):
+def rates(intervals):
     """An undefined figure has no interval, which can't miss."""
     truth, low, high = np.array(intervals).T
     return {
@@ -95,10 +92,10 @@ def _rates(intervals):
     }
 
 
-def widening(rates, earlier):
+def widening(now, earlier):
     """The width over an earlier run's, where that run's interval kept its error rates."""
     if earlier and max(earlier["low"], earlier["high"]) <= MOST_MISSES:
-        return rates["width"] / earlier["width"]
+        return now["width"] / earlier["width"]
     return None
 
 
@@ -112,27 +109,23 @@ def report(results, earlier, every_cell):
             cell = max(own, key=lambda cell, own=own, end=end: own[cell][end])
             row += [f"{own[cell][end]:.1%}", cell]
         worst.append(row)
-        for cell, rates in own.items():
-            wider = widening(rates, earlier.get(cell, {}).get(key))
-            misses = rates["low"], rates["high"]
+        for cell, now in own.items():
+            wider = widening(now, earlier.get(cell, {}).get(key))
+            misses = now["low"], now["high"]
             if every_cell or max(misses) > MOST_MISSES or (wider or 0) > MOST_WIDENING:
-                shown = *(f"{each:.1%}" for each in misses), f"{rates['width']:.4f}"
+                shown = *(f"{each:.1%}" for each in misses), f"{now['width']:.4f}"
                 listed.append([f"`{key}`", cell, *shown, f"{wider - 1:+.0%}" if wider else ""])
     ends = "Lower end too high", "Upper end too low"
     print_table(["Metric", ends[0], "In", ends[1], "In"], worst)
     print("\nEvery cell:\n" if every_cell else "\nPast a limit:\n")
-    print_table(["Metric", "Positives / ROC AUC / design", *ends, "Width", "Wider by"], listed)
+    print_table(["Metric", "Cell", *ends, "Width", "Wider by"], listed)
 
 
-def main():
-    parser = populations.arguments(__doc__)
-    parser.add_argument("--save", type=Path, help="write the results as JSON")
-    parser.add_argument("--against", type=Path, help="saved results to compare widths with")
-    parser.add_argument("--load", type=Path, help="print saved results, and simulate nothing")
-    options = parser.parse_args()
+def run(options, simulations):
+    """Run each cell's simulation as the command line asks, and print the tables."""
     results = json.loads(options.load.read_text()) if options.load else {}
-    for cell in [] if options.load else populations.chosen_cells(options):
-        results[str(cell)] = simulate(cell, options.runs, options.metrics, options.seed)
+    for name, simulation in () if options.load else simulations.items():
+        results[name] = simulation(options.runs, options.metrics, options.seed)
         if options.save:
             options.save.write_text(json.dumps(results))
     earlier = json.loads(options.against.read_text()) if options.against else {}
@@ -140,4 +133,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    options = populations.arguments(__doc__, runs=2000)
+    cells = populations.chosen_cells(options)
+    run(options, {str(cell): functools.partial(simulate, cell) for cell in cells})

@@ -8,10 +8,12 @@ value lies at a bound.
 import argparse
 import itertools
 import zlib
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
+from scipy.stats import qmc
 
 from reportgen.document import Cells
 from reportgen.evaluation.binary import Binary, Terms
@@ -101,35 +103,59 @@ def binary(label, scores, design):
     return Binary(Rows(label == 1, [model], design), model, TERMS)
 
 
-def many_classes(cell, label, noise, design, gap=None):
-    """The signal of a row's own class is raised, by a gap that gives about the cell's AUC."""
-    signals = noise.T + (cell.gap if gap is None else gap) * np.eye(len(noise))[label]
+def many_classes(cell, label, noise, design, gap=1):
+    """The signal of a row's own class is raised by the cell's gap, times `gap`."""
+    signals = (noise + gap * cell.gap * np.eye(len(noise))[:, label]).T.copy()
     scores = np.exp(1.15 * (cell.gap * signals + np.log(CLASS_SHARES)))
     scores /= scores.sum(axis=1, keepdims=True)
     model = Scores("model", "probability", scores, scores.argmax(axis=1))
     return Multiclass(Rows(label, [model], design), model, TERMS, list("abcd"))
 
 
-def whole_population(cell, gap=None, tilt=None, points=100_000):
-    """Each class's noise at evenly spaced quantiles, which gives true values to five digits."""
-    noise = ndtri((np.arange(points) + 0.5) / points) + (cell.tilt if tilt is None else tilt)
-    label = np.repeat([0, 1], points)
-    signal = np.tile(noise, 2) + (cell.gap if gap is None else gap) * label
-    weight = np.where(label, cell.base_rate, 1 - cell.base_rate)
-    return binary(label, cell.score(signal), design_of(2 * points, weight))
+def whole_population(cell, gap=1, correlation=1, overlooked=0, points=100_000):
+    """Each class's noise at evenly spaced quantiles, which gives true values to about five digits.
+
+    The other arguments describe a model that differs from the cell's, as in `margins.Challenger`.
+    """
+    noise = ndtri((np.arange(points) + 0.5) / points) + correlation * cell.tilt
+    shares = np.array([1 - cell.base_rate, cell.base_rate])
+    label, gaps, weight, part = _parts(shares, gap, overlooked, points)
+    signal = noise[part] + gaps * cell.gap * label
+    return binary(label, cell.score(signal), design_of(len(label), weight))
 
 
-def arguments(description):
+def whole_population_of_classes(cell, gap=1, correlation=1, overlooked=0, points=1 << 17):
+    """The same with many classes, whose noise takes the points of a Sobol sequence."""
+    noise = ndtri(qmc.Sobol(len(CLASS_SHARES), seed=0).random(points)).T
+    noise[0] += correlation * cell.tilt
+    shares = CLASS_SHARES / [KEPT if cell.design == "downsampled" else 1, 1, 1, 1]
+    label, gaps, weight, part = _parts(shares, gap, overlooked, points)
+    return many_classes(cell, label, noise[:, part], design_of(len(label), weight), gaps)
+
+
+def _parts(shares, gap, overlooked, points):
+    """Rows for each class, and for the overlooked of the last, as (class, gap, weight, point)."""
+    last = len(shares) - 1
+    parts = [(at, gap, share * (1 - overlooked * (at == last))) for at, share in enumerate(shares)]
+    parts += [(last, 0, shares[last] * overlooked)] if overlooked else []
+    columns = (np.repeat(column, points) for column in zip(*parts, strict=True))
+    return *columns, np.tile(np.arange(points), len(parts))
+
+
+def arguments(description, runs):
     """The options that choose cells, metrics and runs."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--positives", type=int, nargs="+", default=POSITIVES)
     parser.add_argument("--auc", type=float, nargs="+", default=AUCS)
     parser.add_argument("--design", nargs="+", choices=DESIGNS, default=DESIGNS)
     parser.add_argument("--metrics", nargs="+", help="keys; classes/KEY for many classes")
-    parser.add_argument("--runs", type=int, default=2000, help="samples in each cell")
+    parser.add_argument("--runs", type=int, default=runs, help="samples in each cell")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cells", action="store_true", help="print every cell, not the worst")
-    return parser
+    parser.add_argument("--save", type=Path, help="write the results as JSON")
+    parser.add_argument("--against", type=Path, help="saved results to compare widths with")
+    parser.add_argument("--load", type=Path, help="print saved results, and simulate nothing")
+    return parser.parse_args()
 
 
 def chosen_cells(options):
