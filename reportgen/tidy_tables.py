@@ -21,7 +21,9 @@ def _estimates(rows: Iterable[tuple[dict[str, Any], Mapping[str, Estimate]]]) ->
         for key, estimate in metrics.items()
     ]
     table = pd.DataFrame(records, columns=None if records else ["metric", "value", "low", "high"])
-    numbers = [name for name in ("value", "low", "high", "p", "p_adjusted") if name in table]
+    numbers = table.columns.intersection(
+        ["value", "low", "high", "se", "expected", "p", "p_adjusted"]
+    )
     return table.astype(dict.fromkeys(numbers, float)).set_index("metric")
 
 

@@ -163,6 +163,55 @@ def test_goals_on_the_page_are_pythons(visit, rows, report):
 
 
 @pytest.mark.parametrize(
+    "options",
+    [{}, {"weight": "w"}, {"cluster": "person", "lower_is_positive": True}, {"count": "n"}],
+)
+def test_limits_that_hold_on_the_page_are_pythons(visit, options):
+    rows = sample(3, rows=3000)
+    rows["score"] = 1 - rows.score if "lower_is_positive" in options else rows.score
+    page = visit(reportgen.evaluate(data=rows, **options))
+    limits = {
+        "recall.low": 87,
+        "precision.low": 61,
+        "flagged_rate.high": 7,
+        "fpr.high": 3,
+        "specificity.low": 92,
+        "fnr.high": 22,
+        "npv.low": 88,
+    }
+    for name, percent in limits.items():
+        for typed in (name.partition(".")[0], name):
+            page.select_option("#goal", f"limit:{typed}")
+            enter(page, "#goal-value", percent)
+            goal = f"{typed}{'>=' if name.endswith('low') else '<='}{percent}%"
+            report = reportgen.evaluate(data=rows, threshold=goal, **options)
+            assert_shows(page, report.at(report.document.lead.threshold))
+            if typed != name:
+                said = re.search(r"Safe on new data: ([\d.]+), with \d", page.inner_text("#status"))
+                safe = report.document.lead.safe[0].threshold
+                assert report.at(float(said[1])).flagged_rate == report.at(safe).flagged_rate
+
+
+def test_the_page_says_how_many_cases_a_safe_limit_would_take(visit):
+    page = visit(reportgen.evaluate(np.arange(60) >= 40, np.arange(60) / 60))
+    page.select_option("#goal", "limit:recall")
+    enter(page, "#goal-value", 95)
+    before = threshold(page)
+    page.select_option("#goal", "limit:recall.low")
+    assert page.input_value("#goal-value") == "95" and threshold(page) == before
+    assert "takes 73 positives, not 20" in page.inner_text("#status")
+
+
+def test_what_to_expect_is_shown_only_at_the_tuned_threshold(visit):
+    report = reportgen.evaluate(data=sample(1), threshold="max:f1")
+    page, f1 = visit(report), report.document.lead.metrics["f1"]
+    assert page.inner_text('tr:has([data-metric="f1"]) .expected') == formats.decimal(f1.expected)
+    assert texts(page, "interval")["f1"] == formats.span(f1.low, f1.high, "decimal")
+    enter(page, "#threshold", 0.9)
+    assert page.locator("[data-unmoved]:visible").count() == 0
+
+
+@pytest.mark.parametrize(
     "chart", ["distribution", "roc", "pr", "metrics", "payoff", "gains", "lift"]
 )
 def test_dragging_on_a_chart_sets_the_threshold(visit, report, chart):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Column = list[float]
+Ends = list[float | None]
 Verdict = Literal["better", "worse", "unclear"]
 
 
@@ -52,7 +53,9 @@ class Cells(Struct):
 class Sweep(Columns):
     """Exact counts at ascending thresholds, from flagging every row or none to the opposite.
 
-    `scores` lists the distinct scores where there is a threshold between each two of them.
+    `scores` lists the distinct scores where there is a threshold between each two of them. With
+    weights or clusters, the ends of the intervals that a goal can limit are stored too, rounded
+    outwards to six places.
     """
 
     threshold: Annotated[Column, Meta(min_length=2)]
@@ -61,6 +64,11 @@ class Sweep(Columns):
     tp_rows: Column | None = None
     fp_rows: Column | None = None
     scores: Column | None = None
+    recall_low: Ends | None = None
+    precision_low: Ends | None = None
+    flagged_rate_high: Ends | None = None
+    fpr_high: Ends | None = None
+    npv_low: Ends | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -123,6 +131,25 @@ class Amounts(Struct):
     caught: Estimate
 
 
+class Safe(Struct, omit_defaults=True):
+    """The threshold that a goal on an interval's end leads to, and its counts.
+
+    Where the sample is too small for one, it would take `cases_needed` in place of its `cases`.
+    Those count positives for recall, fnr and precision; negatives for fpr, specificity and npv;
+    and all for flagged_rate.
+    """
+
+    goal: str
+    threshold: float | None = None
+    counts: Cells | None = None
+    cases: int | None = None
+    cases_needed: int | None = None
+
+    def __post_init__(self) -> None:
+        if (self.threshold is None) != (self.counts is None):
+            raise ValueError("a safe threshold comes with its counts")
+
+
 class Result(Struct, kw_only=True, omit_defaults=True):
     """One model on one data source, or on one segment of it."""
 
@@ -148,6 +175,8 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     restated: dict[str, Estimate] | None = None
     amounts: Amounts | None = None
     as_predicted: Decision | None = None
+    # For the report's own limit, if it has one, and then for the usual ones.
+    safe: list[Safe] | None = None
     sweep: Sweep | None = None
     histogram: Histogram | None = None
     deciles: Deciles | None = None

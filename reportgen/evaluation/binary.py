@@ -1,10 +1,11 @@
 """One model on one set of rows with two classes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen.document import Amounts, Cells, Decision, Estimate, Result
+from reportgen.document.results import Safe
 from reportgen.inputs.predictions import Rows, Scores
 from reportgen.stats import intervals
 from reportgen.stats.arrays import Flags, Floats
@@ -13,8 +14,10 @@ from reportgen.stats.catalogue import AT_THRESHOLD, METRICS, PAYOFF, PREVALENCE,
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curve import Curve, gini
 from reportgen.stats.design import Design, Moments, Statistic
+from reportgen.stats.goals import USUAL_LIMITS, Goal
 from reportgen.stats.histogram import make_histogram
-from reportgen.stats.ranking import Ranking, Rule
+from reportgen.stats.holding import Limits
+from reportgen.stats.ranking import Cuts, Ranking, Rule
 from reportgen.stats.scales import SCALES
 from reportgen.stats.sweep import FULL_BUDGET, make_deciles, make_sweep
 from reportgen.stats.table_intervals import Table
@@ -63,6 +66,10 @@ class Binary:
         return Curve(self.ranking)
 
     @cached_property
+    def limits(self) -> Limits:
+        return Limits(self.curve)
+
+    @cached_property
     def probabilities(self) -> Probabilities | None:
         scale = None if self.terms.rule.lower_is_positive else SCALES.get(self.model.kind)
         return Probabilities(self.ranking, scale) if scale else None
@@ -75,15 +82,39 @@ class Binary:
         statistic: Statistic | None = getattr(self.curve, key)()
         return statistic
 
+    def _table(self, threshold: float | None) -> tuple[Cuts, Counts, Moments]:
+        design = self.rows.design
+        cut = self.ranking.cuts([0.5 if threshold is None else threshold])
+        counts = self.ranking.counts(cut)[0]
+        if design.simple:
+            return cut, counts, Moments.of_cases(counts.in_order(), counts.in_order())
+        return cut, counts, design.moments(cell_codes(self.rows.label, self.flags(threshold)), 4)
+
+    def best_corner(self, goal: Goal) -> int | None:
+        """The corner of the curve that a goal leads to, if any meets it."""
+        if not (goal.end and goal.limited):
+            return goal.best_corner(self.curve, self.terms.constants)
+        metric, end = goal.limited, goal.end
+
+        def reported(corner: int) -> float | None:
+            _, counts, moments = self._table(self.curve.threshold(corner))
+            found = intervals.threshold_estimates([metric], counts, moments, self.rows.design, {})
+            value: float | None = getattr(found[metric.key], end)
+            return value
+
+        return self.limits.best_corner(goal, reported)
+
+    def safe(self, goal: Goal) -> Safe:
+        """What it takes to make a limit hold on new rows."""
+        goal = goal.holding()
+        if (corner := self.best_corner(goal)) is not None:
+            return Safe(str(goal), self.curve.threshold(corner), self.curve.counts(corner).cells())
+        return Safe(str(goal), None, None, *self.limits.cases_needed(goal) or ())
+
     def result(self, threshold: float | None, split: str | None) -> Result:
         """The counts and metrics, which is all that a segment gets."""
         design, ranking = self.rows.design, self.ranking
-        cut = ranking.cuts([0.5 if threshold is None else threshold])
-        counts = ranking.counts(cut)[0]
-        if design.simple:
-            moments = Moments.of_cases(counts.in_order(), counts.in_order())
-        else:
-            moments = design.moments(cell_codes(self.rows.label, self.flags(threshold)), 4)
+        cut, counts, moments = self._table(threshold)
         metrics = intervals.threshold_estimates(
             (*self.terms.metrics, PREVALENCE), counts, moments, design, self.terms.constants
         )
@@ -114,18 +145,29 @@ class Binary:
         found = {key: self.curve.estimate(key, self.ranking_statistic(key)) for key in keys}
         return found | {"gini": gini(found["roc_auc"])}
 
-    def explorable(self, threshold: float | None, split: str | None, budget: int) -> Result:
-        """With what the explorer needs to move the threshold."""
+    def explorable(
+        self, threshold: float | None, split: str | None, budget: int, goals: Sequence[Goal] = ()
+    ) -> Result:
+        """With what the explorer needs to move the threshold, and to make `goals` safe."""
         result = self.result(threshold, split)
         if threshold is not None:
-            result.sweep = make_sweep(self.curve, threshold, self.terms.constants, budget)
+            result.safe = [self.safe(goal) for goal in goals] or None
+            wanted = [each.threshold for each in result.safe or () if each.threshold is not None]
+            limits = self.limits if goals else None
+            result.sweep = make_sweep(
+                self.curve, threshold, self.terms.constants, budget, limits, wanted
+            )
             result.histogram = make_histogram(self.ranking, result.sweep)
             if self.rows.design.reduced_from is None:
                 result.rows_on_threshold = self.ranking.rows_on(threshold)
         return result
 
-    def full(self, threshold: float | None, split: str | None) -> Result:
-        result = self.explorable(threshold, split, FULL_BUDGET)
+    def full(self, threshold: float | None, split: str | None, goal: Goal | None = None) -> Result:
+        """Everything, for a whole source. `goal` is the user's, where it is met on this source."""
+        goals = [goal] if goal and goal.limited else []
+        goals += [Goal.limiting(*usual) for usual in USUAL_LIMITS.items()]
+        distinct = list(dict.fromkeys(each.holding() for each in goals))
+        result = self.explorable(threshold, split, FULL_BUDGET, distinct)
         if self.rows.amount is not None:
             result.amounts = self.amounts(self.rows.amount, self.flags(threshold))
         if not self.ranks:

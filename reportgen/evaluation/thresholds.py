@@ -1,6 +1,7 @@
 """From --threshold to each model's number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from reportgen.document import Aim, Model, Result
 from reportgen.errors import SettingsError, listed, quoted
 from reportgen.evaluation.binary import Binary
 from reportgen.evaluation.multiclass import Multiclass
+from reportgen.evaluation.tuned import allow_for_tuning
 from reportgen.inputs.predictions import Scores
 from reportgen.stats.catalogue import METRICS, PAYOFF
-from reportgen.stats.goals import Goal, parse_goal
+from reportgen.stats.goals import NEEDED, Goal, parse_goal
 from reportgen.stats.scales import SCALES
 
 
@@ -21,6 +23,13 @@ class Wish:
 
     number: float | None = None
     goal: Goal | None = None
+
+
+class Choice(NamedTuple):
+    """A threshold and, where it was tuned, the goal and the corner of the curve that it led to."""
+
+    threshold: float | None
+    tuned: tuple[Goal, int] | None = None
 
 
 class Thresholds:
@@ -35,12 +44,6 @@ class Thresholds:
     def full_result(self, analysis: Binary | Multiclass, split: str | None) -> Result:
         """A model's result on a whole source, at its threshold."""
         name = analysis.model.name
-        if name not in self.chosen:
-            self.chosen[name] = self._threshold(analysis, split)
-        return analysis.full(self.chosen[name], split)
-
-    def _threshold(self, analysis: Binary | Multiclass, split: str | None) -> float | None:
-        name = analysis.model.name
         wish = self.wishes[name]
         if isinstance(analysis, Multiclass):
             if wish.goal:
@@ -48,17 +51,21 @@ class Thresholds:
                     f"--threshold {wish.goal} is for two classes: add --positive and --one-vs-rest."
                     " With many classes, a number sets the confidence needed for an answer."
                 )
-            return wish.number
+            return analysis.full(self.chosen.setdefault(name, wish.number), split)
+        if name in self.chosen:
+            return analysis.full(self.chosen[name], split)
         values = self.scores[name].values
         in_unit = (
             analysis.model.kind == "rank"
             and values is not None
             and 0 <= values.min() <= values.max() <= 1
         )
-        threshold, goal = choose(wish, analysis, bool(in_unit), split)
-        if goal:
-            self.models[name].goal, self.models[name].tuned_on = str(goal), split
-        return threshold
+        self.chosen[name], tuned = choose(wish, analysis, bool(in_unit), split)
+        result = analysis.full(self.chosen[name], split, wish.goal)
+        if tuned:
+            self.models[name].goal, self.models[name].tuned_on = str(tuned[0]), split
+            allow_for_tuning(result, analysis, *tuned)
+        return result
 
 
 def wishes(texts: tuple[str, ...], models: list[Scores], has_payoff: bool) -> dict[str, Wish]:
@@ -114,24 +121,36 @@ def describe(model: Scores, wish: Wish) -> Model:
     return described
 
 
-def choose(
-    wish: Wish, tuning: Binary, in_unit: bool, source: str | None
-) -> tuple[float | None, Goal | None]:
-    """The threshold, and the goal that chose it. `in_unit`: all scores lie within 0..1."""
+def choose(wish: Wish, tuning: Binary, in_unit: bool, source: str | None) -> Choice:
+    """`in_unit`: all scores lie within 0..1."""
     kind = tuning.model.kind
     if wish.number is not None or kind == "labels":
-        return wish.number, None
+        return Choice(wish.number)
     if wish.goal is None and (kind in SCALES or in_unit):
-        return float(SCALES.get(kind, SCALES["probability"]).from_probability(0.5)), None
+        return Choice(float(SCALES.get(kind, SCALES["probability"]).from_probability(0.5)))
     goal, curve = wish.goal or Goal(METRICS["informedness"]), tuning.curve
-    corner = goal.best_corner(curve, tuning.terms.constants)
-    if corner is not None:
-        return curve.threshold(corner), goal
+    if (corner := tuning.best_corner(goal)) is not None:
+        return Choice(curve.threshold(corner), (goal, corner))
     if wish.goal is None:
         # One class leaves nothing to optimise: the middle of the scores will do.
         middle = curve.ranking.place(curve.ranking.quantiles([0.5]), "right")
-        return float(curve.ranking.thresholds(middle)[0]), None
+        return Choice(float(curve.ranking.thresholds(middle)[0]))
     where = "" if source is None else f" on {quoted(source)}"
     raise SettingsError(
-        f"No threshold meets {goal} for {quoted(tuning.model.name)}{where}: {goal.unmet(curve)}."
+        f"No threshold meets {goal} for {quoted(tuning.model.name)}{where}: {_why(goal, tuning)}."
+    )
+
+
+def _why(goal: Goal, tuning: Binary) -> str:
+    plain = replace(goal, end=None)
+    if not (goal.end and goal.limited) or tuning.best_corner(plain) is None:
+        return plain.unmet(tuning.curve)
+    instead = f"'{plain}' can be met, though it may not hold on new rows"
+    if not (sizes := tuning.limits.cases_needed(goal)):
+        return f"no sample is large enough, since {goal.limited.in_text} gets no further. {instead}"
+    present, needed = map(formats.count, sizes)
+    clusters = "" if tuning.rows.design.cluster is None else ", in clusters as large as these"
+    return (
+        f"the sample is too small. It would take at least {needed} {NEEDED[goal.limited.key]}"
+        f"{clusters}, and it has {present}. {instead}"
     )

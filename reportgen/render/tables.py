@@ -1,28 +1,24 @@
 """The rows of tables that take more than a loop to make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.document import Decision, Estimate, Result
+from reportgen.render.threshold_sentences import own_limit, safe_for, shortfall
 from reportgen.render.view import View
 from reportgen.stats.arrays import Floats
-from reportgen.stats.catalogue import PAYOFF
+from reportgen.stats.catalogue import METRICS, PAYOFF
 from reportgen.stats.counts import Counts
 from reportgen.stats.decimals import decade_grid, round_grid
-from reportgen.stats.goals import Goal, parse_goal
+from reportgen.stats.goals import USUAL_LIMITS, Goal
 from reportgen.stats.sweep import locate, sweep_counts
 from reportgen.words import POOLED
 
-CANDIDATES = (
-    "max:f1",
-    "max:informedness",
-    "max:accuracy",
-    "recall>=0.9",
-    "precision>=0.8",
-    "flagged_rate<=0.05",
-)
+MAXIMISED = ("f1", "informedness", "accuracy")
+# Where the page's goal finder starts each limit.
+STARTS = USUAL_LIMITS | {"fpr": 0.05, "specificity": 0.95, "fnr": 0.1, "npv": 0.95}
 MOST_CLASSES_SHOWN = 12
 
 
@@ -34,6 +30,8 @@ class Row:
     counts: Counts
     own: bool = False
     reason: str = ""
+    # Under a limit: the row that makes it hold on new data, or why there is none.
+    safe: "Row | str | None" = None
 
     def value(self, formula: str, constants: dict[str, float] | None = None) -> float:
         return float(self.counts.value(formula, constants))
@@ -46,17 +44,53 @@ def best_row(view: View, goal: Goal) -> Row | None:
     if (at := goal.best(counts, view.constants)) is None:
         return None
     words = goal.in_words.removeprefix("the ")
-    return Row(sweep.threshold[at], counts[at], reason=words[0].upper() + words[1:])
+    row = Row(sweep.threshold[at], counts[at], reason=words[0].upper() + words[1:])
+    return _with_safe(row, view, goal)
+
+
+def _with_safe(row: Row, view: View, goal: Goal) -> Row:
+    if not (safe := goal.limited and safe_for(view, goal)):
+        return row
+    if safe.counts is None:
+        needed = shortfall(view, safe)
+        return replace(row, safe=f"No threshold is safe{needed and f': {needed}'}.")
+    return replace(row, safe=Row(safe.threshold, Counts.of(safe.counts)))
 
 
 def candidates(view: View) -> list[Row]:
-    goals = [*map(parse_goal, CANDIDATES), *([Goal(PAYOFF)] if view.evaluation.payoff else [])]
+    goals = [Goal(METRICS[key]) for key in MAXIMISED]
+    goals += [Goal(PAYOFF)] if view.evaluation.payoff else []
+    goals += [Goal.limiting(*usual) for usual in USUAL_LIMITS.items()]
     rows = [Row(view.result.threshold, view.counts, True, "This report's threshold")]
+    own = own_limit(view)
+    if own and own.limited and not own.end and view.model.tuned_on == view.result.split:
+        reason = f"This report's: {own.limited.in_text} {own.bound}"
+        rows = [_with_safe(replace(rows[0], reason=reason), view, own)]
+        goals = [goal for goal in goals if goal != own]
     if predicted := view.result.as_predicted:
         rows.append(
             Row(None, Counts.of(predicted.counts), reason="The predicted classes in the data")
         )
     return rows + [row for goal in goals if (row := best_row(view, goal))]
+
+
+def limit_options(view: View) -> dict[str, list[tuple[str, int, str]]]:
+    """The goal finder's groups of limits, each as its value, its first percentage and its text."""
+    sweep, sampling = view.result.sweep, view.evaluation.sampling
+    assert sweep
+    plain, safe = [], []
+    for key, limit in STARTS.items():
+        goal, name = Goal.limiting(key).holding(), METRICS[key].name
+        side = "at least" if goal.at_least else "at most"
+        plain.append((key, round(limit * 100), f"{name} {side}"))
+        safe.append((f"{key}.{goal.end}", round(limit * 100), f"{name} safely {side}"))
+    if sweep.recall_low is None and (sampling.weighted or sampling.clustered):
+        return {"Meet a limit": plain}
+    return {"Meet a limit": plain, "Meet a limit that holds on new data": safe}
+
+
+def has_expected(results: list[Result]) -> bool:
+    return any(each.expected is not None for result in results for each in result.metrics.values())
 
 
 def sweep_rows(view: View, steps: int) -> list[Row]:

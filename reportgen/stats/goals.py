@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from reportgen import formats, options
 from reportgen.errors import SettingsError, quoted
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Ints
 from reportgen.stats.catalogue import AT_THRESHOLD, METRICS, PAYOFF, Metric, find_metric
 from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
@@ -23,6 +24,16 @@ TRADE_OFFS = {
     "fnr": "precision",
     "npv": "specificity",
 }
+# Each of these is 1 minus the other, and so are the ends of their intervals.
+MIRRORS = {"fnr": "recall", "specificity": "fpr"}
+# The cases that a sample needs more of, to be surer of each of those rates.
+NEEDED = {
+    **dict.fromkeys(("recall", "fnr", "precision"), "positives"),
+    **dict.fromkeys(("specificity", "fpr", "npv"), "negatives"),
+    "flagged_rate": "cases",
+}
+# The limits that every report tries, beside its own.
+USUAL_LIMITS = {"recall": 0.9, "precision": 0.8, "flagged_rate": 0.05}
 OPTIMISABLE = [metric for metric in (*AT_THRESHOLD, PAYOFF) if metric.direction]
 # Values this close, relatively, differ only by rounding.
 TIE = 1e-12
@@ -32,9 +43,27 @@ MOST_HULL_CORNERS = 600
 
 @dataclass(frozen=True)
 class Goal:
+    """With an `end`, the limit is on that end of the interval, which `holding.Limits` meets."""
+
     objective: Metric
     limited: Metric | None = None
     limit: float = 0.0
+    end: Literal["low", "high"] | None = None
+
+    @classmethod
+    def limiting(cls, key: str, limit: float = 0.0) -> "Goal":
+        return cls(METRICS[TRADE_OFFS[key]], METRICS[key], limit)
+
+    def holding(self) -> "Goal":
+        """The same limit, on the end of the interval that makes it hold on new rows."""
+        return replace(self, end="low" if self.at_least else "high")
+
+    def met_by(self, value: float | None) -> bool:
+        return value is not None and value * self.sign >= self.limit * self.sign
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.at_least else -1
 
     @property
     def at_least(self) -> bool:
@@ -43,19 +72,24 @@ class Goal:
     def __str__(self) -> str:
         if self.limited is None:
             return f"{'max' if self.objective.direction > 0 else 'min'}:{self.objective.key}"
-        return f"{self.limited.key}{'>=' if self.at_least else '<='}{formats.exact(self.limit)}"
+        name = f"{self.limited.key}.{self.end}" if self.end else self.limited.key
+        return f"{name}{'>=' if self.at_least else '<='}{formats.exact(self.limit)}"
 
     @property
     def in_words(self) -> str:
         best = f"the best {self.objective.in_text}"
         if self.limited is None:
             return best
-        limit = formats.exact_percent(self.limit)
-        side = "at least" if self.at_least else "at most"
-        return f"{best} with {self.limited.in_text} {side} {limit}"
+        return f"{best} with {self.limited.in_text} {'safely ' if self.end else ''}{self.bound}"
+
+    @property
+    def bound(self) -> str:
+        """The limit in words: at least 90%."""
+        return f"{'at least' if self.at_least else 'at most'} {formats.exact_percent(self.limit)}"
 
     def best(self, counts: Counts, constants: Mapping[str, float]) -> int | None:
         """The best of these tables. Ties go to higher informedness, then to fewer flagged."""
+        assert not self.end, "counts alone give no interval"
         merit = counts.value(self.objective.formula, constants) * self.objective.direction
         if self.limited:
             held = counts.value(self.limited.formula)
@@ -119,30 +153,36 @@ def parse_goal(text: str) -> Goal:
         if str(goal)[:3] != found[1].lower():
             raise SettingsError(f"{where} asks for the worst threshold. Did you mean {goal}?")
         return goal
-    if found := re.fullmatch(r"(.+?)(>=|<=)(.+)", text):
+    if found := re.fullmatch(r"(?i)(.+?)(?:\.(value|low|high))?\s*(>=|<=)(.+)", text):
         metric = find_metric(found[1].strip(), where)
         try:
-            limit = options.number(found[3])
+            limit = options.number(found[4])
         except ValueError:
             limit = -1
         if not 0 <= limit <= 1:
             raise SettingsError(f"{where}: give a limit from 0 to 1, such as 0.9 or 90%.")
-        if metric.key in TRADE_OFFS and (metric.direction > 0) == (found[2] == ">="):
-            return Goal(METRICS[TRADE_OFFS[metric.key]], metric, limit)
+        if metric.key in TRADE_OFFS and (metric.direction > 0) == (found[3] == ">="):
+            goal, end = Goal.limiting(metric.key, limit), (found[2] or "value").lower()
+            if end not in ("value", goal.holding().end):
+                raise SettingsError(
+                    f"{where} limits the hopeful end of the interval, which promises nothing."
+                    f" Did you mean '{goal.holding()}'?"
+                )
+            return goal if end == "value" else goal.holding()
     limits = ", ".join(
         f"{key}{'>=' if METRICS[key].direction > 0 else '<='}X" for key in TRADE_OFFS
     )
-    raise SettingsError(f"{where}: give a number, max:METRIC, or one of {limits}.")
+    raise SettingsError(
+        f"{where}: give a number, max:METRIC, or one of {limits}."
+        " To make a limit hold on new rows, put it on the interval's end, as in 'recall.low>=0.9'."
+    )
 
 
 def optimal_corners(curve: Curve, constants: Mapping[str, float]) -> Ints:
-    """The corners that the page's goals lead to, so that they are exact there too."""
+    """The corners that the page's goals without a limit lead to, so that they are exact there."""
     metrics = [metric for metric in OPTIMISABLE if metric is not PAYOFF or constants]
     best = (Goal(metric).best_corner(curve, constants) for metric in metrics)
-    found = [np.array([corner for corner in best if corner is not None], int), _hull(curve)]
-    if curve.positives:
-        found.append(_whole_percent_limits(curve))
-    return np.concatenate(found)
+    return np.append(np.array([each for each in best if each is not None], int), _hull(curve))
 
 
 def _hull(curve: Curve) -> Ints:
@@ -162,20 +202,3 @@ def _hull(curve: Curve) -> Ints:
                 (peak, end, outside[outside > peak]),
             ]
     return np.array(found)
-
-
-def _whole_percent_limits(curve: Curve) -> Ints:
-    """The answers to a limit on recall, precision or the share flagged, at each whole percent."""
-    limits = np.arange(101) / 100
-    flagged = curve.tp + curve.fp
-    precision: Floats = curve.tp[1:] / flagged[1:]
-    # The corners whose precision no later one reaches: recall rises along them, precision falls.
-    best_later = np.append(np.maximum.accumulate(precision[:0:-1])[::-1], -1)
-    frontier = np.flatnonzero(precision > best_later)
-    for_recall = np.searchsorted(curve.tp[frontier + 1] / curve.positives, limits)
-    for_precision = np.searchsorted(-precision[frontier], -limits, "right") - 1
-    picked = frontier[np.concatenate([for_recall, for_precision]).clip(0, len(frontier) - 1)] + 1
-    budgets = np.concatenate([limits, np.arange(1, 50) / 1000])
-    flagged /= flagged[-1]
-    affordable = np.searchsorted(flagged, budgets, "right") - 1
-    return np.concatenate([picked, np.searchsorted(curve.tp, curve.tp[affordable])])

@@ -1,9 +1,10 @@
 """The stored sweep: exact counts at every cut or, past a budget, at well-chosen ones."""
 
 import bisect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.document import Deciles, Sweep
 from reportgen.stats.arrays import Floats
@@ -11,6 +12,7 @@ from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
 from reportgen.stats.decimals import decade_grid, round_grid
 from reportgen.stats.goals import optimal_corners
+from reportgen.stats.holding import Limits
 from reportgen.stats.ranking import Cuts, Ranking, Rule
 
 FULL_BUDGET = 2000
@@ -18,14 +20,24 @@ BUDGET_FOR_OPTIMA = 200
 
 
 def make_sweep(
-    curve: Curve, own: float | None, constants: Mapping[str, float], budget: int = FULL_BUDGET
+    curve: Curve,
+    own: float | None,
+    constants: Mapping[str, float],
+    budget: int = FULL_BUDGET,
+    limits: Limits | None = None,
+    wanted: Sequence[float] = (),
 ) -> Sweep:
-    """`own`, the report's threshold, is always among those stored."""
+    """`own`, the report's threshold, is always among those stored, and so are the `wanted` cuts.
+
+    With `limits`, the page can meet every kind of limit from it, on an interval's end too.
+    """
     ranking = curve.ranking
     ends = ranking.thresholds(curve.cuts.pick([0, -1]))
     distinct = _distinct_scores(ranking, budget)
     if distinct is None:
-        thresholds = np.union1d(_chosen_thresholds(curve, constants, budget), ends)
+        thresholds = np.union1d(
+            _chosen_thresholds(curve, constants, budget, limits), [*ends, *wanted]
+        )
         thresholds = _without_repeats(ranking, thresholds)
         thresholds = thresholds if own is None else np.union1d(thresholds, [own])
     else:
@@ -38,6 +50,8 @@ def make_sweep(
     cuts = ranking.cuts(thresholds)
     counts = ranking.counts(cuts)
     sweep = Sweep(thresholds.tolist(), counts.tp.tolist(), counts.fp.tolist())
+    if limits and not ranking.design.simple:
+        sweep = replace(sweep, **limits.stored_ends(thresholds))
     sweep.scores = None if distinct is None else distinct.tolist()
     if ranking.design.has_row_counts:
         rows = ranking.row_counts(cuts)
@@ -63,7 +77,9 @@ def _distinct_scores(ranking: Ranking, budget: int) -> Floats | None:
     return distinct if len(distinct) <= budget else None
 
 
-def _chosen_thresholds(curve: Curve, constants: Mapping[str, float], budget: int) -> Floats:
+def _chosen_thresholds(
+    curve: Curve, constants: Mapping[str, float], budget: int, limits: Limits | None
+) -> Floats:
     ranking = curve.ranking
     places = []
     for side in ranking.sides:
@@ -75,7 +91,8 @@ def _chosen_thresholds(curve: Curve, constants: Mapping[str, float], budget: int
     places.append(ranking.quantiles(np.arange(1, 10) / 10))
     corners = np.array([curve.ks_corner])
     if budget >= BUDGET_FOR_OPTIMA:
-        corners = np.append(corners, optimal_corners(curve, constants))
+        limited = (limits or Limits(curve)).whole_percents(every_goal=limits is not None)
+        corners = np.concatenate([corners, optimal_corners(curve, constants), limited])
     cuts = zip(
         ranking.place(np.concatenate(places), "right"), curve.cuts.pick(corners), strict=True
     )

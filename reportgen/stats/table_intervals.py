@@ -7,7 +7,7 @@ three rates lie, together, within the critical distance of those seen.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -114,6 +114,22 @@ class Table:
     def of(cls, counts: Counts, spread: Moments, design: Design) -> "Table":
         units = spread.units_in(IS_POSITIVE * 1.0), spread.units_in(~IS_POSITIVE * 1.0)
         return cls(counts.in_order(), spread.products, spread.cases, design, units)
+
+    def repeated(self, times: float) -> "Table":
+        """As if the sample were this many times as large, and otherwise alike."""
+        cells, products, cases = (each * times for each in (self.cells, self.products, self.cases))
+        return Table(
+            cells, products, cases, self.design, (self.units[0] * times, self.units[1] * times)
+        )
+
+    def moved_to(self, counts: Counts) -> "Table":
+        """One table with other counts, whose cells are each made up as they are here."""
+        cells = counts.in_order()
+        if self.design.simple:
+            return replace(self, cells=cells, cases=cells)
+        growth = np.divide(cells, self.cells, out=np.zeros(4), where=self.cells > 0)
+        products = self.products * np.sqrt(np.outer(growth, growth))
+        return replace(self, cells=cells, products=products, cases=self.cases * growth)
 
     @cached_property
     def critical(self) -> float:

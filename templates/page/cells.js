@@ -30,10 +30,8 @@ function intervalOf(key, now = variables()) {
   const result = explored();
   const isOwn = CELLS.every((cell) => now[cell] === result.counts[cell]);
   if (isOwn && !(key === "payoff" && hasOwnGains())) return [result.metrics[key]?.low, result.metrics[key]?.high];
-  const [hits, trials] = page.metrics[key].rate.map((formula) => FORMULAS[formula](now));
-  if (!trials || report.sampling.weighted || report.sampling.clustered) return [];
-  const low = (k) => FORMULAS[page.wilsonLow]({ k, m: trials, z: page.critical });
-  return [low(hits), 1 - low(trials - hits)];
+  const [hits, trials] = rateParts(key, now);
+  return trials && isSimple ? wilson(hits, trials) : [];
 }
 
 function showCells() {
@@ -57,4 +55,5 @@ function showCells() {
     write(cell, own ? span(own.low, own.high, "percent") : "");
   }
   for (const note of all("[data-moved]")) note.hidden = !isMoved();
+  for (const figure of all("[data-unmoved]")) figure.hidden = isMoved();
 }

@@ -20,20 +20,6 @@ function showControls(message) {
   byId("goal-field").hidden = !byId("goal").selectedOptions[0].dataset.start;
 }
 
-function seekLimit(key, limit, sweep) {
-  const { direction, name } = page.metrics[key];
-  const meets = (counts) => (direction > 0 ? metricOf(key, counts) >= limit : metricOf(key, counts) <= limit);
-  const cut = bestCut(sweep, page.tradeOffs[key], {}, meets);
-  if (cut !== undefined) {
-    // The stored cuts include the answer to every whole percent.
-    const isExact = sweep.scores || Number.isInteger(byId("goal-value").valueAsNumber);
-    return [cut, isExact ? "" : "This is the best of the stored thresholds."];
-  }
-  const values = sweep.threshold.map((_, at) => metricOf(key, countsAt(sweep, at))).filter(Number.isFinite);
-  const nearest = direction > 0 ? Math.max(...values) : Math.min(...values);
-  return [cut, `No threshold meets that. ${name} gets no nearer than ${show(nearest, "percent")}.`];
-}
-
 // While a goal sets the threshold it stays chosen; any other change clears it.
 let seeking = false;
 function seekGoal() {
@@ -46,7 +32,8 @@ function seekGoal() {
   } else if (kind && !(field.valueAsNumber >= 0)) {
     message = "Give a number, 0 or more.";
   } else if (kind === "limit") {
-    [cut, message] = seekLimit(key, fromPercent(field), sweep);
+    const [rate, end] = key.split(".");
+    [cut, message] = seekLimit(sweep, rate, fromPercent(field), Boolean(end));
   } else if (kind === "cost") {
     state.gains = { gain_tp: 0, gain_fp: -field.valueAsNumber, gain_fn: -1, gain_tn: 0 };
     cut = bestPayoffCut();
@@ -89,8 +76,12 @@ function setUpControls() {
     byId("slider").focus({ preventScroll: true });
     changed();
   });
+  let lastKind = "";
   on("goal", "change", ({ target }) => {
-    byId("goal-value").value = target.selectedOptions[0].dataset.start ?? "";
+    // Going from a limit to its safe form, or back, keeps the number.
+    const kind = target.value.split(".")[0];
+    if (kind !== lastKind || !byId("goal-value").value) byId("goal-value").value = target.selectedOptions[0].dataset.start ?? "";
+    lastKind = kind;
     write(byId("goal-unit"), target.value.startsWith("cost") ? "× a miss" : "%");
     seekGoal();
   });

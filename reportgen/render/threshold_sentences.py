@@ -1,0 +1,94 @@
+"""What a tuned threshold will do on new data, and what it takes to make a limit hold there."""
+
+from reportgen import formats
+from reportgen.document.results import Cells, Safe
+from reportgen.render.view import View
+from reportgen.stats.goals import NEEDED, Goal, parse_goal
+from reportgen.words import named
+
+
+def _about(share: float) -> str:
+    return f"about {share:.0%}" if 0.1 <= share <= 0.97 else f"about {formats.percent(share)}"
+
+
+def on_new_rows(view: View) -> str:
+    """What to expect of a threshold that was tuned on this view's own rows; otherwise nothing."""
+    model, result, words = view.model, view.result, view.words
+    if not model.goal or model.tuned_on != result.split or result.segment:
+        return ""
+    start = f"The threshold was tuned on these {words.unit}"
+    recall, precision = result.metrics["recall"], result.metrics["precision"]
+    if recall.expected is None:
+        # A report in format 1 says this in a notice.
+        said = any(notice.code == "chosen_on_this_data" for notice in view.evaluation.notices)
+        return "" if said else f"{start}, so expect it to do a little worse on new ones."
+    # Half a point shows in a whole percent, and so does a fiftieth of a small rate.
+    if not any(
+        each.value - each.expected > min(0.005, each.value / 50)
+        for each in (recall, precision)
+        if each.value is not None and each.expected is not None
+    ):
+        return f"{start}, but that hardly flatters it: expect much the same on new ones."
+    text = (
+        f"{start}, which flatters it. On new ones, expect it to catch {_about(recall.expected)}"
+        f" of those that {words.verb} {words.positive}"
+    )
+    if precision.expected is None:
+        return f"{text}."
+    return f"{text}, and {_about(precision.expected)} of its flags to be right."
+
+
+def own_limit(view: View) -> Goal | None:
+    """The report's own goal, if it has a limit."""
+    goal = parse_goal(view.model.goal) if view.model.goal else None
+    return goal if goal and goal.limited else None
+
+
+def safe_for(view: View, goal: Goal) -> Safe | None:
+    """What the report stores about making this limit hold, if anything."""
+    return next((safe for safe in view.result.safe or () if safe.goal == str(goal.holding())), None)
+
+
+def safe_threshold(view: View) -> str:
+    """Beside the report's own plain limit: the safe threshold and its cost, or the cases needed."""
+    goal, model = own_limit(view), view.model
+    if not (goal and goal.limited) or goal.end or view.result.segment:
+        return ""
+    tuning = View(view.evaluation, view.evaluation.result(model.name, model.tuned_on))
+    if not (safe := safe_for(tuning, goal)):
+        return ""
+    where = "" if model.tuned_on == view.result.split else f" in the {named(model.tuned_on)} data"
+    aim = f"{goal.limited.in_text} {goal.bound} on new {view.words.unit}"
+    if safe.threshold is None or safe.counts is None:
+        needed = shortfall(view, safe)
+        return f"No threshold is sure to keep {aim}{needed and f': {needed}{where}'}."
+    if not (cost := _cost(safe.counts, tuning.counts.cells())):
+        return f"It has enough to spare to keep {aim}."
+    return (
+        f"A limit that is only just met often fails later. To keep {aim}, use"
+        f" {formats.exact(safe.threshold)}, which costs {cost}{where}."
+    )
+
+
+def _cost(safe: Cells, plain: Cells) -> str:
+    for extra, one, many in (
+        (safe.fp - plain.fp, "false alarm", "false alarms"),
+        (safe.fn - plain.fn, "miss", "misses"),
+    ):
+        if extra > 0:
+            return f"{formats.whole(extra)} more {one if extra == 1 else many}"
+    return ""
+
+
+def shortfall(view: View, safe: Safe) -> str:
+    """How many cases a safe threshold would take, as a clause; nothing if no number would do."""
+    goal, words = parse_goal(safe.goal), view.words
+    if safe.cases is None or safe.cases_needed is None or goal.limited is None:
+        return ""
+    named_class = {"positives": words.positive, "negatives": words.negative}
+    own = named_class.get(NEEDED[goal.limited.key])
+    kind = f"{words.unit} that {words.verb} {own}" if own else words.unit
+    return (
+        f"that would take at least {safe.cases_needed:,} {kind}, and there"
+        f" {'is' if safe.cases == 1 else 'are'} {safe.cases:,}"
+    )
