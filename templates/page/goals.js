@@ -55,8 +55,8 @@ function seekLimit(sweep, key, limit, safely) {
     const nearest = isAtLeast(key) ? Math.max(...values) : Math.min(...values);
     return [plain, `No threshold meets that. ${page.metrics[key].name} gets no nearer than ${show(nearest, "percent")}.`];
   }
-  // With two classes, the stored cuts include the answer to every whole percent.
-  const isExact = sweep.scores || (!whole().one_vs_rest && Number(limit.toFixed(2)) === limit);
+  // Where Python worked out safe thresholds, it stored the answer to every whole percent too.
+  const isExact = sweep.scores || (explored().safe && Number(limit.toFixed(2)) === limit);
   const caveat = isExact ? "" : " This is the best of the stored thresholds.";
   if (!isSimple && !sweep.recall_low) return [plain, caveat.trim()];
   const safe = limitCut(sweep, key, limit, true);
