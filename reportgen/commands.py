@@ -1,10 +1,9 @@
 """What each command does. Imports are local, so that a command loads only what it uses."""
 
-import contextlib
 import copy
 import functools
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from reportgen.escaping import printable
 from reportgen.outputs import REPORT_ENDINGS, STDOUT
 from reportgen.presentation import present
 from reportgen.progress import progress
-from reportgen.render.charts.painter import Painter, helper_process, paint_here
+from reportgen.render.charts.painter import helper_process
 from reportgen.saved import loading
 from reportgen.settings import (
     GATE,
@@ -48,20 +47,6 @@ def _settings(arguments: Arguments, groups: Iterable[str]) -> Settings:
             if n in OPTIONS and OPTIONS[n].group in groups
         }
     )
-
-
-@contextlib.contextmanager
-def _painter(targets: Sequence[str]) -> Iterator[Painter]:
-    endings = set(map(outputs.ending_of, targets))
-    if not endings & {".html", ".pdf"}:
-        yield paint_here
-        return
-    with helper_process() as painter:
-        if ".pdf" in endings:
-            from reportgen.render.pdf import load_weasyprint
-
-            load_weasyprint()  # while the helper starts; and without Pango, before any work
-        yield painter
 
 
 def _announce(targets: Sequence[str]) -> None:
@@ -110,7 +95,10 @@ def build(arguments: Arguments) -> int:
     if data is None:
         raise SettingsError("Give the file of predictions: reportgen build scores.csv")
     targets = targets or [str(Path("output", f"{_stem(data)}.html"))]
-    with _painter(targets) as painter, progress(2 + len(targets)) as step:
+    with (
+        outputs.painter_for(map(outputs.ending_of, targets)) as painter,
+        progress(2 + len(targets)) as step,
+    ):
         from reportgen.build import build as evaluate
         from reportgen.inputs.files import DataFile
         from reportgen.inputs.read import read_predictions
@@ -151,7 +139,7 @@ def export(arguments: Arguments) -> int:
         raise SettingsError("Say what to make, e.g. -o report.pdf.")
     settings = _settings(arguments, (WORDS, LOOK))
     outputs.check_targets(targets, [path, settings.notes], REPORT_ENDINGS)
-    with _painter(targets) as painter:
+    with outputs.painter_for(map(outputs.ending_of, targets)) as painter:
         evaluation = loading.read_report(path)
         evaluation.presentation = present(settings, evaluation.presentation)
         outputs.deliver(
@@ -187,7 +175,7 @@ def compare(arguments: Arguments) -> int:
     targets = arguments.get("output", [str(Path("output", "changes.html"))])
     settings = _settings(arguments, (WORDS, LOOK))
     outputs.check_targets(targets, paths, REPORT_ENDINGS)
-    with _painter(targets) as painter:
+    with outputs.painter_for(map(outputs.ending_of, targets)) as painter:
         from reportgen.releases.baseline import read_baseline
         from reportgen.releases.compare import compare as find_changes
         from reportgen.render.releases import ChangesReport
@@ -246,7 +234,8 @@ def index(arguments: Arguments) -> int:
     from reportgen.render.releases import index_page
 
     folder = Path(arguments["folder"])
-    rebuild_index(folder, functools.partial(index_page, paint_here))
+    with helper_process() as painter:
+        rebuild_index(folder, functools.partial(index_page, painter))
     print(folder / "index.html")
     return 0
 

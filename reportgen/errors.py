@@ -21,7 +21,7 @@ class OutputError(ReportgenError):
 
 
 class PdfUnavailableError(OutputError):
-    """This machine lacks the system library that PDF needs."""
+    """This machine can't make a PDF: it lacks Pango, or can't run the chart renderer."""
 
 
 class ReportgenWarning(UserWarning):

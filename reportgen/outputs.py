@@ -1,14 +1,15 @@
 """Where a report goes, and in which format. Each renderer is loaded only when it is needed."""
 
+import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from reportgen.document import Evaluation
 from reportgen.errors import OutputError, SettingsError, joined, quoted
 from reportgen.releases.shelf import refuse_to_write
-from reportgen.render.charts.painter import Painter
+from reportgen.render.charts.painter import Painter, helper_process
 from reportgen.storage import to_json, write_files
 
 STDOUT = "-"
@@ -38,6 +39,24 @@ def check_targets(
             raise OutputError(
                 f"{target}: this is an input, and won't be written over. Choose another name."
             )
+
+
+@contextlib.contextmanager
+def painter_for(endings: Iterable[str]) -> Iterator[Painter]:
+    """Starts the chart renderer, if any of these formats has charts."""
+    if not {".html", ".pdf"} & (endings := set(endings)):
+        yield _no_charts
+        return
+    with helper_process() as painter:
+        if ".pdf" in endings:
+            from reportgen.render.pdf import load_weasyprint
+
+            load_weasyprint()  # while the helper starts; and without Pango, before any work
+        yield painter
+
+
+def _no_charts(spec: str) -> Callable[[], str]:
+    raise AssertionError("this format has no charts")
 
 
 def render(evaluation: Evaluation, ending: str, painter: Painter, overrides: Path | None) -> bytes:

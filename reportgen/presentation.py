@@ -1,6 +1,7 @@
 """What a report says about itself, from the options. Files are embedded, never linked."""
 
 import base64
+import dataclasses
 import os
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,9 +12,10 @@ import msgspec
 from reportgen import limits
 from reportgen.document import Presentation
 from reportgen.errors import SettingsError, quoted
-from reportgen.settings import GATE, LOOK, OPTIONS, WORDS, Settings
+from reportgen.settings import GATE, LOOK, OPTIONS, WORDS, Settings, flag
 from reportgen.storage import read_bytes
 
+NAMES = ("title", "release", "unit", "positive_name", "negative_name")
 PICTURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
 
 
@@ -25,6 +27,13 @@ def present(settings: Settings, earlier: Presentation | None = None) -> Presenta
         for name, value in settings.given().items()
         if name in Presentation.__struct_fields__
     }
+    names = {name: changes.get(name, "") for name in NAMES}
+    for name, text in [*names.items(), *(("meta", item) for item in settings.meta)]:
+        if len(text) > (most := limits.NAME_CHARACTERS * (10 if name == "meta" else 1)):
+            raise SettingsError(
+                f"{flag(name)} has {len(text):,} characters, and the limit is {most:,}. A long text"
+                " can go in --notes."
+            )
     pairs = (item.partition("=") for item in settings.meta)
     changes["meta"] = earlier.meta | {key.strip(): value.strip() for key, _, value in pairs}
     changes["sections"] = [key.lower() for key in settings.sections] or earlier.sections
@@ -57,8 +66,10 @@ def _logo(path: Path) -> str:
     return f"data:image/{(kinds or ['svg+xml'])[0]};base64,{base64.b64encode(content).decode()}"
 
 
-def recorded_settings(settings: Settings) -> dict[str, Any]:
-    """The options that shaped the numbers. Of a path only the file's name is kept."""
+def recorded_settings(settings: Settings, filters: list[str]) -> dict[str, Any]:
+    """The options that shaped the numbers. Of a path only the file's name is kept, and `filters`
+    are the conditions of --where without any value that singles out a row."""
+    settings = dataclasses.replace(settings, where=tuple(filters))
     return {
         name: value.name if isinstance(value, Path) else msgspec.to_builtins(value)
         for name, value in settings.given().items()

@@ -17,7 +17,6 @@ from reportgen.errors import ReportgenWarning, SettingsError, listed, quoted
 from reportgen.findings import conclusions
 from reportgen.presentation import present
 from reportgen.releases.baseline import baseline_of
-from reportgen.render.charts.painter import paint_here
 from reportgen.saved.loading import read_report
 from reportgen.settings import GATE, LOOK, WORDS, over_config, parse_settings, read_config
 from reportgen.stats.ranking import Ranking, Rule
@@ -195,7 +194,12 @@ class Report:
             self.document, presentation=present(settings, self.document.presentation)
         )
         templates = settings.templates or self._templates
-        return lambda ending: outputs.render(document, ending, paint_here, templates)
+
+        def render(ending: str) -> bytes:
+            with outputs.painter_for([ending]) as painter:
+                return outputs.render(document, ending, painter, templates)
+
+        return render
 
     def _result(self, model: str | None, split: str | None, positive: object = None) -> Result:
         document = self.document

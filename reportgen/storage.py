@@ -3,6 +3,8 @@
 import contextlib
 import os
 import secrets
+import signal
+import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -30,6 +32,32 @@ def writing(path: Path) -> Iterator[None]:
         raise OutputError(f"{path}: it can't be written. {error.strerror or error}.") from None
 
 
+class _Terminated(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def tidy_on_termination() -> Iterator[None]:
+    """SIGTERM would end the process on the spot. Within this, `finally` blocks run first."""
+
+    def unwind(*_: object) -> None:
+        raise _Terminated
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, unwind)
+    try:
+        yield
+    except _Terminated:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+        raise SystemExit(128 + signal.SIGTERM) from None  # a container's first process survives it
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
 def write_durably(path: Path, content: bytes) -> None:
     with path.open("xb") as file:
         file.write(content)
@@ -37,6 +65,7 @@ def write_durably(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
+@tidy_on_termination()
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Every file is whole on disk before any takes its name, so a failure harms none."""
     staged: dict[Path, Path] = {}

@@ -82,7 +82,7 @@ class Run:
             version=VERSION,
             created=timestamp(),
             data=self.predictions.provenance,
-            settings=recorded_settings(settings),
+            settings=recorded_settings(settings, self.predictions.filters),
             presentation=presentation,
             classes=self.predictions.classes,
             models=list(self.thresholds.models.values()),

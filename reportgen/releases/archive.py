@@ -14,7 +14,7 @@ from reportgen.errors import OutputError, SettingsError, quoted
 from reportgen.presentation import timestamp
 from reportgen.releases import shelf
 from reportgen.releases.shelf import Release
-from reportgen.storage import to_json, write_durably, write_files, writing
+from reportgen.storage import tidy_on_termination, to_json, write_durably, write_files, writing
 
 # Gives the index page from the releases in order and the ledger to embed.
 IndexPage = Callable[[list[Release], dict[str, str]], bytes]
@@ -23,6 +23,11 @@ IndexPage = Callable[[list[Release], dict[str, str]], bytes]
 NAME = re.compile(
     r"(?!(con|prn|aux|nul|com\d|lpt\d|index\.html)(\.|$))\w([\w .+@=-]{0,78}[\w+])?", re.I
 )
+GIT_ATTRIBUTES = b"""/.gitattributes -text
+/index.html -text
+/*/report.* -text
+/*/release.json -text
+"""
 
 
 def check_name(name: str) -> None:
@@ -97,12 +102,20 @@ def _locked(folder: Path) -> Iterator[None]:
     shelf.refuse_inside_release(folder)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / shelf.LOCK):
+        with tidy_on_termination(), FileLock(folder / shelf.LOCK):
             try:
                 _recover(folder)
                 yield
+                _keep_line_ends(folder)
             finally:
                 _recover(folder)
+
+
+def _keep_line_ends(folder: Path) -> None:
+    """Git on Windows would rewrite them, and so break every hash. The user's own lines stay."""
+    path = folder / ".gitattributes"
+    if GIT_ATTRIBUTES not in (kept := path.read_bytes() if path.exists() else b""):
+        write_files({path: kept + b"\n" * bool(kept) + GIT_ATTRIBUTES})
 
 
 def _recover(folder: Path) -> None:

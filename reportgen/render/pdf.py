@@ -27,6 +27,7 @@ FIRST_PAGE_SIZES = (15.5, 14, 12.5, 11, 9.5, 8)  # points
 NO_PANGO = """PDF needs the Pango library, which was not found. To install it:
   Debian, Ubuntu  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
   macOS           brew install pango
+                  export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"
   Windows         in MSYS2: pacman -S mingw-w64-ucrt-x86_64-pango"""
 
 
@@ -80,6 +81,15 @@ def _heeding_complaints(warn: bool) -> Iterator[None]:
         )
 
 
+def _breakable(body: str) -> str:
+    """WeasyPrint takes quadratic time to wrap a very long word, such as notes may hold."""
+
+    def broken(text: re.Match[str]) -> str:
+        return re.sub(r"(?:&#?\w+;|[^\s&]){100}(?=\S)", r"\g<0><wbr>", text[0])
+
+    return re.sub(r"(?<=>)[^<>]{200,}(?=<)", broken, body)
+
+
 @dataclass(frozen=True)
 class Press:
     """Sets bodies of HTML as pages."""
@@ -96,7 +106,7 @@ class Press:
             style=Markup(layout.stylesheet(self.environment, self.easel, accent, paper=True)),
             created=self.created,
             first_page=first_page,
-            body=Markup(self.easel.finish(body)),
+            body=Markup(self.easel.finish(_breakable(body))),
         )
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols=["data"])
         return weasyprint.HTML(string=page, url_fetcher=fetcher)

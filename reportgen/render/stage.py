@@ -6,6 +6,7 @@ that number, so no formula or sentence is written twice.
 
 import base64
 import re
+import warnings
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
@@ -13,16 +14,18 @@ import msgspec
 from markupsafe import Markup, escape
 
 from reportgen import formats
+from reportgen.errors import PdfUnavailableError, ReportgenWarning
 from reportgen.render.charts.data import INPUTS
 from reportgen.render.charts.drawing import draw, vega_specs
 from reportgen.render.charts.inputs import Inputs
-from reportgen.render.charts.painter import Painter
+from reportgen.render.charts.painter import Painter, RendererError
 from reportgen.render.view import View
 from reportgen.stats.catalogue import METRICS, Metric
 from reportgen.stats.formula import NAME, expanded
 
 T = TypeVar("T", bound=Hashable)
 WRAPPER = Markup('<div class="chart" data-chart="{}" role="img" aria-label="{}"{}>{}</div>')
+NO_PICTURE = '<p class="caption">No still picture of this chart could be made.</p>'
 
 
 class Pool(Generic[T]):
@@ -64,15 +67,28 @@ class Easel:
         return WRAPPER.format(name, description, "", picture) if picture and not paper else picture
 
     def finish(self, page: str) -> str:
-        waiting = list(self._pending.values())
+        waiting, causes = list(self._pending.values()), []
 
         def drawn(mark: re.Match[str]) -> str:
-            svg = waiting[int(mark[2])]()
+            try:
+                svg = waiting[int(mark[2])]()
+            except RendererError as error:
+                if mark[1] == "image":
+                    raise PdfUnavailableError(f"A PDF needs charts, but {error}.") from None
+                causes.append(error)
+                return NO_PICTURE
             if mark[1] == "chart":
                 return svg
             return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
-        return re.sub(r"<!--(chart|image) (\d+)-->", drawn, page)
+        page = re.sub(r"<!--(chart|image) (\d+)-->", drawn, page)
+        if causes:
+            warnings.warn(
+                f"The charts are left to the page's script, if it has one, because {causes[0]}.",
+                ReportgenWarning,
+                stacklevel=2,
+            )
+        return page
 
     def length(self, kind: str, share: float) -> str:
         """A class for a width or a left edge, since the page's policy forbids style attributes."""
