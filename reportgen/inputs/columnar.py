@@ -41,7 +41,7 @@ class ParquetSource(Source):
             file = self._open(stream)
             groups = range(min(1, file.num_row_groups))
             first = next(file.iter_batches(SAMPLE_ROWS, groups, names), None)
-        return self._by_position(pa.table(first), positions) if first else {}
+        return self._by_position(pa.Table.from_batches([first]), positions) if first else {}
 
     def _by_position(self, table: Any, positions: Collection[int]) -> dict[int, Any]:
         # A name that two columns share is refused where it is asked for.
@@ -69,7 +69,7 @@ class FeatherSource(Source):
         with self._opener() as stream:
             file = pa.ipc.open_file(stream, options=only)
             is_short = first_batch and file.num_record_batches
-            table = pa.table(file.get_batch(0)) if is_short else file.read_all()
+            table = pa.Table.from_batches([file.get_batch(0)]) if is_short else file.read_all()
         return {at: _column(table, own) for own, at in enumerate(sorted(positions))}
 
 
