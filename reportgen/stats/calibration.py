@@ -10,17 +10,16 @@ import numpy as np
 
 from reportgen.document import Bins, Calibration, DecisionCurve, Estimate
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Floats, Ints, blocks, dot
+from reportgen.stats.arrays import Floats, blocks, dot
 from reportgen.stats.catalogue import METRICS, ONE_CLASS, VERY_RARE
-from reportgen.stats.counts import Counts
 from reportgen.stats.decimals import decade_grid
 from reportgen.stats.design import Spread, Statistic, farthest
 from reportgen.stats.influence_intervals import influence_estimate, reaches
 from reportgen.stats.logistic import fit_line
-from reportgen.stats.ranking import Cuts, Ranking, Side
+from reportgen.stats.ranking import Cuts, Ranking
+from reportgen.stats.reliability import Binning, side_total
 from reportgen.stats.scales import Scale, expit, logit
 from reportgen.stats.sweep import decile_cuts
-from reportgen.stats.table_intervals import Table
 
 EPSILON = float(np.finfo(float).eps)
 SKETCH = 4096
@@ -41,10 +40,6 @@ def _squared_error(label: Any, probability: Any) -> Any:
 
 def _surprise(label: Any, probability: Any) -> Any:
     return -np.log(clipped(np.abs(probability - np.logical_not(label))))
-
-
-def _weight(side: Side, places: slice) -> float:
-    return float(places.stop - places.start if side.weight is None else side.weight[places].sum())
 
 
 class Probabilities:
@@ -70,12 +65,15 @@ class Probabilities:
 
         These are the units that a small sample may lack, and that losses turn on.
         """
-        return [
-            self._total(other, slice(None), partial(loss, label)) / other.mass
-            if other.size
-            else float(loss(label, np.array(0.5)))
-            for label, other in zip((False, True), self.ranking.sides, strict=True)
-        ]
+        found = []
+        for label, other in zip((False, True), self.ranking.sides, strict=True):
+            own = partial(self._loss_of_scores, loss, label)
+            mean = side_total(other, slice(None), own) / other.mass if other.size else None
+            found.append(float(loss(label, np.array(0.5))) if mean is None else mean)
+        return found
+
+    def _loss_of_scores(self, loss: Loss, label: Any, scores: Floats) -> Any:
+        return loss(label, self.scale.to_probability(scores))
 
     @cached_property
     def _unseen(self) -> list[tuple[float, bool, float]]:
@@ -130,9 +128,9 @@ class Probabilities:
         if self.scale.to_probability(np.array([self.ranking.range[1]]))[0] == 1:
             not_too_high = self.ranking.place(self.ranking.range[1], "left")
         return Calibration(
-            quantile=self._bins(decile_cuts(self.ranking))[0],
-            uniform=uniform[0],
-            mean_predicted=float(np.average(uniform[0].predicted, weights=uniform[0].weight)),
+            quantile=self._bins(decile_cuts(self.ranking)),
+            uniform=uniform.with_intervals(self._unit_weights),
+            mean_predicted=float(np.average(uniform.predicted, weights=uniform.weight)),
             upper=self._upper_bins() if 0 < self.base_rate < VERY_RARE else None,
             clipped=int(sum(too_low) + self.design.rows - sum(not_too_high)),
         )
@@ -141,9 +139,7 @@ class Probabilities:
         """Bins that narrow towards the highest scores."""
         above = np.array([0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 3e-3, 1e-3, 3e-4, 1e-4])
         edges = self.ranking.quantiles(1 - above[above * self.design.cases >= 30])
-        return self._bins(
-            self.ranking.place(np.concatenate([[-np.inf], edges, [np.inf]]), "right")
-        )[0]
+        return self._bins(self._cuts(edges))
 
     def decision_curve(self) -> DecisionCurve:
         """Net benefit at each whole percent, and at smaller risks where positives are rare."""
@@ -179,65 +175,23 @@ class Probabilities:
         return Statistic(1 - ratio, self.design.spread(influence), influence, farthest(moves))
 
     @cached_property
-    def _uniform_bins(self) -> tuple[Bins, Ints]:
-        edges = self.scale.from_probability(np.arange(1, 10) / 10)
-        return self._bins(self.ranking.place(np.concatenate([[-np.inf], edges, [np.inf]]), "right"))
+    def _uniform_bins(self) -> Binning:
+        return Binning(
+            self.ranking, self.scale, self._cuts(self.scale.from_probability(np.arange(1, 10) / 10))
+        )
 
-    def _bins(self, cuts: Cuts) -> tuple[Bins, Ints]:
-        """The bins between ascending cuts, and the place of each that is not empty."""
-        filled = np.flatnonzero(np.diff(np.add(*cuts)))
-        bins = Bins([], [], [], [], [])
-        for index in filled:
-            parts = [
-                (side, slice(*places[index : index + 2]))
-                for side, places in zip(self.ranking.sides, cuts, strict=True)
-            ]
-            # Summed afresh: a light bin would be lost in the difference of two running totals.
-            positives, negatives = (_weight(*part) for part in parts)
-            weight = positives + negatives
-            rate = positives / weight
-            observed = intervals.estimate(rate, self._rate_bounds(positives, negatives, parts), "")
-            bins.predicted.append(sum(self._total(*part) for part in parts) / weight)
-            bins.observed.append(rate)
-            bins.weight.append(weight)
-            bins.low.append(observed.low)
-            bins.high.append(observed.high)
-        return bins, filled
+    def _cuts(self, edges: Floats) -> Cuts:
+        return self.ranking.place(np.concatenate([[-np.inf], edges, [np.inf]]), "right")
 
-    def _total(self, side: Side, places: slice, of: Callable[[Floats], Any] = np.asarray) -> float:
-        """The weighted sum of some probabilities, or of a function of them."""
-        scores = side.scores[places]
-        total = 0.0
-        for rows in blocks(len(scores)):
-            values = of(self.scale.to_probability(scores[rows]))
-            weight = None if side.weight is None else side.weight[places][rows]
-            total += float(values.sum()) if weight is None else dot(values, weight)
-        return total
-
-    def _rate_bounds(
-        self, tp: float, fp: float, parts: list[tuple[Side, slice]]
-    ) -> intervals.Bounds:
-        if self.design.simple:
-            return intervals.wilson(tp / (tp + fp), tp + fp, self.design.critical)
-        rows = np.concatenate([side.order[places] for side, places in parts])
-        inside = self.design.take(rows)
-        # A bin's rate is the precision of flagging just that bin. The rows outside it only tell
-        # what each class's units weigh, which counts where the bin has few of them.
-        codes = (~self.label[rows]).view(np.uint8)
-        moments = inside.moments(codes, 4)
-        masses = np.array([side.mass for side in self.ranking.sides])
-        squares = masses * self._unit_weights[::-1] - np.diag(moments.products)[:2]
-        moments.products[(2, 3), (2, 3)] = squares.clip(0)
-        counts = Counts(tp, fp, *(masses - (tp, fp)).clip(0))
-        ends = Table.of(counts, moments, self.design).ends(METRICS["precision"].formula)
-        return float(ends[0]), float(ends[1])
+    def _bins(self, cuts: Cuts) -> Bins:
+        return Binning(self.ranking, self.scale, cuts).with_intervals(self._unit_weights)
 
     def _calibration_error(self) -> Statistic:
-        bins, filled = self._uniform_bins
-        gaps = np.subtract(bins.observed, bins.predicted)
+        bins = self._uniform_bins
+        gaps = bins.observed - bins.predicted
         value = float(np.average(np.abs(gaps), weights=bins.weight))
         signs = np.zeros(11)
-        signs[filled + 1] = np.sign(gaps)
+        signs[bins.filled + 1] = np.sign(gaps)
         signs[0] = signs[1]
 
         def influence(rows: slice) -> Any:
@@ -251,12 +205,11 @@ class Probabilities:
 
     def _error_bounds(self, error: Statistic) -> intervals.Bounds:
         """Noise alone makes absolute gaps positive, so the lower end gives that much back."""
-        bins = self._uniform_bins[0]
-        predicted, weight = np.array(bins.predicted), np.array(bins.weight)
-        share = weight / weight.sum()
+        bins = self._uniform_bins
+        predicted, share = bins.predicted, bins.weight / bins.weight.sum()
         spread = np.sqrt(np.abs(predicted * (1 - predicted)) / (share * self.design.effective_size))
         # A gap far beyond its noise keeps its sign, and gains nothing.
-        signal = (np.array(bins.observed) - predicted) / np.maximum(spread, EPSILON)
+        signal = (bins.observed - predicted) / np.maximum(spread, EPSILON)
         noise = dot(share, spread * np.exp(-(signal**2) / 6)) * math.sqrt(2 / math.pi)
         # With that allowance, skew and unseen units count only where no spread shows at all.
         seen = replace(error, unseen=(0.0, 0.0)) if error.variance > 1e-24 else error

@@ -92,12 +92,12 @@ def table_statistics(
             own = label[rows]
             return by_right[own] * right[rows] + by_actual[own] + by_predicted[predicted[rows]]
 
-        moves = []
-        for actual, guess in _telling_cells(slopes.reshape(3, -1), margins, unit_weights):
-            moved = margins.copy()
+        cells = _telling_cells(slopes.reshape(3, -1), margins, unit_weights)
+        moved = np.repeat(margins[:, None], len(cells), axis=1)
+        for at, (actual, guess) in enumerate(cells):
             added = design.unseen_units * unit_weights[actual]
-            moved[range(3), (actual, actual, guess)] += added * (actual == guess), added, added
-            moves.append(np.nan_to_num(function(*moved) - value))
+            moved[range(3), at, (actual, actual, guess)] += added * (actual == guess), added, added
+        moves = np.nan_to_num(function(*moved) - value)
         # These moves level off, so half a cluster does about as much as a whole one.
         spread = replace(design.spread(influence), likeness=1.0)
         return Statistic(value, spread, influence, farthest(moves))

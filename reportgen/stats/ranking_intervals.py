@@ -59,10 +59,9 @@ def auc_bounds(auc: Statistic, sizes: Pair, units: float, z: float) -> Bounds:
             t * (1 - t) * (1 + others * ((1 - t) / (2 - t) + t / (1 + t))) / positives / negatives
         )
 
-    # A misranked case is seldom misranked against all the others, so there are about twice as
-    # many of them as the area suggests. The textbook variance runs high near 0 and 1, so it is
-    # mixed in on the log scale, where it weighs less.
-    mistakes, scale = 2 * units * min(value, 1 - value), 1.0
+    # The textbook variance runs high near 0 and 1, so it is mixed in on the log scale, where it
+    # weighs less.
+    mistakes, scale = units * min(value, 1 - value), 1.0
     if auc.variance > 0 and textbook(value) > 0:
         scale = (auc.variance / textbook(value)) ** (mistakes / (mistakes + PRIOR_MISTAKES))
     elif auc.variance == 0:

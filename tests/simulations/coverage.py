@@ -68,12 +68,12 @@ def simulate(cell, runs, metrics=None, seed=0):
             found[key].append((truth[key][0], low, high))
 
     rng = cell.generator(seed)
-    for _ in range(runs if of_two or not metrics else 0):
+    for run in range(runs if of_two or not metrics else 0):
         label, (noise,), design = populations.draw(cell, rng)
         model = populations.binary(label, cell.score(noise + cell.gap * label), design)
         figures = binary_figures(cell, model, not metrics or bool(of_two & OF_PROBABILITIES))
         note(figures, binary_truth(cell.auc, cell.design))
-        if not metrics or "bins" in metrics:
+        if (not metrics or "bins" in metrics) and run % 4 == 0:  # a sample has ten
             found["bins"].extend(bin_figures(cell, model))
     rng = cell.generator(seed)
     for _ in range(runs if of_classes or not metrics else 0):
