@@ -3,21 +3,21 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from reportgen.document import Bins, Calibration, DecisionCurve, Estimate
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Floats, blocks, dot
+from reportgen.stats.arrays import BLOCK, Floats, blocks, dot
 from reportgen.stats.catalogue import METRICS, ONE_CLASS, VERY_RARE
 from reportgen.stats.decimals import decade_grid
 from reportgen.stats.design import Spread, Statistic, farthest
 from reportgen.stats.influence_intervals import influence_estimate, reaches
 from reportgen.stats.logistic import fit_line
 from reportgen.stats.ranking import Cuts, Ranking
-from reportgen.stats.reliability import Binning, side_total
+from reportgen.stats.reliability import Binning
 from reportgen.stats.scales import Scale, expit, logit
 from reportgen.stats.sweep import decile_cuts
 
@@ -67,13 +67,14 @@ class Probabilities:
         """
         found = []
         for label, other in zip((False, True), self.ranking.sides, strict=True):
-            own = partial(self._loss_of_scores, loss, label)
-            mean = side_total(other, slice(None), own) / other.mass if other.size else None
-            found.append(float(loss(label, np.array(0.5))) if mean is None else mean)
+            # These means matter only in small samples, so a large one gives evenly spaced scores.
+            some = slice(None, None, 1 + other.size // BLOCK)
+            probability = (
+                self.scale.to_probability(other.scores[some]) if other.size else np.array([0.5])
+            )
+            weight = other.weight[some] if other.weight is not None and other.size else None
+            found.append(float(np.average(loss(label, probability), weights=weight)))
         return found
-
-    def _loss_of_scores(self, loss: Loss, label: Any, scores: Floats) -> Any:
-        return loss(label, self.scale.to_probability(scores))
 
     @cached_property
     def _unseen(self) -> list[tuple[float, bool, float]]:

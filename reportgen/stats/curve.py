@@ -16,6 +16,9 @@ from reportgen.stats.design import Spread, Statistic, unbiased
 from reportgen.stats.ranking import Cuts, Ranking, tail_sums
 from reportgen.stats.student import student_critical
 
+# With more, average precision's degrees of freedom are too many to be worth a pass over the rows.
+MANY_POSITIVES = 5000
+
 
 class Curve:
     """Cuts on either side of each distinct positive score, from flagging none to flagging all.
@@ -57,8 +60,17 @@ class Curve:
 
     @cached_property
     def _unit_weights(self) -> list[float]:
+        """Of a negative and of a positive; 0 for an absent class."""
+        if self.ranking.design.cluster is None:
+            return self._row_weights
         weights: list[float] = self.ranking.design.unit_weights(self.ranking.label, 2).tolist()
         return weights
+
+    @cached_property
+    def _row_weights(self) -> list[float]:
+        """The same, as if there were no clusters."""
+        pairs = zip(self._squares, (self.positives, self.negatives), strict=True)
+        return [mass and float(squares[-1]) / mass for squares, mass in pairs][::-1]
 
     @cached_property
     def _units(self) -> list[float]:
@@ -214,13 +226,11 @@ class Curve:
         return ranking_intervals.ks_bounds(ks, rates, self._sizes, critical)
 
     def _precision_bounds(self, average: Statistic) -> intervals.Bounds:
-        design, heavier = self.ranking.design, 0.0
-        if not design.simple:
+        design = self.ranking.design
+        if not design.simple and self._sizes[0] < MANY_POSITIVES:
             # A few heavy units at the top can carry the variance, which is then poorly known.
             average = replace(average, spread=design.spread(average.influence))
-        if design.sampled and self.negatives:
-            positives, negatives = (float(squares[-1]) for squares in self._squares)
-            heavier = max(0.0, negatives / self.negatives - positives / self.positives)
+        heavier = max(0.0, self._row_weights[0] - self._row_weights[1])
         # A step's excess falls as 1 / flagged, so that of later steps is far below the error.
         tp, fp = self.tp[:BLOCK], self.fp[:BLOCK]
         excess = ranking_intervals.precision_excess(tp, fp, self._unit_weights[1], heavier)

@@ -1,13 +1,12 @@
 """Bins of probabilities: what each predicts, what it observes, and how surely."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.document import Bins
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Floats, blocks, dot
+from reportgen.stats.arrays import blocks, dot
 from reportgen.stats.catalogue import METRICS
 from reportgen.stats.counts import Counts
 from reportgen.stats.ranking import Cuts, Ranking, Side
@@ -15,12 +14,12 @@ from reportgen.stats.scales import Scale
 from reportgen.stats.table_intervals import Table
 
 
-def side_total(side: Side, places: slice, function: Callable[[Floats], Any]) -> float:
-    """The weighted sum of a function of some of a class's sorted scores."""
+def _expected(side: Side, places: slice, scale: Scale) -> float:
+    """The weighted sum of some of a class's probabilities."""
     scores = side.scores[places]
     total = 0.0
     for rows in blocks(len(scores)):
-        values = function(scores[rows])
+        values = scale.to_probability(scores[rows])
         weight = None if side.weight is None else side.weight[places][rows]
         total += float(values.sum()) if weight is None else dot(values, weight)
     return total
@@ -44,7 +43,7 @@ class Binning:
         self._classes = np.array([[_weight(*part) for part in parts] for parts in self._parts])
         self.weight = self._classes.sum(axis=1)
         self.observed = self._classes[:, 0] / self.weight
-        expected = [sum(side_total(*p, scale.to_probability) for p in each) for each in self._parts]
+        expected = [sum(_expected(*part, scale) for part in parts) for parts in self._parts]
         self.predicted = np.divide(expected, self.weight)
 
     def with_intervals(self, unit_weights: Sequence[float]) -> Bins:

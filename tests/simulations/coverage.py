@@ -9,6 +9,7 @@ file to `--against` in a run of another. The samples are the same in both.
 import functools
 import json
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 from simulations import populations
@@ -121,6 +122,14 @@ def report(results, earlier, every_cell):
     print_table(["Metric", "Cell", *ends, "Width", "Wider by"], listed)
 
 
+def parsed_options(description, runs):
+    parser = populations.arguments(description, runs)
+    parser.add_argument("--save", type=Path, help="write the results as JSON")
+    parser.add_argument("--against", type=Path, help="saved results to compare widths with")
+    parser.add_argument("--load", type=Path, help="print saved results, and simulate nothing")
+    return parser.parse_args()
+
+
 def run(options, simulations):
     """Run each cell's simulation as the command line asks, and print the tables."""
     results = json.loads(options.load.read_text()) if options.load else {}
@@ -133,6 +142,6 @@ def run(options, simulations):
 
 
 if __name__ == "__main__":
-    options = populations.arguments(__doc__, runs=2000)
+    options = parsed_options(__doc__, runs=1500)
     cells = populations.chosen_cells(options)
     run(options, {str(cell): functools.partial(simulate, cell) for cell in cells})

@@ -8,7 +8,6 @@ value lies at a bound.
 import argparse
 import itertools
 import zlib
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -142,7 +141,7 @@ def _parts(shares, gap, overlooked, points):
     return *columns, np.tile(np.arange(points), len(parts))
 
 
-def arguments(description, runs):
+def arguments(description, runs=2000):
     """The options that choose cells, metrics and runs."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--positives", type=int, nargs="+", default=POSITIVES)
@@ -152,10 +151,7 @@ def arguments(description, runs):
     parser.add_argument("--runs", type=int, default=runs, help="samples in each cell")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cells", action="store_true", help="print every cell, not the worst")
-    parser.add_argument("--save", type=Path, help="write the results as JSON")
-    parser.add_argument("--against", type=Path, help="saved results to compare widths with")
-    parser.add_argument("--load", type=Path, help="print saved results, and simulate nothing")
-    return parser.parse_args()
+    return parser
 
 
 def chosen_cells(options):
