@@ -1,12 +1,11 @@
 """How often each end misses at the threshold, in samples harder than the grid's.
 
-    python -m simulations.hard_tables [RUNS]
+    python -m simulations.hard_tables --positives 40 --runs 1000
 
 Run it from tests/. It also has the figures that the grid lacks: the restated ones and the share of
 an amount that is caught.
 """
 
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -99,12 +98,13 @@ def worst(found, end):
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 2000
+    options = populations.arguments(__doc__, runs=2000)
+    runs, seed = options.runs, options.seed
     ends = ["Lower end too high, at worst", "Upper end too low, at worst"]
-    results = {name: simulate(name, runs) for name in SAMPLES}
+    results = {name: simulate(name, runs, seed) for name in SAMPLES}
     print_table(["Sample", *ends], [[n, worst(r, 0), worst(r, 1)] for n, r in results.items()])
-    cells = populations.chosen_cells(populations.arguments("").parse_args([]))
-    results = {cell: simulate_others(cell, runs) for cell in cells}
+    cells = populations.chosen_cells(options)
+    results = {cell: simulate_others(cell, runs, seed) for cell in cells}
     rows = [
         [key, *(worst({c: r[key] for c, r in results.items()}, end) for end in (0, 1))]
         for key in results[cells[0]]

@@ -80,7 +80,7 @@ def summary(name, by_cell, styles, every_cell):
 
 
 def main():
-    options = populations.arguments(__doc__).parse_args()
+    options = populations.arguments(__doc__, runs=400)
     cells, runs, rows = populations.chosen_cells(options), options.runs, []
     for goal in TUNED:
         found = {cell: simulate_expected(cell, goal, runs, options.seed) for cell in cells}
