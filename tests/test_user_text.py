@@ -79,11 +79,12 @@ def test_in_markdown_junit_and_the_terminal(tmp_path, cli, text):
     assert readable(text) in ElementTree.parse("r.xml").find("*/testcase").get("name")
 
 
-def test_in_pdf(pango, tmp_path):
-    report_with(" ".join(HOSTILE), tmp_path).save(tmp_path / "r.pdf")
+@pytest.mark.parametrize("texts", [HOSTILE[:3], HOSTILE[3:]])  # together, too long for a name
+def test_in_pdf(pango, tmp_path, texts):
+    report_with(" ".join(texts), tmp_path).save(tmp_path / "r.pdf")
     reader = PdfReader(tmp_path / "r.pdf")
     text = "".join("".join(page.extract_text() for page in reader.pages).split())
-    assert all("".join(readable(each).split()) in text for each in HOSTILE)
+    assert all("".join(readable(each).split()) in text for each in texts)
     assert "Netbenefit" in text and not any(page.annotations for page in reader.pages)
 
 
