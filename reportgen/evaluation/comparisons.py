@@ -8,7 +8,9 @@ from reportgen.document import Comparison, Difference, EqualFlagged
 from reportgen.evaluation.binary import Binary
 from reportgen.evaluation.multiclass import Multiclass
 from reportgen.stats.catalogue import METRICS
+from reportgen.stats.design import Statistic
 from reportgen.stats.differences import judge
+from reportgen.stats.multiclass import AUC_MEANS
 from reportgen.stats.paired import PairedDecisions, PairedHits, statistic_difference
 
 
@@ -23,15 +25,16 @@ def compare_binary(
     for key in ("roc_auc", "ks", "average_precision"):
         new, old = (each.ranking_statistic(key) for each in (model, baseline))
         auc_label = label if key == "roc_auc" else None
-        if key == "roc_auc" and new and old:
-            separation = max(abs(2 * each.value - 1) for each in (new, old))
+        if key == "roc_auc":
+            separation = _separation(new, old)
         metrics[key] = statistic_difference(new, old, METRICS[key], design, auc_label, separation)
     auc = metrics["roc_auc"]
     value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))
     metrics["gini"] = Difference(value, low, high, auc.reason, se, p=auc.p)
     if model.probabilities and baseline.probabilities:
-        for key, new in model.probabilities.statistics.items():
-            old = baseline.probabilities.statistics[key]
+        olds = baseline.probabilities.paired_statistics()
+        for key, new in model.probabilities.paired_statistics().items():
+            old = olds[key]
             metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
 
     threshold = _flagging(model, design.total(old_flags.__getitem__))
@@ -43,6 +46,11 @@ def compare_binary(
     return Comparison(
         model.model.name, baseline.model.name, split, metrics, paired.changes(), equal
     )
+
+
+def _separation(*aucs: Statistic | None) -> float:
+    """How far apart the classes score under the better of two models, from 0 to 1."""
+    return max((abs(2 * each.value - 1) for each in aucs if each), default=1.0)
 
 
 def _flagging(model: Binary, wanted: float) -> float:
@@ -66,13 +74,14 @@ def compare_multiclass(model: Multiclass, baseline: Multiclass, split: str | Non
         for key, hits in model.hits.items()
         if key in baseline.hits
     }
-    metrics = {
-        key: rates[key].difference()
-        if key in rates
-        else statistic_difference(new, baseline.statistics[key], METRICS[key], design)
-        for key, new in model.statistics.items()
-        if key in baseline.statistics
-    }
+    metrics = {}
+    for key, new in model.statistics.items():
+        if key in rates:
+            metrics[key] = rates[key].difference()
+        elif key in baseline.statistics:
+            old = baseline.statistics[key]
+            separation = _separation(new, old) if key in AUC_MEANS else 1.0
+            metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
     changes = rates["accuracy"].changes()
     return Comparison(model.model.name, baseline.model.name, split, metrics, changes)
 

@@ -26,6 +26,8 @@ SHARED_BUDGET, CLASS_BUDGET = 5000, (30, 1500)
 CONFIDENCE_BUDGET = 400
 # With more classes a segment gets no confusion table and no AUC.
 MOST_CLASSES_IN_SEGMENTS = 30
+# How much of one class's allowance for unseen units a mean of AUCs takes. Set by simulation.
+UNSEEN_SHARE = 0.58
 
 
 class Multiclass:
@@ -100,7 +102,11 @@ class Multiclass:
             return intervals.estimate(
                 value, intervals.wilson(value, design.cases, design.normal), ""
             )
-        return influence_estimate(replace(statistic, value=value), metric.bounds, design.normal)
+        down, up = (
+            x * (UNSEEN_SHARE if key in multiclass.AUC_MEANS else 1) for x in statistic.unseen
+        )
+        statistic = replace(statistic, value=value, unseen=(down, up))
+        return influence_estimate(statistic, metric.bounds, design.normal)
 
     def _against_rest(self, split: str | None, explorable: bool) -> list[Result]:
         """Add the AUC means to the statistics, and give each class's own result if asked."""

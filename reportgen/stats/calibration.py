@@ -100,6 +100,23 @@ class Probabilities:
             "calibration_intercept": self._fit(slope_is_free=False) if self._both_classes else None,
         }
 
+    def paired_statistics(self) -> dict[str, Statistic | None]:
+        """The statistics, with what unseen units could do to them against another model's."""
+        found, design = dict(self.statistics), self.design
+        positives, negatives = (side.mass for side in self.ranking.sides)
+        if (skill := found["brier_skill"]) and (brier := found["brier"]):
+            # Such units also move the base rate, but that is the same for both models.
+            reference = positives / design.mass * negatives / design.mass
+            up, down = (each / reference for each in brier.unseen)
+            found["brier_skill"] = replace(skill, unseen=(down, up))
+        if slope := found["calibration_slope"]:
+            # A share of a class that scores as the other does flattens the slope by that share.
+            size = min(negatives / self._unit_weights[0], positives / self._unit_weights[1])
+            least = abs(slope.value) / (1 + size / design.unseen_units)
+            down, up = (max(each, least) for each in slope.unseen)
+            found["calibration_slope"] = replace(slope, unseen=(down, up))
+        return found
+
     def estimates(self) -> dict[str, Estimate]:
         found = {}
         for key, statistic in self.statistics.items():

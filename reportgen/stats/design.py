@@ -134,13 +134,8 @@ class Design:
         """How many units of a kind a sample can lack by chance: the score bound on a count of 0."""
         return self.normal**2
 
-    @cached_property
-    def critical(self) -> float:
-        """How many standard errors an interval reaches to each side."""
-        return self.critical_among(self.units)
-
     def critical_among(self, units: float) -> float:
-        """For an estimate that rests on only some units, as recall does on the positives."""
+        """The critical value for an estimate that rests on these units."""
         if self.simple or not 1 < units <= MANY_DEGREES:
             return self.normal
         from scipy.special import stdtrit

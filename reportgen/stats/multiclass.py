@@ -13,8 +13,7 @@ from reportgen.stats.curve import Curve
 from reportgen.stats.design import Design, Statistic, farthest
 
 TOP = (2, 3, 5)
-# How much of one class's allowance for unseen units a mean of AUCs takes. Set by simulation.
-UNSEEN_SHARE = 0.58
+AUC_MEANS = ("roc_auc_ovr", "roc_auc_ovo")
 
 
 def class_counts(right: Any, actual: Any, predicted: Any) -> Counts:
@@ -179,12 +178,11 @@ class AucMeans:
         self.influences[1] += (placement - means[self.label]) * self.per_weight[self.label] * scale
 
     def statistics(self) -> dict[str, Statistic | None]:
-        keys = ("roc_auc_ovr", "roc_auc_ovo")
         if self.present < 2:
-            return dict.fromkeys(keys)
+            return dict.fromkeys(AUC_MEANS)
         found: dict[str, Statistic | None] = {}
-        down, up = (self.unseen * UNSEEN_SHARE / self.present).tolist()
-        for key, total, by_row in zip(keys, self.totals, self.influences, strict=True):
+        down, up = (self.unseen / self.present).tolist()
+        for key, total, by_row in zip(AUC_MEANS, self.totals, self.influences, strict=True):
             influence = (by_row / self.present).__getitem__
             value = min(1.0, float(total / self.present))
             found[key] = Statistic(value, self.design.spread(influence), influence, (down, up))
