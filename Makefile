@@ -30,7 +30,7 @@ bench: $(VENV)/with-test $(VENV)/with-bench $(VENV)/installed
 
 simulate: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m simulations.coverage $(ARGS)
-	PYTHONPATH=tests $(BIN)/python -m simulations.margins $(ARGS)
+	PYTHONPATH=tests $(BIN)/python -m simulations.margins --positives 20 100 $(ARGS)
 	PYTHONPATH=tests $(BIN)/python -m simulations.tuning --positives 40 --runs 400
 	PYTHONPATH=tests $(BIN)/python -m simulations.hard_tables
 	$(BIN)/python tests/simulations/false_alarms.py

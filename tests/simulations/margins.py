@@ -136,7 +136,7 @@ def gate_table(runs, seed):
 
 
 if __name__ == "__main__":
-    options = coverage.parsed_options(__doc__, runs=1000)
+    options = coverage.parsed_options(__doc__, runs=600)
     coverage.run(
         options,
         {
