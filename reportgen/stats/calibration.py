@@ -109,6 +109,10 @@ class Probabilities:
             reference = positives / design.mass * negatives / design.mass
             up, down = (each / reference for each in brier.unseen)
             found["brier_skill"] = replace(skill, unseen=(down, up))
+        if error := found["ece"]:
+            # Gaps that are mostly noise hide a change in the true ones of about their own size.
+            down, up = (max(each, self._noise) for each in error.unseen)
+            found["ece"] = replace(error, unseen=(down, up))
         if slope := found["calibration_slope"]:
             # A share of a class that scores as the other does flattens the slope by that share.
             size = min(negatives / self._unit_weights[0], positives / self._unit_weights[1])
@@ -221,18 +225,22 @@ class Probabilities:
         most = 1 / (1 + self.design.mass / (self.design.unseen_units * max(self._unit_weights)))
         return Statistic(value, self.design.spread(influence), influence, (min(most, value), most))
 
-    def _error_bounds(self, error: Statistic) -> intervals.Bounds:
-        """Noise alone makes absolute gaps positive, so the lower end gives that much back."""
+    @property
+    def _noise(self) -> float:
+        """What noise alone adds to the calibration error, by making absolute gaps positive."""
         bins = self._uniform_bins
         predicted, share = bins.predicted, bins.weight / bins.weight.sum()
         spread = np.sqrt(np.abs(predicted * (1 - predicted)) / (share * self.design.effective_size))
         # A gap far beyond its noise keeps its sign, and gains nothing.
         signal = (bins.observed - predicted) / np.maximum(spread, EPSILON)
-        noise = dot(share, spread * np.exp(-(signal**2) / 6)) * math.sqrt(2 / math.pi)
+        return dot(share, spread * np.exp(-(signal**2) / 6)) * math.sqrt(2 / math.pi)
+
+    def _error_bounds(self, error: Statistic) -> intervals.Bounds:
+        """The lower end gives back what noise adds."""
         # With that allowance, skew and unseen units count only where no spread shows at all.
         seen = replace(error, unseen=(0.0, 0.0)) if error.variance > 1e-24 else error
         down, up = reaches(seen, self.design.normal, (0.0, 0.0))
-        return max(error.value - noise - down, 0.0), min(error.value + up, 1.0)
+        return max(error.value - self._noise - down, 0.0), min(error.value + up, 1.0)
 
     @property
     def _overlapping(self) -> bool:

@@ -144,7 +144,7 @@ def statistic_difference(
     # clusters only as far as the changes that it does show go by cluster.
     kept = max(separation, LEAST_SEPARATION) * (spread.likeness if spread.variance > DUST else 1)
     unseen = kept * (new.unseen[0] + old.unseen[1]), kept * (new.unseen[1] + old.unseen[0])
-    if max(unseen) ** 2 < DUST and spread.variance < DUST:
+    if max(unseen) < math.sqrt(DUST) and spread.variance < DUST:
         # Scores of one half lose as much whatever the label, so they can't say what is at stake.
         unseen = (kept / (1 + design.effective_size / design.unseen_units),) * 2
     down, up, p = _reaches(change, spread, tested, unseen, design)
