@@ -6,13 +6,18 @@ BIN := $(VENV)/bin
 BUILT_FROM := pyproject.toml hatch_build.py $(shell find templates examples -type f) \
 	$(shell find reportgen/render reportgen/stats -name '*.py')
 
-.PHONY: demo test test-spark test-install lint bench simulate schema
+.PHONY: demo test test-findings test-spark test-install lint bench simulate schema
 
 demo: $(VENV)/installed
 	$(BIN)/reportgen demo --to output
 
 test: $(VENV)/with-test $(VENV)/installed
 	$(BIN)/pytest -n 2
+
+# Readers act on the findings, so their own tests must reach every branch.
+test-findings: $(VENV)/with-test $(VENV)/installed
+	$(BIN)/pytest -n 2 tests/findings --cov=reportgen/findings --cov=reportgen.render.sentences \
+		--cov=reportgen.render.threshold_sentences --cov-branch --cov-report=term-missing --cov-fail-under=100
 
 test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest -m spark

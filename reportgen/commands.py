@@ -183,6 +183,7 @@ def compare(arguments: Arguments) -> int:
         old, new = read_baseline(paths[0]), read_baseline(paths[1], even_failed=True)
         changes = find_changes(old, new)
         for each in (old, new):
+            outputs.warn_if_partial(each, "The comparison")
             each.presentation = present(settings, each.presentation)
         look = copy.copy(new.presentation)
         look.title, look.release = arguments.get("title"), arguments.get("release")
@@ -207,6 +208,7 @@ def archive(arguments: Arguments) -> int:
             raise SettingsError("Name the release, e.g. --release v1.2.0.")
         check_name(name)
         check_vacant(folder, name, arguments["replace"])
+        outputs.warn_if_partial(evaluation, "The release")
         files = {"report.json": storage.to_json(evaluation)}
         evaluation.presentation.release = evaluation.presentation.release or name
         is_page = not loading.is_json(content)

@@ -4,6 +4,7 @@ MODELS = 50
 CLASSES = 2_000
 SOURCES = 50
 SEGMENT_COLUMNS = 20
+SEGMENTS = 5_000  # of one column
 COLUMNS = 20_000
 NAME_CHARACTERS = 200  # of a name that a report shows
 LINE_BYTES = 16 * 1024**2
@@ -13,7 +14,7 @@ LOGO_BYTES = 2 * 1024**2
 NOTES_BYTES = 1024**2
 REDUCED_ROWS = 30_000_000  # of the table of counts that an engine hands back
 
-# Not a refusal: a report records no value of a filter, or edge of a band, that fewer rows hold.
+# Not a refusal: a report records no score, filter value or edge of a band that fewer rows hold.
 SHARED_BY = 10
-# Not a refusal: the groups of a column past this many are pooled.
-SEGMENT_GROUPS = 40
+# Not a refusal: the segments of a column past this many get a shorter row.
+SEGMENTS_SHOWN = 40

@@ -3,11 +3,12 @@
 import contextlib
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from reportgen.document import Evaluation
-from reportgen.errors import OutputError, SettingsError, joined, quoted
+from reportgen.errors import OutputError, ReportgenWarning, SettingsError, joined, quoted
 from reportgen.releases.shelf import refuse_to_write
 from reportgen.render.charts.painter import Painter, helper_process
 from reportgen.storage import to_json, write_files
@@ -59,7 +60,19 @@ def _no_charts(spec: str) -> Callable[[], str]:
     raise AssertionError("this format has no charts")
 
 
+def warn_if_partial(evaluation: Evaluation, product: str) -> None:
+    if parts := [part.replace("_", " ") for part in evaluation.omitted]:
+        warnings.warn(
+            f"{product} lacks the {joined(parts)} that --sections left out of the page that it is"
+            " made from. The report's own .json is the whole record.",
+            ReportgenWarning,
+            stacklevel=2,
+        )
+
+
 def render(evaluation: Evaluation, ending: str, painter: Painter, overrides: Path | None) -> bytes:
+    if ending in (".json", ".md"):
+        warn_if_partial(evaluation, f"The {ending} file")
     if ending == ".json":
         return to_json(evaluation)
     if ending == ".xml":
@@ -72,6 +85,9 @@ def render(evaluation: Evaluation, ending: str, painter: Painter, overrides: Pat
         from reportgen.render.markdown import report_markdown
 
         return report_markdown(evaluation, overrides).encode()
+    from reportgen.render.trimming import trimmed
+
+    evaluation = trimmed(evaluation, paper=ending == ".pdf")
     if ending == ".pdf":
         from reportgen.render.pdf import report_pdf
 

@@ -49,20 +49,24 @@ class Report:
     @property
     def sweep(self) -> pd.DataFrame:
         """Counts and metrics at every stored threshold."""
+        self.document.need("sweep", "one_vs_rest")
         return tidy_tables.sweep_table(self.document)
 
     @property
     def segments(self) -> pd.DataFrame:
+        self.document.need("segments")
         return tidy_tables.segments_table(self.document)
 
     @property
     def comparisons(self) -> pd.DataFrame:
         """Each model minus the baseline, with paired intervals and p."""
+        self.document.need("models")
         return tidy_tables.comparisons_table(self.document)
 
     @property
     def classes(self) -> pd.DataFrame:
         """With more than two classes, the metrics of each."""
+        self.document.need("classes")
         return tidy_tables.classes_table(self.document)
 
     @property
@@ -80,6 +84,7 @@ class Report:
         return self.document.gate
 
     def confusion(self, model: str | None = None, split: str | None = None) -> pd.DataFrame:
+        self.document.need("classes")
         return tidy_tables.confusion_table(self.document, self._result(model, split))
 
     def at(
@@ -96,6 +101,7 @@ class Report:
         """
         result = self._result(model, split, positive)
         if result.sweep is None:
+            self.document.need("sweep")
             raise SettingsError(
                 "There is no threshold to move: give scores or, with many classes, positive=."
             )
@@ -145,6 +151,7 @@ class Report:
         usable = result.counts or name in ("confidence", "trend")
         inputs = INPUTS[name](View(self.document, result), **options) if usable else None
         if inputs is None:
+            self.document.need(*self.document.omitted)
             hint = " With many classes, name one with positive=." if result.classes else ""
             raise SettingsError(f"This report has no data for the chart {quoted(name)}.{hint}")
         return altair_chart(name, inputs)
@@ -209,6 +216,7 @@ class Report:
             ("class", positive, document.classes if document.multiclass else document.classes[1:]),
         ):
             if name is not None and str(name) not in known:
+                document.need("models", "sources")
                 raise SettingsError(
                     f"There is no {what} {quoted(name)}. There are {listed(known)}."
                 )

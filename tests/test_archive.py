@@ -192,7 +192,7 @@ def test_a_strangers_index_is_left_alone(saved, cli):
 
 def test_verify_finds_any_changed_or_missing_file(kept, cli):
     for path, content in snapshot().items():
-        if path.name != ".lock":
+        if path.name not in (".lock", ".gitattributes"):
             for damage in (
                 lambda p=path, c=content: p.write_bytes(c.replace(b"e", b"E", 1)),
                 path.unlink,
@@ -226,7 +226,11 @@ def test_a_kill_at_any_moment_loses_nothing(saved, name):
         assert job("later", "x").wait() == 0
         assert verify(Path("kept"))[1] == [], fatal
         assert Path("kept/v1/report.html").read_text() in ("old", "new" if name == "v1" else "old")
-        assert set(os.listdir("kept")) - {".lock", name} <= {"index.html", "later", "v1"}
+        assert set(os.listdir("kept")) - {".lock", ".gitattributes", name} <= {
+            "index.html",
+            "later",
+            "v1",
+        }
         if code == 0:
             break
     assert fatal > 6 and Path("kept", name, "report.html").read_text() == "new"

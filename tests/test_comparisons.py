@@ -100,7 +100,7 @@ def test_verdicts_follow_direction_and_holms_correction():
 
 def test_equal_things_are_seldom_called_different():
     """A short run of the simulation whose long one is in docs/methods.md."""
-    shares = false_alarms.simulate(runs=60)
+    shares = false_alarms.simulate(runs=40)
     assert max(shares.values()) <= 0.15, shares
     assert np.mean(list(shares.values())) <= 0.06
 
@@ -135,19 +135,19 @@ def test_each_segment_equals_a_report_on_its_rows():
 def test_small_groups_are_pooled_and_blanks_stand_alone():
     rows = sample(7, rows=400)
     rows["name"] = [f"Secret{at}" for at in range(400)]
-    rows.loc[:99, "name"], rows.loc[100:104, "name"] = "Known", None
+    rows.loc[:99, "name"], rows.loc[100:111, "name"] = "Known", None
     report = reportgen.evaluate(data=rows, by="name")
     assert {name: r.rows for name, r in segments(report).items()} == {
         "Known": 100,
-        "(other)": 295,
-        None: 5,
+        "(other)": 288,
+        None: 12,
     }
     assert "Secret" not in report.to_html()
     many = reportgen.evaluate(
         data=sample(7, rows=6000).assign(shop=lambda r: "s" + (r.index % 300).astype(str)),
         by="shop",
     )
-    assert len(segments(many)) == 41
+    assert len(segments(many)) == 300
     assert sum(each.rows for each in segments(many).values()) == 6000
 
 

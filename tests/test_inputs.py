@@ -150,11 +150,11 @@ def test_grouped_thousands_are_read_only_where_the_file_is_clear(built, refused)
     Path("unclear.csv").write_text("label;score;n\n1;8;1.200\n0;1;30\n")
     assert '"1.200", which can be read two ways' in refused("unclear.csv --weight n")
     assert built("unclear.csv --weight n --decimal point")["results"][0]["counts"]["tp"] == 1.2
-    Path("money.csv").write_text('label,score,sum\n1,0.8,"$1,200.50"\n1,0.1,(30)\n')
+    Path("money.csv").write_text("label,score,sum\n" + '1,0.8,"$1,200.50"\n1,0.1,(30)\n' * 3)
     assert built("money.csv --amount sum")["results"][0]["amounts"]["cells"] == {
-        "tp": 1200.5,
+        "tp": 3601.5,
         "fp": 0,
-        "fn": -30,
+        "fn": -90,
         "tn": 0,
     }
 

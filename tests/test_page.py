@@ -164,7 +164,7 @@ def test_goals_on_the_page_are_pythons(visit, rows, report):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"weight": "w"}, {"cluster": "person", "lower_is_positive": True}, {"count": "n"}],
+    [{}, {"weight": "n"}, {"cluster": "person", "lower_is_positive": True}, {"count": "n"}],
 )
 def test_limits_that_hold_on_the_page_are_pythons(visit, options):
     rows = sample(3, rows=3000)

@@ -8,8 +8,6 @@ from simulations import tuning
 from simulations.populations import Cell
 
 import reportgen
-from reportgen.render.threshold_sentences import on_new_rows
-from reportgen.render.view import View
 from reportgen.stats import tuning as cross_validation
 from reportgen.stats.catalogue import AT_THRESHOLD
 
@@ -17,7 +15,7 @@ ENDS = ["low", "high"]
 
 
 def sentence(report):
-    return on_new_rows(View(report.document, report.document.lead))
+    return "".join(each.text for each in report.notices if each.code == "chosen_on_this_data")
 
 
 @pytest.mark.parametrize(
@@ -117,6 +115,5 @@ def test_the_summarys_sentence():
     assert "hardly flatters it" in sentence(many)
     alone = reportgen.evaluate(data=sample(3).assign(person=1), cluster="person", **words)
     assert alone.metrics.expected.isna().all()
-    alone.document.notices.clear()
     assert "a little worse on new ones" in sentence(alone)
     assert sentence(reportgen.load(SAVED / "format-1/binary.json")) == ""

@@ -14,6 +14,7 @@ from reportgen.document.evaluation import (
     Aim,
     Evaluation,
     Model,
+    Part,
     Presentation,
     Provenance,
     Sampling,
@@ -21,6 +22,7 @@ from reportgen.document.evaluation import (
 )
 from reportgen.document.findings import (
     Check,
+    ClassSummary,
     Gate,
     Notice,
     Outcome,
@@ -29,6 +31,7 @@ from reportgen.document.findings import (
     Unjudged,
 )
 from reportgen.document.results import (
+    AmountCells,
     Amounts,
     Bins,
     Calibration,
@@ -40,6 +43,7 @@ from reportgen.document.results import (
     Estimate,
     Histogram,
     Result,
+    Safe,
     Sweep,
     Verdict,
 )
@@ -47,12 +51,14 @@ from reportgen.document.results import (
 __all__ = [
     "FORMAT",
     "Aim",
+    "AmountCells",
     "Amounts",
     "Bins",
     "Calibration",
     "Cells",
     "Changes",
     "Check",
+    "ClassSummary",
     "Comparison",
     "Deciles",
     "Decision",
@@ -69,9 +75,11 @@ __all__ = [
     "Notice",
     "Outcome",
     "OverallVerdict",
+    "Part",
     "Presentation",
     "Provenance",
     "Result",
+    "Safe",
     "Sampling",
     "ScoreKind",
     "Segment",

@@ -5,13 +5,19 @@ from typing import Annotated, Any, Final, Literal
 from msgspec import Meta, Struct, field
 
 from reportgen.document.comparisons import Comparison, Segmentation, Shift
-from reportgen.document.findings import Gate, Notice, OverallVerdict
+from reportgen.document.findings import ClassSummary, Gate, Notice, OverallVerdict
 from reportgen.document.results import Cells, Result
+from reportgen.errors import InputError
 
 FORMAT: Final = 2
 
 Share = Annotated[float, Meta(gt=0, lt=1)]
 ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
+# What --sections can take out of a page or a PDF.
+Part = Literal[
+    "models", "sources", "segments", "classes", "one_vs_rest", "confidence", "sweep", "histogram",
+    "candidates", "value", "deciles", "calibration", "notes", "provenance", "findings",
+]  # fmt: skip
 
 
 class Aim(Struct):
@@ -110,6 +116,17 @@ class Evaluation(Struct, kw_only=True):
     verdict: OverallVerdict | None = None
     notices: list[Notice]
     gate: Gate | None = None
+    # The parts that this copy lacks, and what stands in for the lead's table of many classes.
+    omitted: list[Part] = []
+    class_summary: ClassSummary | None = None
+
+    def need(self, *parts: Part) -> None:
+        """Refuse to go on without these parts."""
+        if lacking := [part for part in parts if part in self.omitted]:
+            raise InputError(
+                f"The report on {self.data.name} was saved with --sections, which left out its"
+                f" {lacking[0].replace('_', ' ')}. Use its .json, which is the whole record."
+            )
 
     @property
     def title(self) -> str:

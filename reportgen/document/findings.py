@@ -30,6 +30,23 @@ class OverallVerdict(Struct):
     text: str
 
 
+class ClassSummary(Struct):
+    """All that the summary says of a table of many classes.
+
+    `gained` is the weight that is right outside the largest class, and `lost` what is wrong in it.
+    """
+
+    total: float
+    right: float
+    largest: int
+    largest_size: float
+    gained: float
+    lost: float
+    most_missed: int
+    most_missed_right: float
+    most_missed_wrong: float
+
+
 class Check(Struct):
     """One rule applied to one result. `baseline` is the model that --no-worse held it against."""
 

@@ -13,7 +13,8 @@ class Columns(Struct, omit_defaults=True):
     """A table stored by column."""
 
     def __post_init__(self) -> None:
-        columns = (getattr(self, name) for name in self.__struct_fields__ if name != "scores")
+        others = ("scores", "preferred")
+        columns = (getattr(self, name) for name in self.__struct_fields__ if name not in others)
         if len({len(column) for column in columns if isinstance(column, list)}) != 1:
             raise ValueError("the columns of a table differ in length")
 
@@ -53,9 +54,11 @@ class Cells(Struct):
 class Sweep(Columns):
     """Exact counts at ascending thresholds, from flagging every row or none to the opposite.
 
-    `scores` lists the distinct scores where there is a threshold between each two of them. With
-    weights or clusters, the ends of the intervals that a goal can limit are stored too, rounded
-    outwards to six places.
+    `scores` lists the distinct scores, where many rows share each and there is a threshold between
+    each two. Otherwise several thresholds may have the same counts, and `preferred` has the places
+    of those that a goal gives. `answers` says which goals it meets exactly: all, the usual ones,
+    or only nearly. With weights or clusters, the ends of the intervals that a goal can limit are
+    stored too, rounded outwards to six places.
     """
 
     threshold: Annotated[Column, Meta(min_length=2)]
@@ -64,6 +67,8 @@ class Sweep(Columns):
     tp_rows: Column | None = None
     fp_rows: Column | None = None
     scores: Column | None = None
+    preferred: list[int] | None = None
+    answers: Literal["all", "usual", "near"] = "usual"
     recall_low: Ends | None = None
     precision_low: Ends | None = None
     flagged_rate_high: Ends | None = None
@@ -74,6 +79,8 @@ class Sweep(Columns):
         super().__post_init__()
         if self.scores is not None and len(self.scores) + 1 != len(self.threshold):
             raise ValueError("the scores do not match the thresholds")
+        if not all(0 <= at < len(self.threshold) for at in self.preferred or ()):
+            raise ValueError("a preferred threshold is not among them")
 
 
 class Histogram(Columns):
@@ -126,8 +133,17 @@ class Decision(Struct):
     metrics: dict[str, Estimate]
 
 
+class AmountCells(Struct):
+    """A class's two amounts are null where either would be that of one or two rows."""
+
+    tp: float | None
+    fp: float | None
+    fn: float | None
+    tn: float | None
+
+
 class Amounts(Struct):
-    cells: Cells
+    cells: AmountCells | None
     caught: Estimate
 
 
@@ -136,7 +152,7 @@ class Safe(Struct, omit_defaults=True):
 
     Where the sample is too small for one, it would take `cases_needed` in place of its `cases`.
     Those count positives for recall, fnr and precision; negatives for fpr, specificity and npv;
-    and all for flagged_rate.
+    and all for flagged_rate. A threshold has no counts where they would give a row's weight away.
     """
 
     goal: str
@@ -146,8 +162,8 @@ class Safe(Struct, omit_defaults=True):
     cases_needed: int | None = None
 
     def __post_init__(self) -> None:
-        if (self.threshold is None) != (self.counts is None):
-            raise ValueError("a safe threshold comes with its counts")
+        if self.threshold is None and self.counts is not None:
+            raise ValueError("counts come with their threshold")
 
 
 class Result(Struct, kw_only=True, omit_defaults=True):

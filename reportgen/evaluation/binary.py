@@ -4,23 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from reportgen.document import Amounts, Cells, Decision, Estimate, Result
-from reportgen.document.results import Safe
+import numpy as np
+
+from reportgen.document import Cells, Decision, Estimate, Result, Safe, Sweep
+from reportgen.evaluation.amounts import amounts
 from reportgen.inputs.predictions import Rows, Scores
 from reportgen.stats import intervals
-from reportgen.stats.arrays import Flags, Floats
+from reportgen.stats.arrays import Flags
 from reportgen.stats.calibration import Probabilities
-from reportgen.stats.catalogue import AT_THRESHOLD, METRICS, PAYOFF, PREVALENCE, RESTATED, Metric
+from reportgen.stats.catalogue import AT_THRESHOLD, PAYOFF, PREVALENCE, RESTATED, Metric
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curve import Curve, gini
 from reportgen.stats.design import Design, Moments, Statistic
+from reportgen.stats.disclosure import Steps
 from reportgen.stats.goals import USUAL_LIMITS, Goal
 from reportgen.stats.histogram import make_histogram
-from reportgen.stats.holding import Limits
+from reportgen.stats.holding import Limits, end_of
+from reportgen.stats.optima import best_corner, best_table
 from reportgen.stats.ranking import Cuts, Ranking, Rule
 from reportgen.stats.scales import SCALES
-from reportgen.stats.sweep import FULL_BUDGET, make_deciles, make_sweep
-from reportgen.stats.table_intervals import Table
+from reportgen.stats.sweep import FULL_BUDGET, make_deciles, make_sweep, preferred, sweep_counts
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,10 @@ class Binary:
         return Curve(self.ranking)
 
     @cached_property
+    def steps(self) -> Steps:
+        return Steps(self.ranking)
+
+    @cached_property
     def limits(self) -> Limits:
         return Limits(self.curve)
 
@@ -93,7 +100,7 @@ class Binary:
     def best_corner(self, goal: Goal) -> int | None:
         """The corner of the curve that a goal leads to, if any meets it."""
         if not (goal.end and goal.limited):
-            return goal.best_corner(self.curve, self.terms.constants)
+            return best_corner(goal, self.curve, self.terms.constants)
         metric, end = goal.limited, goal.end
 
         def reported(corner: int) -> float | None:
@@ -110,6 +117,18 @@ class Binary:
         if (corner := self.best_corner(goal)) is not None:
             return Safe(str(goal), self.curve.threshold(corner), self.curve.counts(corner).cells())
         return Safe(str(goal), None, None, *self.limits.cases_needed(goal) or ())
+
+    def _stored_safe(self, safe: Safe, goal: Goal, sweep: Sweep) -> Safe:
+        """Where its own counts may not be stored, the best safe threshold of those that are."""
+        if safe.threshold is None or safe.threshold in sweep.threshold:
+            return safe
+        ends = end_of(self.limits.tables.at(self.ranking.cuts(sweep.threshold)), goal)
+        meeting = np.flatnonzero(ends * goal.sign >= goal.limit * goal.sign)
+        counts = sweep_counts(sweep)[meeting]
+        if not len(meeting) or (best := best_table(replace(goal, end=None), counts, {})) is None:
+            return Safe(safe.goal, safe.threshold)
+        threshold = sweep.threshold[preferred(sweep, meeting[best])]
+        return Safe(safe.goal, threshold, counts[best].cells())
 
     def result(self, threshold: float | None, split: str | None) -> Result:
         """The counts and metrics, which is all that a segment gets."""
@@ -151,13 +170,19 @@ class Binary:
         """With what the explorer needs to move the threshold, and to make `goals` safe."""
         result = self.result(threshold, split)
         if threshold is not None:
-            result.safe = [self.safe(goal) for goal in goals] or None
-            wanted = [each.threshold for each in result.safe or () if each.threshold is not None]
+            safes = [self.safe(goal) for goal in goals]
+            wanted = [each.threshold for each in safes if each.threshold is not None]
+            if goals and self.probabilities and self.steps.are_limited:
+                # The decision curve needs these, and on a scale of log odds they are not round.
+                risks = self.probabilities.scale.from_probability(np.arange(5, 100, 5) / 100)
+                wanted += risks[self.ranking.exact_at(risks)].tolist()
             limits = self.limits if goals else None
-            result.sweep = make_sweep(
-                self.curve, threshold, self.terms.constants, budget, limits, wanted
+            result.sweep = sweep = make_sweep(
+                self.curve, self.steps, threshold, self.terms.constants, budget, limits, wanted
             )
-            result.histogram = make_histogram(self.ranking, result.sweep)
+            pairs = zip(safes, goals, strict=True)
+            result.safe = [self._stored_safe(*pair, sweep) for pair in pairs] or None
+            result.histogram = make_histogram(self.ranking, self.steps, sweep)
             if self.rows.design.reduced_from is None:
                 result.rows_on_threshold = self.ranking.rows_on(threshold)
         return result
@@ -169,10 +194,12 @@ class Binary:
         distinct = list(dict.fromkeys(each.holding() for each in goals))
         result = self.explorable(threshold, split, FULL_BUDGET, distinct)
         if self.rows.amount is not None:
-            result.amounts = self.amounts(self.rows.amount, self.flags(threshold))
+            result.amounts = amounts(
+                self.rows.amount, self.rows.label, self.flags(threshold), self.rows.design
+            )
         if not self.ranks:
             return result
-        result.deciles = make_deciles(self.ranking)
+        result.deciles = make_deciles(self.ranking, self.steps)
         if result.metrics["ks"].value is not None:
             result.ks_threshold = self.curve.threshold(self.curve.ks_corner)
         if self.model.predicted is not None:
@@ -185,24 +212,6 @@ class Binary:
             )
         if self.probabilities:
             result.metrics |= self.probabilities.estimates()
-            result.calibration = self.probabilities.summary()
-            result.decision_curve = self.probabilities.decision_curve()
+            result.calibration = self.probabilities.summary(self.steps)
+            result.decision_curve = self.probabilities.decision_curve(self.steps)
         return result
-
-    def amounts(self, amount: Floats, flagged: Flags) -> Amounts:
-        """The share caught is recall, with each case weighing its amount."""
-        design, codes = self.rows.design, cell_codes(self.rows.label, flagged)
-        by_amount = replace(
-            design,
-            weight=design.weighted(amount, slice(None)),
-            square=amount**2 * (1 if design.square is None else design.square),
-            sampled=True,
-        )
-        sums = Counts(*by_amount.sums(codes, 4))
-        share, bounds = float(sums.value("recall")), intervals.NO_BOUNDS
-        if 0 <= share <= 1 and design.reduced_from is None:
-            table = Table.of(sums, by_amount.moments(codes, 4), by_amount)
-            bounds = table.ends(METRICS["recall"].formula)
-        return Amounts(
-            sums.cells(), intervals.estimate(share, bounds, "the positives' amounts add up to 0")
-        )

@@ -64,7 +64,7 @@ def _flagging(model: Binary, wanted: float) -> float:
         "right",
     )
     nearest = np.abs(ranking.counts(cuts).value("flagged") - wanted).argmin()
-    return float(ranking.thresholds(cuts.pick([nearest]))[0])
+    return float(ranking.thresholds(model.steps.nearest(cuts.pick([nearest])))[0])
 
 
 def compare_multiclass(model: Multiclass, baseline: Multiclass, split: str | None) -> Comparison:

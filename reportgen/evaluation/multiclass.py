@@ -15,8 +15,10 @@ from reportgen.stats.catalogue import METRICS
 from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
 from reportgen.stats.design import Moments, Statistic
+from reportgen.stats.disclosure import Steps
 from reportgen.stats.goals import Goal
 from reportgen.stats.influence_intervals import influence_estimate
+from reportgen.stats.optima import best_corner
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sweep import make_sweep
 
@@ -97,7 +99,9 @@ class Multiclass:
         metric, design = METRICS[key], self.design
         if statistic is None:
             return Estimate(None, None, None, "the truth or the predictions are all of one class")
-        value = 1.0 if abs(statistic.value - 1) < 1e-13 else statistic.value  # dust of weights
+        # Sums of weights leave dust, and much more if they are far apart.
+        value = 1.0 if abs(statistic.value - 1) < 1e-13 else statistic.value
+        value = min(max(value, metric.bounds[0]), metric.bounds[1])
         if key in self.hits and design.simple:
             return intervals.estimate(
                 value, intervals.wilson(value, design.cases, design.normal), ""
@@ -131,7 +135,7 @@ class Multiclass:
         """Where a class's explorer opens."""
         if self.model.kind == "probability":
             return 0.5
-        corner = Goal(METRICS["informedness"]).best_corner(curve, {})
+        corner = best_corner(Goal(METRICS["informedness"]), curve, {})
         return curve.threshold(corner or 0)
 
     def _per_class(self) -> list[Decision]:
@@ -155,7 +159,9 @@ class Multiclass:
     def _confidence(self, threshold: float | None) -> Sweep | None:
         if self.ranking is None:
             return None
-        return make_sweep(Curve(self.ranking), threshold, {}, CONFIDENCE_BUDGET)
+        return make_sweep(
+            Curve(self.ranking), Steps(self.ranking), threshold, {}, CONFIDENCE_BUDGET
+        )
 
 
 def _class_counts(table: NDArray[Any]) -> Counts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.document import Gap, Result
 from reportgen.errors import SettingsError, quoted
 from reportgen.findings.sources import natural
@@ -15,7 +16,6 @@ from reportgen.stats.differences import unpaired_difference
 from reportgen.words import POOLED, segment_name
 
 GAP_METRICS = ("flagged_rate", "recall", "fpr")
-MOST_SEGMENTS = 5000
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ def groups(grouping: Grouping, design: Design, min_group: int) -> list[Group]:
     sizes = np.bincount(codes, design.count, len(names))
     enough = _large_enough(codes, len(names), design, min_group)
     large = (np.flatnonzero(enough[1:]) + 1).tolist()
-    if len(large) > MOST_SEGMENTS:
+    if len(large) > limits.SEGMENTS:
         raise SettingsError(
             f"--by {quoted(grouping.column)} gives {len(large):,} segments, and the limit is"
-            f" {MOST_SEGMENTS:,}. Pool the smaller ones with --min-group"
-            f" {np.sort(sizes[large])[-MOST_SEGMENTS - 1] + 1:.0f}."
+            f" {limits.SEGMENTS:,}. Pool the smaller ones with --min-group"
+            f" {np.sort(sizes[large])[-limits.SEGMENTS - 1] + 1:.0f}."
         )
     kept = sorted(large, key=None if grouping.ordered else lambda at: natural(names[at] or ""))
     kept += [0] * bool(enough[0])

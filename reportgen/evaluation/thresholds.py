@@ -14,6 +14,7 @@ from reportgen.evaluation.tuned import allow_for_tuning
 from reportgen.inputs.predictions import Scores
 from reportgen.stats.catalogue import METRICS, PAYOFF
 from reportgen.stats.goals import NEEDED, Goal, parse_goal
+from reportgen.stats.optima import why_unmet
 from reportgen.stats.scales import SCALES
 
 
@@ -144,7 +145,7 @@ def choose(wish: Wish, tuning: Binary, in_unit: bool, source: str | None) -> Cho
 def _why(goal: Goal, tuning: Binary) -> str:
     plain = replace(goal, end=None)
     if not (goal.end and goal.limited) or tuning.best_corner(plain) is None:
-        return plain.unmet(tuning.curve)
+        return why_unmet(plain, tuning.curve)
     instead = f"'{plain}' can be met, though it may not hold on new rows"
     if not (sizes := tuning.limits.cases_needed(goal)):
         return f"no sample is large enough, since {goal.limited.in_text} gets no further. {instead}"

@@ -138,6 +138,7 @@ class Application:
             return self._against_report(self._old_whole(self.baseline), whole, self.baseline)
         comparison = self.evaluation.comparison(whole.model, whole.split)
         if comparison is None or rule.metric.key not in comparison.metrics:
+            self.evaluation.need("models")
             raise self._unpaired()
         self._refuse_accidental_threshold(self.evaluation, comparison.baseline)
         old = self.evaluation.result(comparison.baseline, whole.split)
@@ -195,6 +196,7 @@ class Application:
     def _no_worse_of(self, column: str) -> Coverage:
         if self.baseline is None:
             raise self._unpaired()
+        self.baseline.need("segments")
         old, earlier = self._old_whole(self.baseline), matching.old_column(column, self.baseline)
         if earlier is None and self.rule.scope["by"] != EVERY:
             raise self.rule.error(f"the baseline has no segments by {quoted(column)}.")

@@ -12,6 +12,7 @@ HEADLINES: dict[Outcome, str] = {"fail": "Failed", "inconclusive": "Inconclusive
 HEADER = ("Verdict", "Rule", "Applied to", "Found")
 # The saved report and JUnit have every check.
 MOST_ROWS = 30
+MOST_AT_THE_TOP = 3
 MOST_REMARKS = 10
 
 

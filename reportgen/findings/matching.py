@@ -62,9 +62,14 @@ def judged_source(evaluation: Evaluation) -> str | None:
 def counterpart(result: Result, new: Evaluation, old: Evaluation) -> Result | None:
     """The old report's result for a whole source: of the model of that name, else of its lead."""
     splits = _same_name(result.split, old.splits)
+    names = _same_name(result.model, (model.name for model in old.models))
+    # A namesake may be among what is missing.
+    if not splits:
+        old.need("sources")
+    if not names:
+        old.need("models")
     if not splits and result.split == judged_source(new):
         splits = [judged_source(old)]
-    names = _same_name(result.model, (model.name for model in old.models))
     return old.result(next(iter(names), None) or old.lead_model, splits[0]) if splits else None
 
 

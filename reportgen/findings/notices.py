@@ -6,6 +6,7 @@ from reportgen.document import Cells, Drift, Evaluation, Notice, Result
 from reportgen.findings import weak_segments
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.sources import Sources
+from reportgen.findings.tuning import on_new_rows
 from reportgen.formats import count, decimal, exact, percent
 from reportgen.stats.catalogue import METRICS, RARE
 from reportgen.words import Words, named, plural, ranks_ahead, some_of
@@ -23,8 +24,8 @@ DOUBTS = (
     "everything_flagged",
 )
 PRIORITY = (
-    *DOUBTS, "source_worse", "few_cases", "weakest_segment", "chosen_on_this_data", "score_drift",
-    "never_predicted", "predictions_differ", "miscalibrated", "imbalance",
+    *DOUBTS, "source_worse", "chosen_on_this_data", "few_cases", "weakest_segment", "score_drift",
+    "never_predicted", "predictions_differ", "scores_unused", "miscalibrated", "imbalance",
 )
 # fmt: on
 MOVES = {
@@ -48,6 +49,7 @@ def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) 
         own = [
             *_about_the_ranking(evaluation, result),
             *_about_the_decisions(result),
+            *_about_the_tuning(evaluation, result),
             *_about_the_sources(evaluation, model.name),
             *_about_many_classes(result),
             *_about_the_segments(evaluation, result),
@@ -100,12 +102,6 @@ def _about_the_sample(evaluation: Evaluation, units: float) -> Iterator[Notice]:
     if units < FEW_CASES and (clustered or evaluation.multiclass):
         size = plural(units, "cluster" if clustered else "row")
         yield Notice("few_cases", f"The data has only {size}, too few to conclude much.")
-    if any(model.goal and model.tuned_on == evaluation.primary for model in evaluation.models):
-        yield Notice(
-            "chosen_on_this_data",
-            "The threshold was chosen on the same data that it is judged on, so the figures at it"
-            " are likely to be a little worse on new data.",
-        )
 
 
 def _about_the_classes(
@@ -119,6 +115,7 @@ def _about_the_classes(
                 "one_class",
                 f"Only one class is present{where}: {words.positive if rate else words.negative}."
                 " Figures that need both are undefined.",
+                split=split,
             )
     cases = (lead.row_counts or counts) if evaluation.sampling.weighted else counts
     size, rarer = min((cases.tp + cases.fn, words.positive), (cases.fp + cases.tn, words.negative))
@@ -196,6 +193,12 @@ def _about_the_decisions(result: Result) -> Iterator[Notice]:
                 f"The predicted classes in the data flag {count(own.tp + own.fp)} and do not follow"
                 " this report's threshold. The table of thresholds shows them too.",
             )
+
+
+def _about_the_tuning(evaluation: Evaluation, result: Result) -> Iterator[Notice]:
+    model = evaluation.model(result.model)
+    if model.goal and model.tuned_on == result.split and model.name == evaluation.lead_model:
+        yield Notice("chosen_on_this_data", on_new_rows(result, Words.of(evaluation)))
 
 
 def _about_many_classes(result: Result) -> Iterator[Notice]:

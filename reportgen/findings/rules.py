@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reportgen import options
-from reportgen.document import Estimate, Evaluation, Result
+from reportgen.document import Estimate, Evaluation, Part, Result
 from reportgen.errors import SettingsError, listed, quoted, suggestion
 from reportgen.findings.matching import judged_source
 from reportgen.stats.catalogue import Metric, find_metric
@@ -18,6 +18,7 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
 }
 SCOPES = {"model": "model", "source": "source", "split": "source", "by": "by"}
+PARTS: dict[str, Part] = {"model": "models", "source": "sources", "by": "segments"}
 EVERY = "*"
 
 
@@ -36,11 +37,15 @@ class Rule:
     def error(self, problem: str) -> SettingsError:
         return SettingsError(f"{self.option} {quoted(self.text)}: {problem}")
 
-    def _named(self, key: str, known: list[str], default: list[str]) -> list[str]:
+    def _named(
+        self, key: str, evaluation: Evaluation, known: list[str], default: list[str]
+    ) -> list[str]:
         typed = self.scope.get(key)
         if typed is None:
             return default
         found = [name for name in known if name == typed]
+        if not found:
+            evaluation.need(PARTS[key])
         found = found or [
             name for name in known if typed == EVERY or name.casefold() == typed.casefold()
         ]
@@ -59,15 +64,19 @@ class Rule:
         baseline that others challenge.
         """
         names = [model.name for model in evaluation.models]
+        if not (evaluation.lead_given or "model" in self.scope):
+            evaluation.need("models")
         usual = [evaluation.lead_model] if evaluation.lead_given else names[1:] or names
-        sources = self._named("source", [s for s in evaluation.splits if s is not None], [])
+        sources = self._named(
+            "source", evaluation, [s for s in evaluation.splits if s is not None], []
+        )
         splits: list[str | None] = [*sources] or [judged_source(evaluation)]
-        models = self._named("model", names, usual)
+        models = self._named("model", evaluation, names, usual)
         return [evaluation.result(model, split) for model in models for split in splits]
 
     def columns(self, evaluation: Evaluation) -> list[str]:
         """The columns whose segments it is about, in place of the whole."""
-        return self._named("by", evaluation.segment_columns, [])
+        return self._named("by", evaluation, evaluation.segment_columns, [])
 
     def estimate(self, result: Result) -> Estimate:
         if self.metric.key not in result.metrics:

@@ -114,6 +114,7 @@ def named_model(typed: str, evaluation: Evaluation) -> str:
     names = [model.name for model in evaluation.models]
     alike = [name for name in names if name.casefold() == typed.strip().casefold()]
     if typed not in names and not alike:
+        evaluation.need("models")
         raise SettingsError(
             f"--lead: there is no model {quoted(typed)}.{suggestion(typed, names)}"
             f" The models are {listed(names)}."

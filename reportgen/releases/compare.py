@@ -49,6 +49,8 @@ class ReleaseChanges(msgspec.Struct, kw_only=True):
 
 def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     matching.check_comparable(old, new)
+    for each in (old, new):
+        each.need("classes")
     now, before = matching.leading_pair(new, old)
     overall = _pair(before, now, new.level)
     segments = [

@@ -14,8 +14,17 @@ from reportgen import formats, words
 from reportgen.errors import ReportgenError, SettingsError
 from reportgen.escaping import markdown_text, without_controls
 from reportgen.findings import gate_text
+from reportgen.findings.class_summary import class_summary
 from reportgen.findings.notices import TOP
-from reportgen.render import methods, notes, segment_rows, sentences, tables, theme
+from reportgen.render import (
+    methods,
+    notes,
+    segment_rows,
+    sentences,
+    tables,
+    theme,
+    threshold_sentences,
+)
 from reportgen.render.assets import BUILT, TEMPLATES
 from reportgen.render.stage import typeset
 from reportgen.stats import catalogue
@@ -80,9 +89,11 @@ def _bare(markdown: bool) -> jinja2.Environment:
     }
     environment.globals |= {
         "catalogue": catalogue,
+        "class_summary": class_summary,
         "METRICS": catalogue.METRICS,
         "formats": formats,
         "say": sentences,
+        "safe_threshold": threshold_sentences.safe_threshold,
         "methods": methods,
         "segment_rows": segment_rows,
         "tables": tables,

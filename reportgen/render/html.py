@@ -15,7 +15,7 @@ from reportgen.render.assets import asset
 from reportgen.render.charts.painter import Painter
 from reportgen.render.environment import source, templates
 from reportgen.render.stage import Easel, Stage
-from reportgen.stats import goals
+from reportgen.stats import goals, optima
 from reportgen.stats.catalogue import AT_THRESHOLD, PAYOFF
 from reportgen.stats.differences import normal_critical
 from reportgen.stats.formula import NAME, rate_parts
@@ -119,7 +119,7 @@ def _page_data(evaluation: Evaluation, stage: Stage) -> dict[str, Any]:
         "tradeOffs": goals.TRADE_OFFS,
         "mirrors": goals.MIRRORS,
         "needed": goals.NEEDED,
-        "tie": goals.TIE,
+        "tie": optima.TIE,
         "wilsonLow": stage.formula(WILSON_LOW),
         "critical": normal_critical(evaluation.level),
         "specs": stage.chart_specs(),

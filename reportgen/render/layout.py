@@ -7,7 +7,8 @@ import jinja2
 from markupsafe import Markup
 
 from reportgen.document import Evaluation
-from reportgen.render import tables, theme
+from reportgen.findings.class_summary import class_summary
+from reportgen.render import theme
 from reportgen.render.environment import source
 from reportgen.render.methods import level_text
 from reportgen.render.sections import chosen_sections
@@ -30,7 +31,7 @@ def set_stage(evaluation: Evaluation, easel: Easel, paper: bool) -> Stage:
         by_whole = [class_views(view) for view in wholes]
         scopes["explorer"] = [view for views in by_whole for view in views]
         if own := by_whole[[view is lead for view in wholes].index(True)]:
-            shown["explorer"] = own[tables.worst_class(lead_result).number]
+            shown["explorer"] = own[class_summary(evaluation).most_missed]
     return Stage(easel, scopes, shown, paper)
 
 

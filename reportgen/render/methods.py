@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen import formats
 from reportgen.document import Evaluation
+from reportgen.findings.sources import ALL_FOLDS
 from reportgen.render.sentences import rule_words, threshold_origin
 from reportgen.render.view import View
 from reportgen.words import named, plural
@@ -76,7 +77,13 @@ def methods_paragraph(lead: View) -> str:
 def _data(lead: View) -> Iterator[str]:
     report, sources = lead.evaluation, len(lead.evaluation.splits)
     models, rows = plural(len(report.models), "model"), plural(report.data.rows_used, "row")
-    apart = f" from {sources} data sources, analysed separately" if sources > 1 else ""
+    together = ALL_FOLDS in report.splits
+    apart = f" from {sources - together} data sources, analysed separately" if sources > 1 else ""
+    apart += " and with the folds together" * (together and sources > 1)
+    if "sources" in report.omitted:
+        rows = plural(lead.result.rows, "row")
+    if "models" in report.omitted:
+        models = "several models"
     yield f"We evaluated {models} on {rows}{apart}, using reportgen {report.version}."
     if report.sampling.weighting:
         yield report.sampling.weighting
@@ -102,6 +109,11 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
         yield said["classes"]
         return
     yield said["threshold"]
+    if any(each.expected is not None for each in lead.metrics.values()):
+        yield (
+            "Expected figures come from tenfold cross-validation of the threshold, and the"
+            " unfavourable ends of intervals allow for its tuning."
+        )
     if "roc_auc" in lead.metrics:
         extension = "Obuchowski's extension of " if sampling.clustered else ""
         yield said["ranking"].format(extension=extension)
@@ -135,6 +147,7 @@ def _analyses(evaluation: Evaluation) -> Iterator[str]:
         )
     if evaluation.segmentations:
         yield (
-            f"Segments under {evaluation.min_group} rows were pooled. Gaps between segments, and"
-            " the search for the weakest, use Bonferroni's correction."
+            f"Segments under {evaluation.min_group} rows were pooled. Each was held against the"
+            " others by a likelihood ratio test. That search, and the gaps between segments, use"
+            " Bonferroni's correction."
         )

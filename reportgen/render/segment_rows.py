@@ -21,10 +21,10 @@ def divided(evaluation: Evaluation, whole: Result, column: str) -> Divided:
         finding.segment
         for finding in findings
         if finding.segment and (finding.model, finding.split) == (whole.model, whole.split)
-    ][: limits.SEGMENT_GROUPS // 2]
+    ][: limits.SEGMENTS_SHOWN // 2]
     named = [each for each in results if not each.pooled and each.segment != {column: None}]
     named.sort(key=lambda each: (each.segment not in cited, -each.rows))
-    left_out = set(map(id, named[limits.SEGMENT_GROUPS :]))
+    left_out = set(map(id, named[limits.SEGMENTS_SHOWN :]))
     return Divided(
         [each for each in results if id(each) not in left_out],
         [each for each in results if id(each) in left_out],

@@ -13,6 +13,7 @@ from reportgen.document import (
 )
 from reportgen.errors import joined
 from reportgen.findings import weak_segments
+from reportgen.findings.class_summary import class_summary
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.notices import MOVES
 from reportgen.findings.verdict import against_first_model, differing_thresholds, unpaired
@@ -48,10 +49,10 @@ def outcome(view: View) -> str:
     """Of 1,600 patients, 635 were readmitted. The model flagged 1,018 and was right about 512."""
     words, name = view.words, named(view.model.name) if len(view.evaluation.models) > 1 else ""
     of = "Of an estimated" if view.evaluation.sampling.weighted else "Of"
-    if table := view.result.confusion:
-        total, right = sum(map(sum, table)), sum(row[at] for at, row in enumerate(table))
+    if classes := view.result.classes:
+        total, right = (summary := class_summary(view.evaluation)).total, summary.right
         return (
-            f"{of} {whole(total)} {words.unit} in {len(table):,} classes, {name or 'the model'}"
+            f"{of} {whole(total)} {words.unit} in {len(classes):,} classes, {name or 'the model'}"
             f" named the right class for {whole(right)}. It was wrong about"
             f" {_some(total - right)}."
         )
@@ -70,11 +71,15 @@ def _some(number: float) -> str:
 
 def against_nothing(view: View) -> str:
     """What could be had without a model."""
-    if view.result.confusion:
-        sizes = list(map(sum, view.result.confusion))
-        trivial, largest = max(sizes) / sum(sizes), sizes.index(max(sizes))
-        start = f"Always answering {named(view.evaluation.classes[largest])} would"
-        is_sure = _differs_from_one_answer(view, largest)
+    if view.result.classes:
+        summary = class_summary(view.evaluation)
+        trivial = summary.largest_size / summary.total
+        start = f"Always answering {named(view.result.classes[summary.largest])} would"
+        # A sign test on the rows where only one of the two is right.
+        differing = summary.gained + summary.lost
+        independent = (view.result.effective_rows or summary.total) / summary.total
+        rate = Rate(summary.gained / (differing or 1), differing * independent)
+        is_sure = p_against_value(rate, 0.5) < 1 - view.evaluation.level
     else:
         trivial, positives = float(view.trivial.value("accuracy")), view.value("positives")
         start = "Flagging no one would"
@@ -100,16 +105,6 @@ def against_nothing(view: View) -> str:
         return f"{start}. The model's {percent(accuracy)} is not clearly different."
     how = "more" if accuracy > trivial else "less"
     return f"{start}. The model is right {how} often: {percent(accuracy)}."
-
-
-def _differs_from_one_answer(view: View, answer: int) -> bool:
-    """A sign test on the rows where only one of the two is right."""
-    table = view.result.confusion or []
-    gained = sum(row[at] for at, row in enumerate(table) if at != answer)
-    lost, total = sum(table[answer]) - table[answer][answer], sum(map(sum, table))
-    scale = (view.result.effective_rows or total) / total
-    rate = Rate(gained / (gained + lost or 1), (gained + lost) * scale)
-    return p_against_value(rate, 0.5) < 1 - view.evaluation.level
 
 
 def rule_words(view: View) -> str:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from reportgen import formats
 from reportgen.document import Decision, Estimate, Result
 from reportgen.render.threshold_sentences import own_limit, safe_for, shortfall
 from reportgen.render.view import View
@@ -12,11 +13,11 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.catalogue import METRICS, PAYOFF
 from reportgen.stats.counts import Counts
 from reportgen.stats.decimals import decade_grid, round_grid
-from reportgen.stats.goals import USUAL_LIMITS, Goal
-from reportgen.stats.sweep import locate, sweep_counts
+from reportgen.stats.goals import MAXIMISED, USUAL_LIMITS, Goal
+from reportgen.stats.optima import best_table
+from reportgen.stats.sweep import locate, preferred, sweep_counts
 from reportgen.words import POOLED
 
-MAXIMISED = ("f1", "informedness", "accuracy")
 # Where the page's goal finder starts each limit.
 STARTS = USUAL_LIMITS | {"fpr": 0.05, "specificity": 0.95, "fnr": 0.1, "npv": 0.95}
 MOST_CLASSES_SHOWN = 12
@@ -41,16 +42,20 @@ def best_row(view: View, goal: Goal) -> Row | None:
     sweep = view.result.sweep
     assert sweep
     counts = sweep_counts(sweep)
-    if (at := goal.best(counts, view.constants)) is None:
+    if (at := best_table(goal, counts, view.constants)) is None:
         return None
     words = goal.in_words.removeprefix("the ")
-    row = Row(sweep.threshold[at], counts[at], reason=words[0].upper() + words[1:])
+    row = Row(
+        sweep.threshold[preferred(sweep, at)], counts[at], reason=words[0].upper() + words[1:]
+    )
     return _with_safe(row, view, goal)
 
 
 def _with_safe(row: Row, view: View, goal: Goal) -> Row:
     if not (safe := goal.limited and safe_for(view, goal)):
         return row
+    if safe.threshold is not None and safe.counts is None:
+        return replace(row, safe=f"Use {formats.exact(safe.threshold)}.")
     if safe.counts is None:
         needed = shortfall(view, safe)
         return replace(row, safe=f"No threshold is safe{needed and f': {needed}'}.")
@@ -179,12 +184,6 @@ def class_rows(result: Result) -> list[ClassRow]:
 
 def _merit(row: ClassRow) -> tuple[bool, float, float]:
     return not row.size, row.own.metrics["f1"].value or 0, -row.size
-
-
-def worst_class(result: Result) -> ClassRow:
-    """The one that is most often missed."""
-    present = (row for row in class_rows(result) if row.size)
-    return min(present, key=lambda row: (row.own.metrics["recall"].value or 0, -row.size))
 
 
 class Matrix(NamedTuple):

@@ -1,41 +1,10 @@
-"""What a tuned threshold will do on new data, and what it takes to make a limit hold there."""
+"""What it takes to make a limit hold on new data."""
 
 from reportgen import formats
-from reportgen.document.results import Cells, Safe
+from reportgen.document import Cells, Safe
 from reportgen.render.view import View
 from reportgen.stats.goals import NEEDED, Goal, parse_goal
 from reportgen.words import named
-
-
-def _about(share: float) -> str:
-    return f"about {share:.0%}" if 0.1 <= share <= 0.97 else f"about {formats.percent(share)}"
-
-
-def on_new_rows(view: View) -> str:
-    """What to expect of a threshold that was tuned on this view's own rows; otherwise nothing."""
-    model, result, words = view.model, view.result, view.words
-    if not model.goal or model.tuned_on != result.split or result.segment:
-        return ""
-    start = f"The threshold was tuned on these {words.unit}"
-    recall, precision = result.metrics["recall"], result.metrics["precision"]
-    if recall.expected is None:
-        # A report in format 1 says this in a notice.
-        said = any(notice.code == "chosen_on_this_data" for notice in view.evaluation.notices)
-        return "" if said else f"{start}, so expect it to do a little worse on new ones."
-    # Half a point shows in a whole percent, and so does a fiftieth of a small rate.
-    if not any(
-        each.value - each.expected > min(0.005, each.value / 50)
-        for each in (recall, precision)
-        if each.value is not None and each.expected is not None
-    ):
-        return f"{start}, but that hardly flatters it: expect much the same on new ones."
-    text = (
-        f"{start}, which flatters it. On new ones, expect it to catch {_about(recall.expected)}"
-        f" of those that {words.verb} {words.positive}"
-    )
-    if precision.expected is None:
-        return f"{text}."
-    return f"{text}, and {_about(precision.expected)} of its flags to be right."
 
 
 def own_limit(view: View) -> Goal | None:
@@ -52,16 +21,18 @@ def safe_for(view: View, goal: Goal) -> Safe | None:
 def safe_threshold(view: View) -> str:
     """Beside the report's own plain limit: the safe threshold and its cost, or the cases needed."""
     goal, model = own_limit(view), view.model
-    if not (goal and goal.limited) or goal.end or view.result.segment:
+    if not (goal and goal.limited) or goal.end or model.tuned_on not in view.evaluation.splits:
         return ""
     tuning = View(view.evaluation, view.evaluation.result(model.name, model.tuned_on))
     if not (safe := safe_for(tuning, goal)):
         return ""
     where = "" if model.tuned_on == view.result.split else f" in the {named(model.tuned_on)} data"
     aim = f"{goal.limited.in_text} {goal.bound} on new {view.words.unit}"
-    if safe.threshold is None or safe.counts is None:
+    if safe.threshold is None:
         needed = shortfall(view, safe)
         return f"No threshold is sure to keep {aim}{needed and f': {needed}{where}'}."
+    if safe.counts is None:
+        return f"To keep {aim}, use {formats.exact(safe.threshold)}."
     if not (cost := _cost(safe.counts, tuning.counts.cells())):
         return f"It has enough to spare to keep {aim}."
     return (

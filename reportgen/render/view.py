@@ -11,8 +11,9 @@ from reportgen.stats.catalogue import PAYOFF
 from reportgen.stats.counts import Counts, gains, larger_class_rule
 from reportgen.stats.formula import calculate
 from reportgen.stats.goals import Goal
+from reportgen.stats.optima import best_table
 from reportgen.stats.ranking import Rule
-from reportgen.stats.sweep import locate, sweep_counts
+from reportgen.stats.sweep import locate, preferred, sweep_counts
 from reportgen.words import Words
 
 T = TypeVar("T")
@@ -77,7 +78,8 @@ class View:
     def best_cut(self) -> int:
         """Where the payoff is highest."""
         assert self.result.sweep
-        return Goal(PAYOFF).best(sweep_counts(self.result.sweep), self.constants) or 0
+        at = best_table(Goal(PAYOFF), sweep_counts(self.result.sweep), self.constants) or 0
+        return preferred(self.result.sweep, at)
 
     def value(self, formula: str, at: str = "now") -> float:
         """At the report's threshold, at the "best" payoff, or at the "confidence" threshold."""

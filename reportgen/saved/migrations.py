@@ -11,6 +11,7 @@ from reportgen.document import FORMAT, Aim, Evaluation, Gate, Model
 from reportgen.findings.gate import explanation
 from reportgen.findings.verdict import between_models
 from reportgen.saved.validation import validate_figures
+from reportgen.stats.goals import parse_goal
 
 # Format 1 pooled a column's groups past this many, however large.
 NAMED_GROUPS = 40
@@ -35,6 +36,10 @@ def from_format_1(saved: dict[str, Any]) -> Evaluation:
         names[1:] or names,
         key=lambda name: report.result(name, report.primary).metrics[report.main_metric].value or 0,
     )
+    for result in report.results:
+        for each in (result, *(result.one_vs_rest or ())):
+            if each.sweep and each.sweep.scores:
+                each.sweep.answers = "all"
     for model in report.models:
         _describe(model, report)
     for each in report.segmentations:
@@ -59,8 +64,6 @@ def _within_bounds(report: Evaluation) -> None:
 def _describe(model: Model, report: Evaluation) -> None:
     if not model.goal:
         return
-    from reportgen.stats.goals import parse_goal
-
     if model.goal != "max:informedness" or "informedness" in str(report.settings.get("threshold")):
         goal = parse_goal(model.goal)
         model.aim = Aim(goal.objective.key, goal.limited.key if goal.limited else None, goal.limit)

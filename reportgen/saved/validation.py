@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import msgspec
 
-from reportgen.document import Cells, Estimate, Evaluation, Result, Sweep
+from reportgen.document import Cells, Estimate, Evaluation, Part, Result, Sweep
 from reportgen.errors import SettingsError
 from reportgen.stats.catalogue import METRICS, RESTATED
 from reportgen.stats.formula import calculate_one
+from reportgen.stats.goals import parse_goal
 
 # Sums of weights leave dust.
 SLACK = 1e-6
@@ -65,12 +66,10 @@ def _goals(report: Evaluation) -> None:
     for model in report.models:
         if model.aim:
             _known([model.aim.objective, model.aim.limited or "recall"])
-        if not model.goal:
-            continue
-        from reportgen.stats.goals import parse_goal
-
+    safe = [each.goal for result in report.results for each in result.safe or ()]
+    for text in {*safe, *filter(None, (model.goal for model in report.models))}:
         try:
-            parse_goal(model.goal)
+            parse_goal(text)
         except SettingsError:
             raise DamageError("a model's goal is not one") from None
 
@@ -148,7 +147,13 @@ def _result(report: Evaluation, result: Result) -> None:
             accuracy is not None and abs(accuracy - right) < SLACK,
             "accuracy does not follow from the counts",
         )
-    _need(result.segment or (result.confusion and result.per_class), "a table is missing")
+    stand_in = report.class_summary
+    _need(
+        result.segment or stand_in or (result.confusion and result.per_class), "a table is missing"
+    )
+    if stand_in:
+        named = {stand_in.largest, stand_in.most_missed} <= set(range(len(report.classes)))
+        _need(named and 0 < stand_in.total < LARGEST, "its summary of the classes is impossible")
     for own in result.per_class or ():
         _estimates(own.metrics)
         _has(own.metrics, ["recall", "precision", "f1", "specificity"])
@@ -169,14 +174,20 @@ def _two_classes(report: Evaluation, result: Result, ranks: bool) -> None:
     _follow_from(result.metrics, result.counts, report.payoff)
     if result.segment:
         return
-    parts = (result.threshold, result.sweep, result.histogram)
-    _need(all((part is not None) == ranks for part in parts), "a threshold or its sweep is missing")
-    _need(report.multiclass or bool(result.deciles) == ranks, "the deciles are missing")
-    _need(bool(result.restated) == bool(report.prevalence), "the restated figures are missing")
+    _need((result.threshold is not None) == ranks, "a threshold is missing")
+    due: dict[Part, tuple[object, object]] = {
+        "sweep": (result.sweep, ranks),
+        "histogram": (result.histogram, ranks),
+        "deciles": (result.deciles, ranks and not report.multiclass),
+        "value": (result.restated, report.prevalence),
+    }
+    for part, (found, is_due) in due.items():
+        _need(part in report.omitted or bool(found) == bool(is_due), f"its {part} is missing")
     if result.restated:
         _estimates(result.restated)
         _has(result.restated, [metric.key for metric in RESTATED])
     if result.amounts:
+        _need(result.amounts.cells or "value" in report.omitted, "its amounts are missing")
         # Refunds can take the share outside 0..1, so it is only bounded as a sum is.
         _estimates({"payoff": result.amounts.caught})
     _has(result.metrics, ["ks"] * (result.ks_threshold is not None))

@@ -14,6 +14,7 @@ from reportgen.stats.arrays import BLOCK, Floats, blocks, dot
 from reportgen.stats.catalogue import METRICS, ONE_CLASS, VERY_RARE
 from reportgen.stats.decimals import decade_grid
 from reportgen.stats.design import Spread, Statistic, farthest
+from reportgen.stats.disclosure import Steps
 from reportgen.stats.influence_intervals import influence_estimate, reaches
 from reportgen.stats.logistic import fit_line
 from reportgen.stats.ranking import Cuts, Ranking
@@ -140,8 +141,12 @@ class Probabilities:
                 found[key] = influence_estimate(statistic, metric.bounds, self.design.normal)
         return found
 
-    def summary(self) -> Calibration:
-        uniform = self._uniform_bins
+    def summary(self, steps: Steps) -> Calibration:
+        def bins(cuts: Cuts) -> Bins:
+            binning = Binning(self.ranking, self.scale, steps.for_means(cuts))
+            return binning.with_intervals(self._unit_weights)
+
+        uniform = bins(self._uniform_cuts())
         ends = self.scale.from_probability(np.array([EPSILON, 1 - EPSILON]))
         too_low, not_too_high = (
             self.ranking.place(ends[0], "left"),
@@ -150,20 +155,20 @@ class Probabilities:
         if self.scale.to_probability(np.array([self.ranking.range[1]]))[0] == 1:
             not_too_high = self.ranking.place(self.ranking.range[1], "left")
         return Calibration(
-            quantile=self._bins(decile_cuts(self.ranking)),
-            uniform=uniform.with_intervals(self._unit_weights),
+            quantile=bins(decile_cuts(self.ranking)),
+            uniform=uniform,
             mean_predicted=float(np.average(uniform.predicted, weights=uniform.weight)),
-            upper=self._upper_bins() if 0 < self.base_rate < VERY_RARE else None,
+            upper=bins(self._upper_cuts()) if 0 < self.base_rate < VERY_RARE else None,
             clipped=int(sum(too_low) + self.design.rows - sum(not_too_high)),
         )
 
-    def _upper_bins(self) -> Bins:
+    def _upper_cuts(self) -> Cuts:
         """Bins that narrow towards the highest scores."""
         above = np.array([0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 3e-3, 1e-3, 3e-4, 1e-4])
         edges = self.ranking.quantiles(1 - above[above * self.design.cases >= 30])
-        return self._bins(self._cuts(edges))
+        return self._cuts(edges)
 
-    def decision_curve(self) -> DecisionCurve:
+    def decision_curve(self, steps: Steps) -> DecisionCurve:
         """Net benefit at each whole percent, and at smaller risks where positives are rare."""
         risks = np.arange(1, 100) / 100
         if 0 < self.base_rate < 0.05:
@@ -171,6 +176,7 @@ class Probabilities:
             risks = np.union1d(risks, small)
         thresholds = self.scale.from_probability(risks)
         known = self.ranking.exact_at(thresholds)
+        known[known] = steps.admit(self.ranking.cuts(thresholds[known]))
         risks, counts = risks[known], self.ranking.counts(self.ranking.cuts(thresholds[known]))
         odds = risks / (1 - risks)
         net_benefit = (counts.tp - counts.fp * odds) / counts.value("n")
@@ -198,15 +204,13 @@ class Probabilities:
 
     @cached_property
     def _uniform_bins(self) -> Binning:
-        return Binning(
-            self.ranking, self.scale, self._cuts(self.scale.from_probability(np.arange(1, 10) / 10))
-        )
+        return Binning(self.ranking, self.scale, self._uniform_cuts())
+
+    def _uniform_cuts(self) -> Cuts:
+        return self._cuts(self.scale.from_probability(np.arange(1, 10) / 10))
 
     def _cuts(self, edges: Floats) -> Cuts:
         return self.ranking.place(np.concatenate([[-np.inf], edges, [np.inf]]), "right")
-
-    def _bins(self, cuts: Cuts) -> Bins:
-        return Binning(self.ranking, self.scale, cuts).with_intervals(self._unit_weights)
 
     def _calibration_error(self) -> Statistic:
         bins = self._uniform_bins

@@ -1,18 +1,12 @@
-"""Choosing a threshold: the best of a metric, or the best that meets a floor."""
+"""Goals for a threshold, as typed and in words: the best of a metric, perhaps within a limit."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from reportgen import formats, options
 from reportgen.errors import SettingsError, quoted
-from reportgen.stats.arrays import Ints
 from reportgen.stats.catalogue import AT_THRESHOLD, METRICS, PAYOFF, Metric, find_metric
-from reportgen.stats.counts import Counts
-from reportgen.stats.curve import Curve
 
 # A limit on the first is met with the best of the second.
 TRADE_OFFS = {
@@ -32,13 +26,10 @@ NEEDED = {
     **dict.fromkeys(("specificity", "fpr", "npv"), "negatives"),
     "flagged_rate": "cases",
 }
-# The limits that every report tries, beside its own.
+# The goals that every report tries, beside its own.
+MAXIMISED = ("f1", "informedness", "accuracy")
 USUAL_LIMITS = {"recall": 0.9, "precision": 0.8, "flagged_rate": 0.05}
 OPTIMISABLE = [metric for metric in (*AT_THRESHOLD, PAYOFF) if metric.direction]
-# Values this close, relatively, differ only by rounding.
-TIE = 1e-12
-STRETCH = 256
-MOST_HULL_CORNERS = 600
 
 
 @dataclass(frozen=True)
@@ -87,60 +78,6 @@ class Goal:
         """The limit in words: at least 90%."""
         return f"{'at least' if self.at_least else 'at most'} {formats.exact_percent(self.limit)}"
 
-    def best(self, counts: Counts, constants: Mapping[str, float]) -> int | None:
-        """The best of these tables. Ties go to higher informedness, then to fewer flagged."""
-        assert not self.end, "counts alone give no interval"
-        merit = counts.value(self.objective.formula, constants) * self.objective.direction
-        if self.limited:
-            held = counts.value(self.limited.formula)
-            merit[~(held >= self.limit if self.at_least else held <= self.limit)] = np.nan
-        if np.isnan(merit).all():
-            return None
-        top = np.nanmax(merit)
-        tied = np.flatnonzero(merit >= top - abs(top) * TIE)
-        informedness = np.nan_to_num(counts[tied].value("informedness"))
-        tied = tied[informedness >= informedness.max() - TIE]
-        return int(tied[counts[tied].value("flagged").argmin()])
-
-    def best_corner(self, curve: Curve, constants: Mapping[str, float]) -> int | None:
-        """The best over every distinct score."""
-        corners = self._promising(curve, constants)
-        found = self.best(curve.counts(corners), constants)
-        return None if found is None else int(corners[found])
-
-    def _promising(self, curve: Curve, constants: Mapping[str, float]) -> Ints:
-        """Metrics are monotone in each count, so a stretch of the curve is bounded by its box."""
-        if self.limited or curve.steps < 8 * STRETCH:
-            return np.arange(curve.steps + 1)
-        first = np.arange(0, curve.steps + 1, STRETCH)
-        last = np.minimum(first + STRETCH - 1, curve.steps)
-        box = Counts.flagging(
-            curve.tp[np.stack([first, last, first, last])],
-            curve.fp[np.stack([first, last, last, first])],
-            curve.positives,
-            curve.negatives,
-        )
-        merit = box.value(self.objective.formula, constants) * self.objective.direction
-        reached = np.nan_to_num(merit[:2], nan=-np.inf).max()
-        kept = first[~(merit.max(axis=0) < reached - abs(reached) * 2 * TIE)]
-        corners = (kept[:, None] + np.arange(STRETCH)).ravel()
-        return np.compress(corners <= curve.steps, corners)
-
-    def unmet(self, curve: Curve) -> str:
-        """Why no threshold meets this goal."""
-        for metric in filter(None, (self.limited, self.objective)):
-            values = curve.counts(slice(None)).value(metric.formula)
-            if np.isnan(values).all():
-                return f"{metric.in_text} is undefined at every threshold"
-        assert self.limited
-        values = curve.counts(slice(None)).value(self.limited.formula)
-        nearest = int(np.nanargmin(np.abs(values - self.limit)))
-        threshold = curve.threshold(nearest)
-        return (
-            f"the nearest that {self.limited.in_text} gets is {formats.percent(values[nearest])}"
-            f" ({values[nearest]:.6g}), at threshold {formats.exact(threshold)}"
-        )
-
 
 def parse_goal(text: str) -> Goal:
     where = f"--threshold {quoted(text)}"
@@ -176,29 +113,3 @@ def parse_goal(text: str) -> Goal:
         f"{where}: give a number, max:METRIC, or one of {limits}."
         " To make a limit hold on new rows, put it on the interval's end, as in 'recall.low>=0.9'."
     )
-
-
-def optimal_corners(curve: Curve, constants: Mapping[str, float]) -> Ints:
-    """The corners that the page's goals without a limit lead to, so that they are exact there."""
-    metrics = [metric for metric in OPTIMISABLE if metric is not PAYOFF or constants]
-    best = (Goal(metric).best_corner(curve, constants) for metric in metrics)
-    return np.append(np.array([each for each in best if each is not None], int), _hull(curve))
-
-
-def _hull(curve: Curve) -> Ints:
-    """The upper convex hull of the ROC curve: the best point for any costs lies on it."""
-    found = [0, curve.steps]
-    # Only a corner reached by catching a positive can stick out.
-    pending = [(0, curve.steps, np.flatnonzero(curve.tp[1:] > curve.tp[:-1]) + 1)]
-    for start, end, inner in pending:
-        rise, run = curve.tp[end] - curve.tp[start], curve.fp[end] - curve.fp[start]
-        height = (curve.tp[inner] - curve.tp[start]) * run
-        height -= (curve.fp[inner] - curve.fp[start]) * rise
-        outside = inner[height > 0]
-        if len(outside) and len(found) < MOST_HULL_CORNERS:
-            found.append(peak := int(inner[height.argmax()]))
-            pending += [
-                (start, peak, outside[outside < peak]),
-                (peak, end, outside[outside > peak]),
-            ]
-    return np.array(found)

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.document import Histogram, Sweep
 from reportgen.stats.arrays import Floats
 from reportgen.stats.decimals import round_grid
+from reportgen.stats.disclosure import Steps
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sweep import sweep_counts
 
@@ -14,7 +15,7 @@ BARS, BARS_FOR_FEW_ROWS, FEW_ROWS = 50, 25, 2000
 MOST_GRADES = 20
 
 
-def make_histogram(ranking: Ranking, sweep: Sweep) -> Histogram:
+def make_histogram(ranking: Ranking, steps: Steps, sweep: Sweep) -> Histogram:
     least, greatest = ranking.range
     if least >= 0 and 0.5 <= greatest <= 1:
         least, greatest = 0.0, 1.0
@@ -31,7 +32,7 @@ def make_histogram(ranking: Ranking, sweep: Sweep) -> Histogram:
         bars = BARS if ranking.design.cases >= FEW_ROWS else BARS_FOR_FEW_ROWS
         edges = _edges(least, greatest, linear_below, bars)
         inner = np.concatenate([[-np.inf], edges[1:-1], [np.inf]])
-        counts, start, end = ranking.counts(ranking.cuts(inner)), edges[:-1], edges[1:]
+        counts, start, end = steps.evenly(ranking.cuts(inner)), edges[:-1], edges[1:]
     positives, negatives = (np.abs(np.diff(column)).tolist() for column in (counts.tp, counts.fp))
     return Histogram(start.tolist(), end.tolist(), positives, negatives, linear_below)
 
@@ -48,9 +49,11 @@ def _linear_below(ranking: Ranking) -> float | None:
 
 def _edges(least: float, greatest: float, linear_below: float | None, bars: int) -> Floats:
     if linear_below is None:
-        edges = round_grid(least, greatest, bars)
-        return edges if len(edges) > 1 else np.array([least, np.nextafter(greatest, np.inf)])
-    ends = np.array([min(least, 0.0), greatest])
+        if greatest - least <= (size := max(abs(least), abs(greatest))) * 1e-6:
+            least, greatest = least - (size or 1) / 10, greatest + (size or 1) / 10
+        return round_grid(least, greatest, bars)
+    # Round ends, since the least and the greatest score are each one row's.
+    ends = round_grid(min(least, 0.0), greatest, 50)[[0, -1]]
     low, high = np.sign(ends) * np.log1p(np.abs(ends) / linear_below)
     even = np.linspace(low, high, bars + 1)
     spread = np.sign(even) * np.expm1(np.abs(even)) * linear_below

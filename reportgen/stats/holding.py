@@ -53,6 +53,10 @@ class Limits:
             limit = float(self.ends(goal, [corner])[0]) + goal.sign * DUST / 1000
         return None
 
+    def answer(self, goal: Goal) -> int:
+        """The best corner under a plain limit, or -1."""
+        return int(self._answers(goal, np.array([goal.limit]))[0])
+
     def whole_percents(self, every_goal: bool) -> Ints:
         """The answers to the page's limits: to all, or only to the three most usual."""
         found = []

@@ -15,6 +15,7 @@ from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
 from reportgen.stats.cut_tables import CutTables
 from reportgen.stats.goals import Goal
+from reportgen.stats.optima import best_table
 
 FOLDS = 10
 # Past this, steps are joined: the more of them, the further they are from the chosen corner.
@@ -46,10 +47,10 @@ def expected_counts(
 
 
 def _best(goal: Goal, counts: Counts, constants: Mapping[str, float]) -> int | None:
-    found = goal.best(counts, constants)
+    found = best_table(goal, counts, constants)
     if found is None and goal.limited and goal.limited.direction:
         # A limit that is only just met on all the cases may be out of reach on nine tenths.
-        return Goal(goal.limited).best(counts, constants)
+        return best_table(Goal(goal.limited), counts, constants)
     return found
 
 

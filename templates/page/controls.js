@@ -39,6 +39,7 @@ function seekGoal() {
     cut = bestPayoffCut();
   }
   if (cut !== undefined) moveToCut(cut);
+  if (cut !== undefined && kind !== "limit" && sweep.answers === "near") message = BEST_STORED;
   seeking = true;
   changed(message);
   seeking = false;

@@ -1,5 +1,6 @@
 // Meeting a limit from the stored sweep, on a rate or on the end of its interval.
 const isSimple = !report.sampling.weighted && !report.sampling.clustered;
+const BEST_STORED = "This is the best of the stored thresholds.";
 const rateParts = (key, counts) => page.metrics[key].rate.map((formula) => FORMULAS[formula](counts));
 
 function wilson(hits, trials) {
@@ -56,8 +57,8 @@ function seekLimit(sweep, key, limit, safely) {
     return [plain, `No threshold meets that. ${page.metrics[key].name} gets no nearer than ${show(nearest, "percent")}.`];
   }
   // Where Python worked out safe thresholds, it stored the answer to every whole percent too.
-  const isExact = sweep.scores || (explored().safe && Number(limit.toFixed(2)) === limit);
-  const caveat = isExact ? "" : " This is the best of the stored thresholds.";
+  const isExact = sweep.answers === "all" || (!sweep.answers && explored().safe && Number(limit.toFixed(2)) === limit);
+  const caveat = isExact ? "" : " " + BEST_STORED;
   if (!isSimple && !sweep.recall_low) return [plain, caveat.trim()];
   const safe = limitCut(sweep, key, limit, true);
   if (safe === undefined) return [safely ? safe : plain, shortfall(sweep, key, limit)];

@@ -46,5 +46,6 @@ function bestCut(sweep, key, constants, allowed = () => true) {
   rows = rows.filter((row) => Number.isFinite(merit(row)) && allowed(row));
   rows = top(rows, merit, (best) => Math.abs(best) * page.tie);
   rows = top(rows, (row) => metricOf("informedness", row) || 0, () => page.tie);
-  return top(rows, (row) => -row.tp - row.fp, () => 0)[0]?.cut;
+  rows = top(rows, (row) => -row.tp - row.fp, () => 0);
+  return (rows.find((row) => sweep.preferred?.includes(row.cut)) ?? rows[0])?.cut;
 }

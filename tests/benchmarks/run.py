@@ -149,6 +149,7 @@ def in_process(_, __):
 
     from reportgen.stats.curve import Curve
     from reportgen.stats.design import Design
+    from reportgen.stats.disclosure import Steps
     from reportgen.stats.ranking import Ranking, Rule
     from reportgen.stats.sweep import make_sweep
 
@@ -157,7 +158,7 @@ def in_process(_, __):
 
     def sweep():
         curve = Curve(Ranking(label, score, Design(len(label), 0.95), Rule()))
-        make_sweep(curve, 0.5, {})
+        make_sweep(curve, Steps(curve.ranking), 0.5, {})
         return curve.roc_auc().value, curve.average_precision().value
 
     def peer(auc, precision):

@@ -467,3 +467,70 @@ def test_each_format_names_the_failed_model_and_segment(cli, visit, pango):
         assert text.index("laggard, g = site 4") < text.index("laggard, g = site 6")
     assert "and 1 more (failed)" in printed and "and 1 more (failed)" in first
     assert len(json.loads(Path("r.json").read_text("utf-8"))["gate"]["checks"]) == 16
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"require": "recall>=0.85 [by=g]"},
+        {"require": "fnr<0.15 [by=g]"},
+        {"no_worse": "recall [by=g]"},
+        {"no_worse": "fnr [by=g]"},
+    ],
+)
+def test_a_rules_worst_segment_comes_first(rules):
+    old = {"baseline": by_group(a=GOOD, b=GOOD, c=GOOD)} if "no_worse" in rules else {}
+    gate = by_group(a=FAIR, b=POOR, c=(800, 100, 200, 900)).check(**rules, **old)
+    assert [check.segment["g"] for check in gate.checks] == ["b", "a", "c"]
+    against = " against score in the baseline report" * bool(old)
+    assert gate.checks[0].subject == f"score, g = b{against}"
+
+
+def test_a_paired_rule_reads_the_source_that_it_is_about():
+    parts = {
+        "valid": contest(old=(700, 9), new=(900, 9)),
+        "test": contest(old=(700, 9), new=(500, 9)),
+    }
+    rows = pd.concat([part.assign(s=name) for name, part in parts.items()])
+    report = reportgen.evaluate(data=rows, score=["old", "new"], split="s")
+    assert outcomes(report.check(no_worse=["recall", "recall [source=valid]"])) == [
+        ("fail", "new on test against old"),
+        ("pass", "new on valid against old"),
+    ]
+    assert report.verdict.outcome == "worse" and "200 fewer positives" in report.to_markdown()
+
+
+def test_the_pool_and_a_vanished_segment_are_called_what_they_are():
+    pooled = by_group(a=GOOD, x=(0, 0, 9, 0), y=(0, 0, 9, 0))
+    assert pooled.check("recall>0 [by=g]").checks[0].subject == "score, g = small groups together"
+    gate = by_group(a=GOOD).check(no_worse="f1:0.1 [by=g]", baseline=by_group(a=GOOD, b=GOOD))
+    assert gate.checks[1].subject == "score, g = b"
+    assert gate_text.headline(gate) == "Inconclusive. Checks: 1 inconclusive, 1 passed"
+    assert gate_text.shown(gate, passed=False).checks == gate.checks[1:]
+
+
+def test_a_ratio_that_is_undefined_with_both_classes_fails_in_a_segment():
+    assert by_group(a=GOOD, b=(20, 0, 20, 20)).check("lr_positive>1 [by=g]").outcome == "fail"
+    assert by_group(a=GOOD, b=(0, 20, 0, 0)).check("npv>0.5 [by=g]").outcome == "fail"
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_same"), [((6, 4, 4, 6), True), ((6, 4, 5, 5), False), ((6, 4, 4, 7), False)]
+)
+def test_rows_look_the_same_if_each_class_is_as_large(cli, cells, is_same):
+    decided(9, 1, 1, 9).to_csv("old.csv")
+    decided(*cells).to_csv("new.csv")
+    old, new = (reportgen.evaluate(data=f"{name}.csv") for name in ("old", "new"))
+    warnings = new.check(no_worse="f1:0.9", baseline=old).warnings
+    assert any("same rows" in each for each in warnings) == is_same
+
+
+@pytest.mark.parametrize("option", ["require", "no_worse"])
+@pytest.mark.parametrize(
+    "ending", ["luck{}0", "f1{}x", "f1{}0 [x]", "f1{}0 [by=a, by=a]", "f1{}0 [by=h]"]
+)
+def test_a_refusal_repeats_the_rule_as_typed(option, ending):
+    rule = ending.format(">" if option == "require" else ":")
+    with pytest.raises(reportgen.SettingsError) as refusal:
+        by_group(a=GOOD).check(**{option: rule})
+    assert str(refusal.value).startswith(f'--{option.replace("_", "-")} "{rule}": ')

@@ -14,9 +14,11 @@ from statsmodels.stats.multitest import multipletests
 
 import reportgen
 from reportgen.document import Difference, Estimate
-from reportgen.stats.differences import judge
+from reportgen.findings.tuning import on_new_rows
+from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
 from reportgen.stats.rates import Rate, as_rate, p_against_value, p_between
+from reportgen.words import Words
 
 OUTSCORES = "a positive outscores a negative"
 OTHER_SAMPLE = "too few to conclude much: another sample could give very different figures."
@@ -360,3 +362,71 @@ def test_every_format_leads_with_the_same_findings(cli, visit, pango):
         places = [text.find(each) for each in findings]
         assert -1 < places[0] < places[1] < places[2] < places[3] and set(places[4:]) == {-1}
     assert [line.split(": ", 1)[1] for line in done.err.splitlines()[4:-2]] == findings
+
+
+def weakest(rows, **options):
+    report = reportgen.evaluate(data=rows, **{"by": "g"} | options)
+    return [(n.segment, n.metric) for n in report.notices if n.code == "weakest_segment"]
+
+
+def test_a_segment_that_is_served_better_is_not_named():
+    usual = {f"s{k}": (17, 2, 3, 18) for k in range(50)}
+    assert weakest(grouped(**usual, star=(150, 0, 0, 150))) == []
+
+
+@pytest.mark.parametrize("metric", ["recall", "fpr"])
+def test_harm_is_ranked_by_the_near_end_of_the_interval(metric):
+    """The small group has the lower rate, but the large one is surely further behind."""
+    rates = {"a": (9000, 1000), "large": (450, 550), "small": (7, 13)}
+    tables = {
+        name: (right, 0, wrong, 0) if metric == "recall" else (0, wrong, 0, right)
+        for name, (right, wrong) in rates.items()
+    }
+    assert weakest(grouped(**tables)) == [({"g": "large"}, metric)]
+
+
+def test_a_segment_is_held_against_its_own_column_and_source():
+    rows = grouped(a=(90, 10, 10, 90), c=(80, 90, 20, 810), b=(30, 60, 70, 40)).assign(
+        h="all", s="test"
+    )
+    other = grouped(a=(10, 90, 90, 10), b=USUAL).assign(h="all", s="valid")
+    report = reportgen.evaluate(data=pd.concat([rows, other]), by=["h", "g"], split="s")
+    alarms, missed = said(report, "weakest_segment")
+    assert missed.endswith("“b”: there it catches 30.0% of the positives, against 85.0% elsewhere.")
+    assert alarms.endswith("“b”: there it flags 60.0% of the negatives, against 10.0% elsewhere.")
+
+
+@pytest.mark.parametrize(("new", "old"), [((90, 100), (70, 100)), ((3, 20), (45, 100))])
+def test_an_unpaired_p_is_where_the_interval_reaches_zero(new, old):
+    ends = [stats.binomtest(*each).proportion_ci(method="wilson") for each in (new, old)]
+    pair = [Estimate(k / n, *own) for (k, n), own in zip((new, old), ends, strict=True)]
+    change = unpaired_difference(*pair, 0.95)
+    nearer = min(change.low, change.high, key=abs)
+    error = abs(change.value - nearer) / stats.norm.ppf(0.975)
+    assert change.p == pytest.approx(2 * stats.norm.sf(abs(change.value) / error))
+    assert unpaired_difference(pair[0], Estimate(0.5, None, None), 0.95).low is None
+    assert unpaired_difference(pair[0], Estimate(None, None, None, "why"), 0.95).reason == "why"
+
+
+@pytest.mark.parametrize(
+    ("recall", "precision", "ending"),
+    [
+        ((0.8, 0.7), (0.6, 0.05),
+         ", which flatters it. On new ones, expect it to catch about 70% of those that were ill,"
+         " and about 5.0% of its flags to be right."),
+        ((0.99, 0.98), (None, None),
+         ", which flatters it. On new ones, expect it to catch about 98.0% of those that were"
+         " ill."),
+        ((0.8, 0.798), (0.6, 0.7),
+         ", but that hardly flatters it: expect much the same on new ones."),
+        ((0.8, None), (0.6, None), ", so expect it to do a little worse on new ones."),
+    ],
+)  # fmt: skip
+def test_what_to_expect_of_a_tuned_threshold(recall, precision, ending):
+    report = reportgen.evaluate(data=decided(*USUAL), threshold="max:f1", positive_name="ill")
+    assert len(said(report, "chosen_on_this_data")) == 1
+    lead = report.document.lead
+    for key, (value, expected) in (("recall", recall), ("precision", precision)):
+        lead.metrics[key] = Estimate(value, None, None, expected=expected)
+    text = on_new_rows(lead, Words.of(report.document))
+    assert text == f"The threshold was tuned on these cases{ending}"

@@ -167,6 +167,8 @@ CHANCE = "(which may be chance)"
          "At their own thresholds, 0.6 against 0.5, it catches 100 more positives and raises 100"
          " fewer false alarms. If it flagged as many as the baseline, it would catch 100 more"
          " positives."),
+        ((712, 203), {"downsampled": "0=0.3"},
+         f"It catches 12 more positives and raises 10 more false alarms {CHANCE}."),
         ((699, 201), {},
          f"It catches 1 fewer positive {CHANCE} and raises 1 more false alarm {CHANCE}. If it"
          f" flagged as many as the baseline, it would catch 1 fewer positive {CHANCE}."),

@@ -67,6 +67,7 @@ def test_the_verdict_between_two_models(new, options, outcome, metric, text):
     [
         ("recall>=0.65", (500, 20), {"precision": "better", "recall": "worse"}),
         ("recall>=0.65", (650, 20), {"precision": "better"}),
+        ("flagged_rate<=0.5", (900, 100), {"recall": "better"}),
         ("flagged_rate<=0.5", (900, 300), {"recall": "better", "flagged_rate": "worse"}),
     ],
 )

@@ -38,7 +38,7 @@ def class_figures(model):
 
 def bin_figures(cell, model):
     """The reliability diagram's bins as (the population's rate between the edges, low, high)."""
-    bins, design = model.probabilities.summary().quantile, model.rows.design
+    bins, design = model.probabilities.summary(model.steps).quantile, model.rows.design
     order = np.argsort(model.ranking.scores)
     reached = np.cumsum(design.weighted(np.ones(design.rows), slice(None))[order])
     last = np.searchsorted(reached, np.cumsum(bins.weight)[:-1] * (1 - 1e-9))

@@ -1,0 +1,30 @@
+"""What a threshold that was tuned on the reported rows will do on new ones."""
+
+from reportgen import formats
+from reportgen.document import Result
+from reportgen.words import Words
+
+
+def _about(share: float) -> str:
+    return f"about {share:.0%}" if 0.1 <= share <= 0.97 else f"about {formats.percent(share)}"
+
+
+def on_new_rows(result: Result, words: Words) -> str:
+    start = f"The threshold was tuned on these {words.unit}"
+    recall, precision = result.metrics["recall"], result.metrics["precision"]
+    if recall.expected is None:
+        return f"{start}, so expect it to do a little worse on new ones."
+    # Half a point shows in a whole percent, and so does a fiftieth of a small rate.
+    if not any(
+        each.value - each.expected > min(0.005, each.value / 50)
+        for each in (recall, precision)
+        if each.value is not None and each.expected is not None
+    ):
+        return f"{start}, but that hardly flatters it: expect much the same on new ones."
+    text = (
+        f"{start}, which flatters it. On new ones, expect it to catch {_about(recall.expected)}"
+        f" of those that {words.verb} {words.positive}"
+    )
+    if precision.expected is None:
+        return f"{text}."
+    return f"{text}, and {_about(precision.expected)} of its flags to be right."
