@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from helpers import DATA, many_classes, sample
+from made import grouped
 from pypdf import PdfReader
 from statsmodels.stats.proportion import confint_proportions_2indep
 
@@ -178,3 +179,12 @@ def test_reports_that_cannot_be_compared(cli, reports):
     assert "classes" in cli("compare good.json many.json -o c.md").err
     assert not Path("c.md").exists()
     assert cli("compare many.json many.json -o c.html -o c.md").code == 0
+
+
+def test_among_many_segments_those_that_got_worse_are_shown(cli):
+    usual = {f"s{k}": (38, 2, 2, 38) for k in range(120)}
+    for name, cells in (("old", (29, 1, 1, 29)), ("new", (1, 29, 29, 1))):
+        reportgen.evaluate(data=grouped(**usual, zeta=cells), by="g").save(f"{name}.json")
+    done = cli("compare old.json new.json -o c.html -o -")
+    assert done.out.count("| g: ") == 100 and "| g: zeta | 0.967 | 0.033 | worse |" in done.out
+    assert "zeta</bdi></th>" in Path("c.html").read_text("utf-8")

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from reportgen import limits
 from reportgen.document import Check, Evaluation, Notice, Result
+from reportgen.releases.compare import Pair
+
+MOST_PAIRS = 100
 
 
 class Divided(NamedTuple):
@@ -29,3 +32,13 @@ def divided(evaluation: Evaluation, whole: Result, column: str) -> Divided:
         [each for each in results if id(each) not in left_out],
         [each for each in results if id(each) in left_out],
     )
+
+
+def pairs_shown(pairs: list[Pair]) -> list[Pair]:
+    """For two releases: the segments that got worse in any way, then the largest."""
+
+    def rank(pair: Pair) -> tuple[bool, int]:
+        return all(each.verdict != "worse" for each in pair.metrics.values()), -pair.new.rows
+
+    kept = set(map(id, sorted(pairs, key=rank)[:MOST_PAIRS]))
+    return [pair for pair in pairs if id(pair) in kept]

@@ -213,7 +213,7 @@ def test_a_segment_past_the_forty_largest_is_named_and_shown(visit):
         assert "misses most where g is “dead”" in page.inner_text("#segments-section .finding")
     names = page.locator(".by-segment tbody th").all_text_contents()
     assert "dead" in names and len(names) == 41
-    assert page.inner_text("#segments-section summary") == "21 smaller segments"
+    assert page.inner_text("#segments-section summary") == "21 more segments"
 
 
 def test_a_rate_is_recovered_from_wilsons_interval_and_tested_like_fisher():
