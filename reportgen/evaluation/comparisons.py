@@ -27,6 +27,8 @@ def compare_binary(
         auc_label = label if key == "roc_auc" else None
         if key == "roc_auc":
             separation = _separation(new, old)
+        if key == "average_precision":
+            new, old = model.curve.for_pairing(new), baseline.curve.for_pairing(old)
         metrics[key] = statistic_difference(new, old, METRICS[key], design, auc_label, separation)
     auc = metrics["roc_auc"]
     value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))

@@ -225,6 +225,19 @@ class Curve:
         rates = float(self.tp[corner] / self.positives), float(self.fp[corner] / self.negatives)
         return ranking_intervals.ks_bounds(ks, rates, self._sizes, critical)
 
+    def for_pairing(self, average: Statistic | None) -> Statistic | None:
+        """Average precision with the influence that heavy negatives really have.
+
+        Precision is convex in the weight flagged, F. Leaving out a negative of weight w so moves it
+        F / (F - w) times as far as its derivative says. Halfway through the positives P, F - w is
+        about P / 2 over the precision. Only the weight beyond a positive's is allowed for here.
+        """
+        if average is None or self.ranking.design.simple:
+            return average
+        heavier = max(0.0, self._row_weights[0] - self._row_weights[1])
+        factor = 1 + min(1.0, 2 * heavier * average.value / self.positives)
+        return replace(average, influence=lambda rows: factor * average.influence(rows))
+
     def _precision_bounds(self, average: Statistic) -> intervals.Bounds:
         design = self.ranking.design
         if not design.simple and self._sizes[0] < MANY_POSITIVES:
