@@ -71,9 +71,8 @@ def warn_if_partial(evaluation: Evaluation, product: str) -> None:
 
 
 def render(evaluation: Evaluation, ending: str, painter: Painter, overrides: Path | None) -> bytes:
-    if ending in (".json", ".md"):
-        warn_if_partial(evaluation, f"The {ending} file")
     if ending == ".json":
+        warn_if_partial(evaluation, "The JSON")
         return to_json(evaluation)
     if ending == ".xml":
         from reportgen.findings.gate_text import as_junit
@@ -81,13 +80,13 @@ def render(evaluation: Evaluation, ending: str, painter: Painter, overrides: Pat
         if evaluation.gate is None:
             raise SettingsError("JUnit XML holds the gate's verdicts: add --require or --no-worse.")
         return as_junit(evaluation.gate)
+    from reportgen.render.trimming import trimmed
+
+    evaluation = trimmed(evaluation, paper=ending == ".pdf")
     if ending == ".md":
         from reportgen.render.markdown import report_markdown
 
         return report_markdown(evaluation, overrides).encode()
-    from reportgen.render.trimming import trimmed
-
-    evaluation = trimmed(evaluation, paper=ending == ".pdf")
     if ending == ".pdf":
         from reportgen.render.pdf import report_pdf
 

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from helpers import cells, many_classes, sample
+from made import sourced
 from scipy.special import logit
 
 import reportgen
@@ -205,3 +206,32 @@ def test_no_segment_is_under_the_least_size(small, stored, left_over):
     assert {each.segment["g"]: each.rows for each in results} == {"a": 50} | stored
     assert report.document.segmentations[0].left_over == left_over
     assert ("too few to show, even together" in report.to_html()) == bool(left_over)
+
+
+def test_all_the_folds_together_do_not_give_one_folds_amount_back():
+    missed = {"Fold1": 1, "Fold2": 4, "Fold3": 4}
+    rows = sourced({name: (9, 9, count, 9) for name, count in missed.items()})
+    report = reportgen.evaluate(data=rows, split="split", amount=np.arange(len(rows)) + 1.5)
+    found = {each.split: each.amounts for each in report.document.results}
+    assert [name for name, each in found.items() if each.cells.fn is None] == ["all folds", "Fold1"]
+    assert found["all folds"].caught.value is None and found["all folds"].cells.fp
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_source_of_one_or_two_rows_has_no_mean_score(tmp_path, size):
+    split = ["val"] * size + ["test"] * (100 - size)
+    label, scores = many_classes(0, rows=100)
+    for report in (
+        reportgen.evaluate(data=sample(0, 100), score=["score", "other"], split=split),
+        reportgen.evaluate(label, scores, split=split),
+    ):
+        tiny = report.document.result(report.document.lead.model, "val")
+        assert tiny.calibration is None and not {"brier", "log_loss", "ece"} & tiny.metrics.keys()
+        report.save(tmp_path / "r.html")
+        assert reportgen.load(tmp_path / "r.html").document.splits == ["val", "test"]
+
+
+def test_a_report_with_no_cut_left_for_its_decision_curve_loads(tmp_path):
+    options = {"weight": [1.1, 2.3, 0.7, 1.9], "threshold": 0.9995}
+    reportgen.evaluate([1, 1, 0, 0], [1, 0.001, 0.999, 0], **options).save(tmp_path / "r.json")
+    assert reportgen.load(tmp_path / "r.json").document.lead.decision_curve.probability == []

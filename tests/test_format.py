@@ -173,6 +173,12 @@ def test_a_report_in_format_1_gains_what_follows_from_its_figures(cli):
     assert report.gate.explanation.endswith("because no rule limits its loss in F1.")
 
 
+def test_a_report_in_format_1_that_training_data_led_says_so(tmp_path):
+    text = (SAVED / "format-1/compared.json").read_text("utf-8")
+    (tmp_path / "r.json").write_text(text.replace("holdout", "Training set"), "utf-8")
+    assert reportgen.load(tmp_path / "r.json").notices[0].code == "training_data"
+
+
 def test_a_fault_of_ours_is_neither_a_failed_check_nor_a_damaged_report(cli, monkeypatch):
     monkeypatch.setattr(sentences, "outcome", lambda _: 1 / 0)
     Path("ours").mkdir()

@@ -80,8 +80,8 @@ def test_any_section_alone_can_be_opened_and_exported_again(full, many, tmp_path
         report.save(path := tmp_path / f"{number}.html", sections=section)
         loaded = reportgen.load(path)
         assert loaded.to_html() == path.read_text("utf-8")
-        with pytest.warns(reportgen.ReportgenWarning, match="whole record"):
-            assert "Accuracy" in loaded.to_markdown()
+        markdown = loaded.to_markdown()
+        assert "Accuracy" in markdown and ("Zeeland" not in markdown or section == "segments")
         page = visit(path)
         if page.locator("#slider").count():
             page.press("#slider", "ArrowRight")

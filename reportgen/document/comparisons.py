@@ -74,5 +74,5 @@ class Segmentation(Struct):
     ordered: bool
     gaps: list[Gap]
     left_over: int = 0
-    # False where the pool may hold groups of --min-group rows or more.
-    complete: bool = True
+    # Why some group of --min-group rows or more has no result of its own, if any may lack one.
+    hidden: str | None = None

@@ -16,7 +16,7 @@ ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
 # What --sections can take out of a page or a PDF.
 Part = Literal[
     "models", "sources", "segments", "classes", "one_vs_rest", "confidence", "sweep", "histogram",
-    "candidates", "value", "deciles", "calibration", "notes", "provenance", "findings",
+    "candidates", "value", "deciles", "calibration", "notes", "provenance", "findings", "payoff",
 ]  # fmt: skip
 
 

@@ -51,3 +51,12 @@ def _withheld(amount: Floats, codes: Ints, design: Design) -> Flags:
         few[:] = False  # prices, say, which many rows share
     few |= few[OTHER_CELL_OF_CLASS]
     return few
+
+
+def withhold_as(total: Amounts, parts: list[Amounts]) -> None:
+    """A total of several tables would give back what one of them withholds."""
+    for cell in ("tp", "fp", "fn", "tn"):
+        if any(getattr(part.cells, cell) is None for part in parts):
+            setattr(total.cells, cell, None)
+    if total.cells and total.cells.tp is None:
+        total.caught = Estimate(None, None, None, WITHHELD)

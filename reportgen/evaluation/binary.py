@@ -16,7 +16,7 @@ from reportgen.stats.catalogue import AT_THRESHOLD, PAYOFF, PREVALENCE, RESTATED
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curve import Curve, gini
 from reportgen.stats.design import Design, Moments, Statistic
-from reportgen.stats.disclosure import Steps
+from reportgen.stats.disclosure import FEWEST_IN_A_SUM, Steps
 from reportgen.stats.goals import USUAL_LIMITS, Goal
 from reportgen.stats.histogram import make_histogram
 from reportgen.stats.holding import Limits, end_of
@@ -79,7 +79,9 @@ class Binary:
     @cached_property
     def probabilities(self) -> Probabilities | None:
         scale = None if self.terms.rule.lower_is_positive else SCALES.get(self.model.kind)
-        return Probabilities(self.ranking, scale) if scale else None
+        # The means and losses of so few rows would be their scores.
+        has_enough = self.rows.design.cases >= FEWEST_IN_A_SUM
+        return Probabilities(self.ranking, scale) if scale and has_enough else None
 
     def flags(self, threshold: float | None) -> Flags:
         return self.ranking.rule.flags(self.ranking.scores, 0.5 if threshold is None else threshold)

@@ -15,7 +15,7 @@ from reportgen.stats.catalogue import METRICS
 from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
 from reportgen.stats.design import Moments, Statistic
-from reportgen.stats.disclosure import Steps
+from reportgen.stats.disclosure import FEWEST_IN_A_SUM, Steps
 from reportgen.stats.goals import Goal
 from reportgen.stats.influence_intervals import influence_estimate
 from reportgen.stats.optima import best_corner
@@ -57,7 +57,8 @@ class Multiclass:
             of_actual = model.values[np.arange(design.rows), self.label]
             for key, hits in multiclass.top_hits(self.label, model.values, of_actual).items():
                 self.hits[key], self.statistics[key] = hits, multiclass.rate(hits, design, weights)
-            if model.kind == "probability":
+            # The log loss of so few rows would be their scores.
+            if model.kind == "probability" and design.cases >= FEWEST_IN_A_SUM:
                 self.statistics["log_loss"] = multiclass.log_loss(
                     model.values, of_actual, design, weights
                 )

@@ -17,12 +17,14 @@ from reportgen.document import (
 )
 from reportgen.errors import SettingsError
 from reportgen.evaluation import sources
+from reportgen.evaluation.amounts import withhold_as
 from reportgen.evaluation.binary import Binary, Terms
 from reportgen.evaluation.class_order import shuffled_classes
 from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
 from reportgen.evaluation.multiclass import Multiclass
 from reportgen.evaluation.segments import Group, groups, largest_gaps
 from reportgen.evaluation.thresholds import Thresholds
+from reportgen.findings.sources import ALL_FOLDS
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
 from reportgen.presentation import recorded_settings, timestamp
 from reportgen.settings import Settings, flag
@@ -104,6 +106,10 @@ class Run:
         )
         if reference := tune_on or named.reference:
             evaluation.shifts = sources.shifts(evaluation, reference, self.rankings)
+        for name in names if ALL_FOLDS in splits else ():
+            total, *parts = (evaluation.result(name, s).amounts for s in (ALL_FOLDS, *named.folds))
+            if total:
+                withhold_as(total, [part for part in parts if part])
         self.units = sets[0][primary].design.units
         return evaluation
 
@@ -163,12 +169,15 @@ class Run:
                 result.segment, result.pooled = {grouping.column: group.name}, group.pooled
             return found
 
-        by_group = list(each(segment, groups(grouping, rows.design, self.settings.min_group)))
+        stored, hidden = groups(grouping, rows.design, self.settings.min_group)
+        by_group = list(each(segment, stored))
         for at, model in enumerate(rows.models):
             results = [found[at] for found in by_group]
             left_over = rows.design.source_rows - sum(result.rows for result in results)
             gaps = largest_gaps(results, self.settings.level)
             self.results += results
             self.segmentations.append(
-                Segmentation(model.name, split, grouping.column, grouping.ordered, gaps, left_over)
+                Segmentation(
+                    model.name, split, grouping.column, grouping.ordered, gaps, left_over, hidden
+                )
             )

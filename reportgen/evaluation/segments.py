@@ -13,7 +13,7 @@ from reportgen.inputs.predictions import Grouping
 from reportgen.stats.arrays import Flags, Ints, members
 from reportgen.stats.design import Design
 from reportgen.stats.differences import unpaired_difference
-from reportgen.words import POOLED, segment_name
+from reportgen.words import POOLED, plural, segment_name
 
 GAP_METRICS = ("flagged_rate", "recall", "fpr")
 
@@ -25,8 +25,11 @@ class Group:
     pooled: int | None = None
 
 
-def groups(grouping: Grouping, design: Design, min_group: int) -> list[Group]:
-    """The groups that are large enough, then the pool of the others if it is, then the blanks."""
+def groups(grouping: Grouping, design: Design, min_group: int) -> tuple[list[Group], str | None]:
+    """The groups that are large enough, then the pool of the others if it is, then the blanks.
+
+    With them comes why any group of `min_group` rows is not among them.
+    """
     codes = grouping.codes.astype(np.int32) + 1
     names = [None, *grouping.names]
     sizes = np.bincount(codes, design.count, len(names))
@@ -46,7 +49,13 @@ def groups(grouping: Grouping, design: Design, min_group: int) -> list[Group]:
     found = [Group(names[at], rows) for at, rows in zip(kept, parts, strict=True)]
     if len(pool) and _large_enough(np.zeros(len(pool), int), 1, design.take(pool), min_group)[0]:
         found.insert(len(large), Group(POOLED, pool, int(np.count_nonzero(sizes)) - len(kept)))
-    return found
+    if not (hidden := np.count_nonzero((sizes >= min_group) & ~enough)):
+        return found, None
+    return found, (
+        f"not judged: {plural(int(hidden), 'large group')} whose rows are all one cluster's."
+        " To name"
+        " and judge such groups, build with --min-group 1"
+    )
 
 
 def _large_enough(codes: Ints, size: int, design: Design, min_group: int) -> Flags:

@@ -59,14 +59,18 @@ class Gatekeeper:
         if "fail" in outcomes:
             gate.outcome = "fail"
         gate.against_baseline = against.text if against else None
-        gate.explanation = explanation(gate, against, True) or explanation(
-            gate, evaluation.verdict if len(evaluation.models) > 1 else None, against is None
+        between = evaluation.verdict if len(evaluation.models) > 1 else None
+        source = matching.judged_source(evaluation) if against else evaluation.primary
+        gate.explanation = explanation(gate, against, source, True) or explanation(
+            gate, between, evaluation.primary, against is None
         )
         return gate
 
 
-def explanation(gate: Gate, verdict: OverallVerdict | None, same_baseline: bool) -> str | None:
-    """Why the gate passes a model that this verdict calls worse.
+def explanation(
+    gate: Gate, verdict: OverallVerdict | None, split: str | None, same_baseline: bool
+) -> str | None:
+    """Why the gate passes a model that this verdict calls worse on the source `split`.
 
     `same_baseline` says whether --no-worse rules looked at the verdict's baseline.
     """
@@ -76,7 +80,9 @@ def explanation(gate: Gate, verdict: OverallVerdict | None, same_baseline: bool)
     held = [
         check
         for check in gate.checks
-        if same_baseline and check.baseline and check.model == verdict.model
+        if same_baseline
+        and check.baseline
+        and (check.model, check.split, check.segment) == (verdict.model, split, None)
     ]
     if unheld := [key for key in worse if all(check.metric != key for check in held)]:
         reason = f"no rule limits its loss in {joined([METRICS[key].in_text for key in unheld])}"
@@ -145,6 +151,11 @@ class Application:
         return checks.no_worse(rule, whole, old, comparison.metrics[rule.metric.key])
 
     def _unpaired(self) -> SettingsError:
+        if len(self.evaluation.models) > 1 and self.whole.model == self.evaluation.models[0].name:
+            return self.rule.error(
+                f"{quoted(self.whole.model)} is the baseline itself. Name a challenger with"
+                " [model=NAME], or add --baseline REPORT."
+            )
         what = "the segments of " * ("by" in self.rule.scope) + checks.subject(self.whole)
         return self.rule.error(
             f"there is no paired baseline for {what}. Add --baseline REPORT or, for a whole source,"
@@ -215,17 +226,25 @@ class Application:
 
     def _left_open(self, found: Coverage, column: str) -> list[Check]:
         """An inconclusive check for whatever should have been judged, and could not be."""
-        whole, reasons = self.whole, {}
-        for old in found.vanished:
-            place = f"{column} = {segment_name(old)}"
-            reasons[place] = (old.segment, f"vanished: it had {plural(old.rows, 'row')}")
-        pools = [s for s in self.evaluation.segmentations if not s.complete]
-        if any((s.model, s.split, s.column) == (whole.model, whole.split, column) for s in pools):
-            reasons[f"the pool of {column}"] = (None, "it may hide large groups: build again")
+        whole = self.whole
+        reasons = [
+            (
+                f"{column} = {segment_name(old)}",
+                old.segment,
+                f"vanished: it had {plural(old.rows, 'row')}",
+            )
+            for old in found.vanished
+        ]
+        reasons += [
+            (f"by {column}", None, each.hidden)
+            for each in self.evaluation.segmentations
+            if each.hidden
+            and (each.model, each.split, each.column) == (whole.model, whole.split, column)
+        ]
         if not reasons and all(each.check.segment == {column: POOLED} for each in found.judged):
-            reasons[f"by {column}"] = (None, "no segment could be judged")
+            reasons.append((f"by {column}", None, "no segment could be judged"))
         made = []
-        for place, (segment, reason) in reasons.items():
+        for place, segment, reason in reasons:
             made.append(check := checks.make_check(self.rule, whole, reason, "inconclusive"))
             check.subject, check.segment = f"{check.subject}, {place}", segment
         return made
@@ -238,7 +257,7 @@ class Application:
         parts = [
             f"{plural(size, 'row')} in {what}"
             for size, what in (
-                (found.small_rows, "groups too small to judge on their own"),
+                (found.small_rows, "groups that can't be judged on their own"),
                 (rows[0], f"{some_of(names(found.lacking))}, where a class is absent"),
                 (rows[1], f"{plural(len(found.new), 'new segment')}, {some_of(names(found.new))}"),
             )

@@ -95,8 +95,14 @@ def old_column(column: str, old: Evaluation) -> str | None:
 
 def pair_segments(old: list[Result], new: list[Result]) -> SegmentPairs:
     """For one column's segments in two reports."""
+    # A cell that says "(blank)" is not a blank one.
     before, after = (
-        {plain(segment_name(each)): each for each in side if not each.pooled} for side in (old, new)
+        {
+            (None in (r.segment or {}).values(), plain(segment_name(r))): r
+            for r in side
+            if not r.pooled
+        }
+        for side in (old, new)
     )
     return SegmentPairs(
         [(before[name], result) for name, result in after.items() if name in before],

@@ -41,7 +41,11 @@ def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) 
     """`earlier` are those that needed the rows. `units` counts the primary source's independent
     rows or clusters."""
     lead = evaluation.lead
-    notices = [*earlier, *_about_the_sample(evaluation, units)]
+    notices = [
+        *earlier,
+        *about_the_primary_source(evaluation),
+        *_about_the_sample(evaluation, units),
+    ]
     if lead.counts:
         notices += _about_the_classes(evaluation, lead, lead.counts, units)
     for model in evaluation.models:
@@ -85,7 +89,8 @@ def _ranked(notices: list[Notice], evaluation: Evaluation) -> list[Notice]:
     return sorted(notices, key=rank)
 
 
-def _about_the_sample(evaluation: Evaluation, units: float) -> Iterator[Notice]:
+def about_the_primary_source(evaluation: Evaluation) -> Iterator[Notice]:
+    """Where it can't stand for new data."""
     sources, primary = Sources.of(evaluation), evaluation.primary
     if sources.is_training(primary):
         yield Notice(
@@ -98,6 +103,9 @@ def _about_the_sample(evaluation: Evaluation, units: float) -> Iterator[Notice]:
             "one_fold",
             f"These figures are for {named(primary)} alone, one of {len(sources.folds)} folds.",
         )
+
+
+def _about_the_sample(evaluation: Evaluation, units: float) -> Iterator[Notice]:
     clustered = evaluation.sampling.clustered
     if units < FEW_CASES and (clustered or evaluation.multiclass):
         size = plural(units, "cluster" if clustered else "row")

@@ -9,7 +9,7 @@ from reportgen import options
 from reportgen.document import Estimate, Evaluation, Part, Result
 from reportgen.errors import SettingsError, listed, quoted, suggestion
 from reportgen.findings.matching import judged_source
-from reportgen.stats.catalogue import Metric, find_metric
+from reportgen.stats.catalogue import PAYOFF, Metric, find_metric
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
@@ -71,6 +71,8 @@ class Rule:
             "source", evaluation, [s for s in evaluation.splits if s is not None], []
         )
         splits: list[str | None] = [*sources] or [judged_source(evaluation)]
+        if self.metric is PAYOFF:
+            evaluation.need("payoff")
         models = self._named("model", evaluation, names, usual)
         return [evaluation.result(model, split) for model in models for split in splits]
 

@@ -1,5 +1,6 @@
 """What a data source's name says that it is, and so which source may lead."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -15,7 +16,7 @@ class Stage(IntEnum):
     """In the order of a model's life."""
 
     TRAINING = 0
-    # What a scorecard was fitted on, but what a language model is tuned on.
+    # What a scorecard was fitted on, but what a language model is tuned on; and other vague names.
     DEVELOPMENT = 1
     CROSS_VALIDATION = 2
     VALIDATION = 3
@@ -25,26 +26,29 @@ class Stage(IntEnum):
 
 
 # Over a name's words. The first that fits decides, so "train oof" is not training data.
-PATTERNS = (
-    (Stage.UNKNOWN, r"(not|non|no|post|after|out of) (train\w*|in ?sample)"),
-    (Stage.CROSS_VALIDATION, r"oof|out of fold|all folds"),
-    (
-        Stage.TRAINING,
-        r"([xyd]|pre|re)?train(ing|ed)?(set|data|val|valid|split|sample)?s?|trn|tr|trng"
-        r"|fit(ted|ting)?|learn(ing)?|analysis|in ?sample|ins|build|estimation|resubstitution"
-        r"|entrenamiento|entrainement|apprentissage|treino|treinamento|addestramento"
-        r"|trainingsdaten|обуч\w*|\w*(训练|訓練|学習|학습)\w*",
+OVERRIDING = {
+    Stage.UNKNOWN: r"(not|non|no|post|after|out of) (train\w*|in ?sample)",
+    Stage.CROSS_VALIDATION: r"oof|out of fold|all folds",
+}
+# Of these, the one that comes first in the name decides, as in "test, trained on v2".
+PLAIN = {
+    Stage.TRAINING: (
+        r"([xyd]|pre|re)?train(ing)?(set|data|val|valid|split|sample)?s?|trn|trng|in ?sample"
+        r"|resubstitution|entrenamiento|entrainement|apprentissage|treino|treinamento"
+        r"|addestramento|trainingsdaten|обуч\w*|\w*(训练|訓練|学習|학습)\w*"
     ),
-    (Stage.HOLDOUT, r"h[oe]ld ?out"),
-    (Stage.TEST, r"[xyd]?test(ing)?(set|data)?|tst"),
-    (Stage.CROSS_VALIDATION, r"cv|cross ?validation"),
-    (Stage.VALIDATION, r"val|valid|validation|validate"),
-    (Stage.DEVELOPMENT, r"dev(elopment)?"),
-)
-FOLD = r"k? ?folds?|resample|bootstrap"
-NUMBERED_FOLD = rf"({FOLD}|cv|split|k) \d+|\d+ fold"
+    Stage.HOLDOUT: r"h[oe]ld ?out",
+    Stage.TEST: r"[xyd]?test(ing)?(set|data)?|tst",
+    Stage.CROSS_VALIDATION: r"cv|cross ?validation",
+    Stage.VALIDATION: r"val|valid|validation|validate",
+}
+# These may mean training data or something else, so they count only where no other word does.
+VAGUE = r"dev(elopment)?|trained|tr|fit(ted|ting)?|learn(ing)?|analysis|ins|build|estimation"
+FOLD = r"(k|n|cv)? ?folds?(id|idx|index|no|num|number)?|resample|bootstrap"
+NUMBERED_FOLD = rf"({FOLD}|cv|split|k) \d+|\d+ fold|fold ?([a-z]|[ivx]+)"
+FOLD_COLUMN = rf"{FOLD}|cv|cross validation"
 # Columns in which 1, 2, 3 can hardly be anything but folds.
-PARTITION = r"cv|k|splits?|partition|cross validation"
+PARTITION = r"k|splits?|partition"
 
 
 def _words(name: str) -> str:
@@ -54,18 +58,27 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
 
 
+def _place(pattern: str, name: str) -> float:
+    """Where in a name's words the pattern first fits; infinite if nowhere."""
+    found = (re.search(rf"\b({pattern})\b", _words(each)) for each in (name, name.lower()))
+    return min((each.start() for each in found if each), default=math.inf)
+
+
 def _says(pattern: str, name: str) -> bool:
-    return any(re.search(rf"\b({pattern})\b", _words(each)) for each in (name, name.lower()))
+    return _place(pattern, name) < math.inf
 
 
 def _stage(name: str) -> Stage:
-    return next((stage for stage, pattern in PATTERNS if _says(pattern, name)), Stage.UNKNOWN)
+    said = [stage for stage, pattern in OVERRIDING.items() if _says(pattern, name)]
+    places = {stage: _place(pattern, name) for stage, pattern in PLAIN.items()}
+    said += sorted((stage for stage in PLAIN if places[stage] < math.inf), key=places.__getitem__)
+    return said[0] if said else Stage.DEVELOPMENT if _says(VAGUE, name) else Stage.UNKNOWN
 
 
 def natural(name: str) -> list[tuple[float, str]]:
     """A key that sorts "fold 2" before "fold 10"."""
     parts = re.findall(r"(\d+(?:\.\d+)?)|(\D+)", name.casefold())
-    return [(float(number), "") if number else (float("inf"), text) for number, text in parts]
+    return [(float(number), "") if number else (math.inf, text) for number, text in parts]
 
 
 class Sources:
@@ -95,15 +108,33 @@ class Sources:
         held_out = [n for n in self.sizes if self.stages[n] != Stage.TRAINING and n != ALL_FOLDS]
         unknown = [name for name in held_out if self.stages[name] is Stage.UNKNOWN]
         found = [name for name in held_out if _says(NUMBERED_FOLD, name)]
-        if len(found) < 2 and _says(FOLD, self.column):
+        if len(found) < 2:
+            found = self._counted_up(held_out)
+        if len(found) < 2 and _says(FOLD_COLUMN, self.column):
             found = unknown
-        numbered = [name for name in unknown if re.fullmatch(r"\d\d?(\.0)?", name)]
-        if len(found) < 2 and len(numbered) > 2 and min(map(float, numbered)) <= 1:
-            sizes = [self.sizes[name] for name in numbered]
-            found = (
-                numbered if _says(PARTITION, self.column) or max(sizes) < 1.1 * min(sizes) else []
-            )
         return found if len(found) > 1 else []
+
+    def _counted_up(self, names: list[str]) -> list[str]:
+        """Three or more names that differ only in a number from 0 or 1 on, as val_0 to val_4 do.
+
+        They may as well be months or sites. So they must be named as held out or, if they are bare
+        numbers, be in a column of partitions or about equally large.
+        """
+        stems: dict[str, dict[str, int]] = {}
+        for name in names:
+            if found := re.fullmatch(r"(\D*)(\d\d?)(\.0)?", name):
+                stems.setdefault(found[1], {})[name] = int(found[2])
+        for stem, numbers in stems.items():
+            sizes = [self.sizes[name] for name in numbers]
+            is_likely = _says(PARTITION, self.column) or max(sizes) < 1.1 * min(sizes)
+            is_held_out = _stage(stem) is not Stage.UNKNOWN
+            if (
+                len(numbers) > 2
+                and min(numbers.values()) <= 1
+                and (is_held_out if stem else is_likely)
+            ):
+                return list(numbers)
+        return []
 
     @property
     def folds_repeat(self) -> bool:
@@ -114,8 +145,10 @@ class Sources:
         return sorted(self.sizes, key=lambda name: (self.stages[name], natural(name)))
 
     def _latest_or_largest(self, names: list[str], first: Stage, last: Stage) -> str | None:
-        staged = [name for name in names if first <= self.stages[name] <= last]
-        return staged[-1] if staged else max(names, key=self.sizes.__getitem__, default=None)
+        def rank(name: str) -> tuple[int, float]:
+            return self.stages[name] if first <= self.stages[name] <= last else -1, self.sizes[name]
+
+        return max(names, key=rank, default=None)
 
     @property
     def primary(self) -> str | None:

@@ -24,6 +24,7 @@ SHOWN_IN: dict[Part, tuple[str, ...]] = {
     "histogram": (*MOVABLE, "calibration"),
     "candidates": ("thresholds",),
     "value": ("value",),
+    "payoff": ("value", "summary", "thresholds", "models", "results"),
     "deciles": ("gains",),
     "calibration": ("calibration",),
     "notes": ("notes",),
@@ -63,7 +64,7 @@ WITHHELD = "not in this file"
 
 
 def trimmed(report: Evaluation, paper: bool) -> Evaluation:
-    """What a page or a PDF both shows and holds. `omitted` lists what was really taken out."""
+    """What a page, a PDF or the Markdown both shows and holds. `omitted` lists what was really taken out."""
     if not report.presentation.sections and not report.omitted:
         return report
     sections = set(chosen_sections(report)) - (set() if paper else {"results"})
@@ -96,6 +97,8 @@ def trimmed(report: Evaluation, paper: bool) -> Evaluation:
         copy.notices = copy.notices[:TOP]  # the others are printed under About
     if report.multiclass and "classes" in out:
         copy.class_summary = class_summary(report)
+    if "payoff" in out:
+        copy.payoff = None
     if "notes" in out:
         copy.presentation = replace(copy.presentation, notes=None)
     if "provenance" in out:
@@ -121,11 +124,13 @@ def _lost(part: Part, before: Evaluation, after: Evaluation) -> bool:
     if part in FIELDS:
         results = [*before.results, *(lead.one_vs_rest or ())]
         return any(getattr(r, name) is not None for r in results for name in FIELDS[part])
-    return part != "notes" or bool(before.presentation.notes)
+    return bool({"notes": before.presentation.notes, "payoff": before.payoff}.get(part, True))
 
 
 def _result(result: Result, out: set[Part]) -> Result:
     copy = replace(result, **{name: None for part in out for name in FIELDS.get(part, ())})
+    if "payoff" in out:
+        copy.metrics = {key: each for key, each in copy.metrics.items() if key != "payoff"}
     if copy.one_vs_rest:
         copy.one_vs_rest = [_result(each, out) for each in copy.one_vs_rest]
     if copy.amounts and "value" in out:

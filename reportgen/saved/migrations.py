@@ -8,7 +8,9 @@ from typing import Any
 import msgspec
 
 from reportgen.document import FORMAT, Aim, Evaluation, Gate, Model
+from reportgen.findings.checks import subject
 from reportgen.findings.gate import explanation
+from reportgen.findings.notices import about_the_primary_source
 from reportgen.findings.verdict import between_models
 from reportgen.saved.validation import validate_figures
 from reportgen.stats.goals import parse_goal
@@ -45,7 +47,9 @@ def from_format_1(saved: dict[str, Any]) -> Evaluation:
     for each in report.segmentations:
         results = report.segments(each.model, each.split, each.column)
         named = sum(not r.pooled and r.segment != {each.column: None} for r in results)
-        each.complete = named < NAMED_GROUPS or not any(result.pooled for result in results)
+        if named >= NAMED_GROUPS and any(result.pooled for result in results):
+            each.hidden = "not judged: its pool may hold large groups. Build the report again"
+    report.notices[:0] = about_the_primary_source(report)
     report.verdict = between_models(report, report.gated_metrics)
     if report.gate is not None:
         _explain(report.gate, report)
@@ -74,10 +78,15 @@ def _describe(model: Model, report: Evaluation) -> None:
 
 
 def _explain(gate: Gate, report: Evaluation) -> None:
-    """A check had its model only in words, at the start of its subject."""
+    """A check had its model, source and segment only in words, as its subject."""
     for check in gate.checks:
-        fitting = (each.name for each in report.models if check.subject.startswith(each.name))
-        check.model = max(fitting, key=len, default=None)
-        if check.rule.startswith("no worse: ") and not gate.against_baseline:
-            check.baseline = report.models[0].name
-    gate.explanation = explanation(gate, report.verdict, not gate.against_baseline)
+        for whole in (result for result in report.results if not result.segment):
+            own, against, _ = check.subject.partition(" against ")
+            if own == subject(whole) or own.startswith(f"{subject(whole)}, "):
+                check.model, check.split = whole.model, whole.split
+            for column in report.segment_columns:
+                if own.startswith(start := f"{subject(whole)}, {column} = "):
+                    check.segment = {column: own.removeprefix(start)}
+            if own == subject(whole) and against and not gate.against_baseline:
+                check.baseline = report.models[0].name
+    gate.explanation = explanation(gate, report.verdict, report.primary, not gate.against_baseline)

@@ -49,7 +49,8 @@ def validate_figures(report: Evaluation) -> Evaluation:
     )
     confident = {bool(each.confidence) for each in report.results if each.segment is None}
     _need(len(confident) == 1, "a result lacks its confidence")
-    kinds = {(r.model, frozenset(r.metrics)) for r in report.results if r.segment}
+    # A segment of one or two rows has no log loss.
+    kinds = {(r.model, frozenset(r.metrics) - {"log_loss"}) for r in report.results if r.segment}
     _need(len(kinds) <= len(names), "a segment lacks a metric that the others have")
     _goals(report)
     for result in report.results:
@@ -199,11 +200,12 @@ def _two_classes(report: Evaluation, result: Result, ranks: bool) -> None:
         _has(result.metrics, CALIBRATION_KEYS)
         bins = (result.calibration.quantile, result.calibration.uniform, result.calibration.upper)
         for each in filter(None, bins):
+            _need(each.predicted, "its bins are missing")
             _shares([*each.predicted, *each.observed, *filter(None, [*each.low, *each.high])])
 
 
 def _shares(values: list[float]) -> None:
-    _need(values and min(values) >= -SLACK and max(values) <= 1 + SLACK, "a rate is impossible")
+    _need(all(-SLACK <= each <= 1 + SLACK for each in values), "a rate is impossible")
 
 
 def _sweep(sweep: Sweep) -> None:

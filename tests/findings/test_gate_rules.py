@@ -189,7 +189,7 @@ def test_too_many_segments_are_refused_with_the_way_out():
         reportgen.evaluate(data=rows, by="g", min_group=2)
 
 
-SMALL = "in groups too small to judge on their own"
+SMALL = "in groups that can't be judged on their own"
 
 
 @pytest.mark.parametrize(
@@ -233,12 +233,51 @@ def test_a_rule_that_judged_no_segment_is_inconclusive(tables):
     assert gate.checks[-1].subject == "score, by g" and "Segments" in report.to_markdown()
 
 
-def test_a_pool_that_may_hide_large_groups_is_no_pass():
-    report = by_group(a=GOOD)
-    report.document.segmentations[0].complete = False
-    assert outcomes(report.check("recall>0 [by=g]"))[1:] == [
-        ("inconclusive", "score, the pool of g")
+def test_a_large_group_that_cannot_be_stored_is_no_pass():
+    rows = grouped(a=GOOD, c=POOR).assign(site=lambda r: np.where(r.g == "c", -1, r.index))
+    report = reportgen.evaluate(data=rows, by="g", cluster="site")
+    gate = report.check("recall>=0.8 [by=g]")
+    assert outcomes(gate)[1:] == [("inconclusive", "score, by g")]
+    assert "1 large group whose rows are all one cluster's" in gate.checks[1].found
+    named = reportgen.evaluate(data=rows, by="g", cluster="site", min_group=1)
+    assert named.check("recall>=0.8 [by=g]").outcome == "fail"
+
+
+def test_a_cell_that_says_blank_is_not_a_blank_one():
+    old, new = (
+        reportgen.evaluate(
+            data=pd.concat([decided(*cells, g="(blank)"), decided(*GOOD, g=None)]), by="g"
+        )
+        for cells in (GOOD, POOR)
+    )
+    gate = new.check(no_worse="recall:0.1 [by=g]", baseline=old)
+    assert [(c.outcome, c.segment["g"]) for c in gate.checks] == [
+        ("fail", "(blank)"),
+        ("pass", None),
     ]
+
+
+def test_a_margin_on_segments_or_another_source_does_not_explain_a_loss():
+    gate = by_group(a=GOOD, z=POOR).check(no_worse="recall:0.1 [by=g]", baseline=by_group(a=GOOD))
+    assert gate.explanation.endswith("no rule limits its loss in recall.")
+    old, new = (
+        reportgen.evaluate(data=sourced({"val": GOOD, "test": cells}), split="split")
+        for cells in (GOOD, POOR)
+    )
+    assert "no rule limits" in new.check(no_worse="f1:0.1 [source=val]", baseline=old).explanation
+    assert "within the margin" in new.check(no_worse="f1:0.9", baseline=old).explanation
+
+
+def test_the_baseline_cannot_be_held_against_itself():
+    with pytest.raises(reportgen.SettingsError, match='"a" is the baseline itself'):
+        compared(a=(5, 5), b=(9, 1), options={"lead": "a", "no_worse": "f1"})
+
+
+def test_a_part_that_was_left_out_is_asked_for(cli):
+    rules = {"payoff": "tp=1", "sections": "metrics"}
+    compared(a=(5, 5), b=(9, 1), options=rules).save("r.html")
+    assert '"payoff":{' not in Path("r.html").read_text("utf-8").partition('id="page-data"')[0]
+    assert "left out its payoff" in cli("check r.html --require 'payoff>0 [model=b]'").err
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import pytest
 from made import answered, compared, contest, decided, grouped, sourced
 
 import reportgen
-from reportgen.document import Difference, Drift, Estimate, Gap
+from reportgen.document import Cells, Difference, Drift, Estimate, Gap, Safe
 from reportgen.render import sentences as say
+from reportgen.render.threshold_sentences import safe_threshold
 from reportgen.render.view import View
 from reportgen.stats.catalogue import METRICS
 
@@ -349,3 +350,43 @@ def test_settings():
         "threshold: 0.3; inclusive: on; min_group: 5; payoff: tp=1.5,fp=0,fn=0,tn=0"
     )
     assert say.setting(None) == say.setting(False) == "\N{EN DASH}"
+
+
+AIM = "recall at least 80% on new people"
+JUST_MET = f"A limit that is only just met often fails later. To keep {AIM}, use 0.3, which costs"
+
+
+@pytest.mark.parametrize(
+    ("goal", "safe", "text"),
+    [
+        ("recall>=0.8", (0.3, Cells(90, 25, 10, 75)), f"{JUST_MET} 15 more false alarms."),
+        ("recall>=0.8", (0.3, Cells(84, 10, 16, 90)), f"{JUST_MET} 1 more miss."),
+        ("recall>=0.8", (0.5, Cells(85, 10, 15, 90)), f"It has enough to spare to keep {AIM}."),
+        ("recall>=0.8", (0.3, None), f"To keep {AIM}, use 0.3."),
+        ("recall>=0.8", (None, None, 1, 16),
+         f"No threshold is sure to keep {AIM}: that would take at least 16 people that were ill,"
+         " and there is 1."),
+        ("flagged_rate<=0.5", (None, None, 200, 900),
+         "No threshold is sure to keep share flagged at most 50% on new people: that would take at"
+         " least 900 people, and there are 200."),
+        ("recall>=0.8", (), f"No threshold is sure to keep {AIM}."),
+        ("recall>=0.8", None, ""),
+        ("recall.low>=0.7", (0.3, None), ""),
+        ("max:f1", None, ""),
+    ],
+)  # fmt: skip
+def test_the_safe_threshold(goal, safe, text):
+    found = ill(85, 10, 15, 90, threshold=goal)
+    found.result.safe = None if safe is None else [Safe(found.result.safe[0].goal, *safe)]
+    assert safe_threshold(found) == text
+
+
+def test_a_summary_of_many_classes_needs_no_table(tmp_path):
+    report = reportgen.evaluate(data=answered([[9, 1, 0], [0, 9, 2], [0, 0, 9]]))
+    report.save(tmp_path / "r.html", sections="summary")
+    cut = reportgen.load(tmp_path / "r.html").document
+    assert cut.lead.confusion is None
+    for sentence in (say.outcome, say.against_nothing):
+        assert sentence(View(cut, cut.lead)) == sentence(
+            View(report.document, report.document.lead)
+        )

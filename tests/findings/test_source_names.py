@@ -36,11 +36,26 @@ def test_training_data_never_leads(training):
 
 
 @pytest.mark.parametrize(
+    "other",
+    [
+        "test_build_42",
+        "analysis holdout",
+        "held out from training",
+        "test (trained on v2)",
+        "build 7",
+    ],
+)
+def test_a_word_about_training_does_not_make_a_source_training_data(other):
+    assert Sources("split", {"train": 9000, other: 10}).primary == other
+
+
+@pytest.mark.parametrize(
     ("column", "sizes", "primary", "reference"),
     [
         ("s", {"train": 9, "dev": 1}, "dev", "dev"),
         ("s", {"train": 9, "dev": 5, "oot": 1}, "oot", "dev"),
-        ("s", {"train 1": 2, "train 2": 1}, "train 1", "train 2"),
+        ("s", {"train 1": 2, "train 2": 1}, "train 1", "train 1"),
+        ("s", {"test a": 9, "test b": 1}, "test a", "test a"),
         ("s", {"validation": 9, "test_set": 2, "Hold-out": 1}, "Hold-out", "validation"),
         ("s", {"cv": 9, "valid": 2, "xTest": 1}, "xTest", "valid"),
         ("s", {"test": 9, "holdout": 1}, "holdout", "test"),
@@ -66,6 +81,16 @@ def test_the_primary_and_the_reference_source(column, sizes, primary, reference)
         ("s", {"Fold01": 9, "Fold02": 1, "holdout": 5}, ["Fold01", "Fold02"]),
         ("s", {"cv_1": 9, "cv_2": 1}, ["cv_1", "cv_2"]),
         ("s", {"fold1_train": 9, "fold1_test": 1, "fold2_test": 1}, ["fold1_test", "fold2_test"]),
+        (
+            "s",
+            {"fold_a": 9, "foldB": 1, "Fold III": 1, "folder": 1},
+            ["fold_a", "foldB", "Fold III"],
+        ),
+        ("s", {"val_0": 9, "val_1": 5, "val_2": 1, "test": 1}, ["val_0", "val_1", "val_2"]),
+        ("split", {"site 1": 9, "site 2": 9, "site 3": 9}, []),
+        ("cv", {"A": 9, "B": 1}, ["A", "B"]),
+        ("foldid", {"1": 9, "2": 1}, ["1", "2"]),
+        ("scaffold", {"A": 9, "B": 1}, []),
         ("kfold", {"A": 9, "B": 1, "test": 1}, ["A", "B"]),
         ("Partition", {"0.0": 9, "1.0": 5, "2.0": 1, "Holdout": 9}, ["0.0", "1.0", "2.0"]),
         ("part", {"1": 100, "2": 100, "3": 109}, ["1", "2", "3"]),
