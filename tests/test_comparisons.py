@@ -100,7 +100,7 @@ def test_verdicts_follow_direction_and_holms_correction():
 
 def test_equal_things_are_seldom_called_different():
     """A short run of the simulation whose long one is in docs/methods.md."""
-    shares = false_alarms.simulate(runs=40)
+    shares = false_alarms.simulate(runs=60)
     assert max(shares.values()) <= 0.15, shares
     assert np.mean(list(shares.values())) <= 0.06
 

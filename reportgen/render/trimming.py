@@ -64,7 +64,7 @@ WITHHELD = "not in this file"
 
 
 def trimmed(report: Evaluation, paper: bool) -> Evaluation:
-    """What a page, a PDF or the Markdown both shows and holds. `omitted` lists what was really taken out."""
+    """What a file both shows and holds. `omitted` lists what was really taken out."""
     if not report.presentation.sections and not report.omitted:
         return report
     sections = set(chosen_sections(report)) - (set() if paper else {"results"})
