@@ -77,5 +77,5 @@ def simulate(runs):
 
 if __name__ == "__main__":
     print("| Event | Share of runs |\n| --- | ---: |")
-    for what, share in simulate(int(sys.argv[1]) if sys.argv[1:] else 2000).items():
+    for what, share in simulate(int(sys.argv[1]) if sys.argv[1:] else 1000).items():
         print(f"| {what} | {share:.1%} |")
