@@ -98,6 +98,9 @@ def test_few_clusters_of_either_class_are_noticed(positive, negative, text):
         ([[9, 0, 0], [0, 9, 0], [9, 0, 0]], "never_predicted",
          "The model never predicts “c”. Precision is undefined there, and counts as 0 in"
          " averages."),
+        ([[9, 1, 0], [0, 9, 0], [0, 0, 0]], "never_predicted", None),
+        ([[9, 0, 5], [0, 9, 0], [5, 0, 5]], "never_predicted", None),
+        ([[9, 0, 5], [0, 9, 0], [5, 0, 5]], "absent_class", None),
         ([[9, 0, 1], [0, 9, 0], [0, 0, 0]], "absent_class",
          "No row is actually “c”, so recall and ranking are undefined there."),
         ([[9, 0, 0], [0, 9, 0], [0, 0, 9]], "perfect_separation",
@@ -247,6 +250,9 @@ def banded(*bands):
         ([(0.25, 200_000, 53_000), (0.75, 200_000, 147_000)], None),
         ([(0.002, 200_000, 1200), (0.5, 100, 50)], ("0.20%", "0.60%")),
         ([(0.0, 2000, 1), (0.5, 100, 50)], None),
+        ([(0.998, 200_000, 198_800), (0.3, 100, 30)], ("99.8%", "99.4%")),
+        # On its own the first band has p = 0.03.
+        ([(0.25, 100, 13), *((k / 10 + 0.05, 100, 10 * k + 5) for k in range(3, 9))], None),
     ],
 )
 def test_probabilities_that_are_off_in_places(bands, worst):

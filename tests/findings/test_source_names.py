@@ -158,3 +158,9 @@ def test_a_saved_default_of_training_data_or_one_fold_is_not_gated_on(cli):
     repeats = sourced({f"Fold{k}.Rep1": v for k, v in FOLDS.items()})
     done = as_if_by_default(repeats, "split", "Fold1.Rep1")
     assert done.code == 2 and "one can't stand for all" in done.err
+
+
+def test_a_saved_report_knows_its_sources_by_their_column():
+    rows = sourced({True: FOLDS[1], False: FOLDS[2]}, "is_train")
+    assert reportgen.evaluate(data=rows, split="is_train").document.lead.rows == 200
+    assert said(reportgen.evaluate(data=rows, split="is_train", primary=True), "training_data")

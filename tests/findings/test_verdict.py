@@ -221,3 +221,8 @@ def test_a_confidence_threshold_is_no_difference_between_many_classes(cli):
         options = {"score": "sure", "predicted": "predicted", "score_is": "confidence"}
         reportgen.evaluate(data=rows, threshold=threshold, **options).save(f"{name}.json")
     assert "threshold" not in cli("compare old.json new.json -o c.md").err.splitlines()[0]
+
+
+def test_the_better_of_two_challengers_is_called_a_pick():
+    verdict = compared(old=OLD, a=(800, 100), b=OLD).verdict
+    assert verdict.text.startswith("“a”, which leads the 2 challengers here, is better")
