@@ -106,16 +106,25 @@ def test_pairs_that_lack_a_class_or_repeat_one(built, refused):
     assert accuracy == pytest.approx(np.mean(CHANCES.argmax(1) == LABEL))
 
 
-def test_the_order_of_a_spark_vector_is_never_guessed():
+def as_record(row):
+    return {"type": 1, "size": None, "indices": None, "values": row}
+
+
+def as_dense_vector(row):
     from pyspark.ml.linalg import Vectors
 
-    records = [{"type": 1, "size": None, "indices": None, "values": row} for row in CHANCES]
-    for vectors in (records, [Vectors.dense(row) for row in CHANCES]):
-        rows = pd.DataFrame({"label": PETS[::-1][LABEL], "probability": vectors})
-        with pytest.raises(reportgen.InputError, match="--classes"):
-            reportgen.evaluate(data=rows)
-        found = reportgen.evaluate(data=rows, classes=list(PETS[::-1])).metrics.value["log_loss"]
-        assert found == pytest.approx(log_loss(LABEL, CHANCES))
+    return Vectors.dense(row)
+
+
+@pytest.mark.parametrize(
+    "vector", [as_record, pytest.param(as_dense_vector, marks=pytest.mark.spark)]
+)
+def test_the_order_of_a_spark_vector_is_never_guessed(vector):
+    rows = pd.DataFrame({"label": PETS[::-1][LABEL], "probability": [*map(vector, CHANCES)]})
+    with pytest.raises(reportgen.InputError, match="--classes"):
+        reportgen.evaluate(data=rows)
+    found = reportgen.evaluate(data=rows, classes=list(PETS[::-1])).metrics.value["log_loss"]
+    assert found == pytest.approx(log_loss(LABEL, CHANCES))
     # Spark would number the commoner "yes" 0.
     texts = [f"[{1 - score},{score}]" for score in SCORES]
     with pytest.raises(reportgen.InputError, match="--classes"):
