@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.document import AmountCells, Amounts, Estimate
+from reportgen.options import CELLS
 from reportgen.stats import intervals
 from reportgen.stats.arrays import Flags, Floats, Ints
 from reportgen.stats.catalogue import METRICS
@@ -55,7 +56,7 @@ def _withheld(amount: Floats, codes: Ints, design: Design) -> Flags:
 
 def withhold_as(total: Amounts, parts: list[Amounts]) -> None:
     """A total of several tables would give back what one of them withholds."""
-    for cell in ("tp", "fp", "fn", "tn"):
+    for cell in CELLS:
         if any(getattr(part.cells, cell) is None for part in parts):
             setattr(total.cells, cell, None)
     if total.cells and total.cells.tp is None:

@@ -7,24 +7,19 @@ import numpy as np
 
 from reportgen.document import Notice
 from reportgen.formats import percent
+from reportgen.inputs.meaning import likeliest
 from reportgen.inputs.predictions import Rows, Scores
-from reportgen.stats.arrays import Floats, Ints, blocks
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.words import named, plural
 
 
 def shuffled_classes(rows: Rows, model: Scores, classes: list[str], whose: str) -> Iterator[Notice]:
     """`whose` is the start of the sentence: "The" or "For this model, the"."""
     size = len(classes)
-    table = np.zeros((size, size))
-    for block in blocks(len(rows.label), max(256, 2**22 // size)):
-        # By the scores themselves: --predicted may be right while their columns are not.
-        answers = (
-            model.values[block].argmax(axis=1)
-            if model.values is not None
-            else np.asarray(model.predicted)[block]
-        )
-        count = 1 if rows.design.count is None else rows.design.count[block]
-        np.add.at(table, (rows.label[block], answers), count)
+    # By the scores themselves: --predicted may be right while their columns are not.
+    answers = np.asarray(model.predicted) if model.values is None else likeliest(model.values)
+    codes = rows.label * size + answers
+    table = np.bincount(codes, rows.design.count, size**2).astype(float).reshape(size, size)
     order = better_order(table, rows.design.units / rows.design.cases)
     if not len(moved := np.flatnonzero(order != np.arange(size))):
         return

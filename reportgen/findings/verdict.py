@@ -63,7 +63,7 @@ class Contest:
         return own.verdict
 
 
-def _judged(contests: list[Contest], ruled: list[str]) -> list[dict[str, Verdict]]:
+def _judged(contests: list[Contest], ruled: list[str], level: float) -> list[dict[str, Verdict]]:
     """All the deciding metrics of all the contests are one family of tests."""
     families = [
         {
@@ -72,8 +72,7 @@ def _judged(contests: list[Contest], ruled: list[str]) -> list[dict[str, Verdict
         }
         for contest in contests
     ]
-    for contest in contests[:1]:
-        judge([test for family in families for test in family.values()], contest.report.level)
+    judge([test for family in families for test in family.values()], level)
     return [{key: test[0].verdict or "unclear" for key, test in own.items()} for own in families]
 
 
@@ -105,7 +104,11 @@ def best_challenger(evaluation: Evaluation, ruled: list[str]) -> str:
         losses = sum(verdicts[other] == "worse" for other, _ in others)
         return -losses, -float("inf") if value is None else value * direction
 
-    ranked = sorted(zip(contests, _judged(contests, ruled), strict=True), key=merit, reverse=True)
+    ranked = sorted(
+        zip(contests, _judged(contests, ruled, evaluation.level), strict=True),
+        key=merit,
+        reverse=True,
+    )
     return ranked[0][0].new.model if ranked else evaluation.models[0].name
 
 
@@ -134,7 +137,9 @@ def against_first_model(
             named(contest.new.model),
             f"the baseline, {named(contest.old.model)},",
         )
-        for contest, verdicts in zip(contests, _judged(contests, ruled), strict=True)
+        for contest, verdicts in zip(
+            contests, _judged(contests, ruled, evaluation.level), strict=True
+        )
     }
 
 
@@ -145,7 +150,11 @@ def between_models(evaluation: Evaluation, ruled: list[str]) -> OverallVerdict |
     lead, first = evaluation.lead_model, evaluation.models[0].name
     challenger = best_challenger(evaluation, ruled) if lead == first else lead
     at = [contest.new.model for contest in contests].index(challenger)
-    contest, verdicts, name = contests[at], _judged(contests, ruled)[at], named(challenger)
+    contest, verdicts, name = (
+        contests[at],
+        _judged(contests, ruled, evaluation.level)[at],
+        named(challenger),
+    )
     picked = len(contests) > 1 and (lead == first or not evaluation.lead_given)
     name += f", which leads the {len(contests)} challengers here," if picked else ""
     if lead != first:
@@ -173,7 +182,7 @@ def between_reports(
     origin = f"release {named(release)}" if release else "the baseline report"
     verdict = _verdict(
         contest,
-        _judged([contest], ruled)[0],
+        _judged([contest], ruled, new.level)[0],
         named(now.model),
         f"{named(before.model)} of {origin}",
         f" for every {PAYOFF_ROWS:,} rows",

@@ -129,12 +129,15 @@ def many_class_scores(
             " classes with --classes, or add --score-is rank if these are all."
         )
     kind: ScoreKind = "probability" if in_unit and np.abs(sums - 1).max() <= slack else "rank"
-    answer = _likeliest(values) if predicted is None else predicted
+    answer = likeliest(values) if predicted is None else predicted
     return Scores(output.name, kind, values, answer, values[np.arange(len(values)), answer])
 
 
-def _likeliest(values: Floats) -> Ints:
-    """By blocks, since argmax would copy a whole matrix that is stored by column."""
+def likeliest(values: Floats) -> Ints:
+    """Each row's class of highest score.
+
+    By blocks, since argmax would copy a whole matrix that is stored by column.
+    """
     return np.concatenate([values[rows].argmax(axis=1) for rows in blocks(len(values), 256)])
 
 
