@@ -57,3 +57,14 @@ def answered(table, names="abc", **columns):
 
 def said(report, code):
     return [notice.text for notice in report.notices if notice.code == code]
+
+
+GOOD, FAIR, POOR = (900, 100, 100, 900), (700, 100, 300, 900), (300, 100, 700, 900)
+
+
+def by_group(**tables):
+    return reportgen.evaluate(data=grouped(**tables), by="g")
+
+
+def outcomes(gate):
+    return [(check.outcome, check.subject) for check in gate.checks]
