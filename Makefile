@@ -2,10 +2,6 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-# The install holds copies of the templates and examples, and compiles the charts from the source.
-BUILT_FROM := pyproject.toml hatch_build.py $(shell find templates examples -type f) \
-	$(shell find reportgen/render reportgen/stats -name '*.py')
-
 .PHONY: demo test test-findings test-spark test-install lint bench simulate schema
 
 demo: $(VENV)/installed
@@ -16,8 +12,8 @@ test: $(VENV)/with-test $(VENV)/installed
 
 # Readers act on the findings, so their own tests must reach every branch.
 test-findings: $(VENV)/with-test $(VENV)/installed
-	$(BIN)/pytest -n 2 tests/findings --cov=reportgen/findings --cov=reportgen.render.sentences \
-		--cov=reportgen.render.threshold_sentences --cov-branch --cov-report=term-missing --cov-fail-under=100
+	$(BIN)/pytest -n 2 tests/findings --cov=reportgen/findings --cov=reportgen.render.text.sentences \
+		--cov=reportgen.render.text.threshold_sentences --cov-branch --cov-report=term-missing --cov-fail-under=100
 
 test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest -m spark
@@ -47,7 +43,7 @@ schema: $(VENV)/installed
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: $(BUILT_FROM) | $(BIN)/python
+$(VENV)/installed: pyproject.toml hatch_build.py | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 

@@ -1,7 +1,6 @@
 """Makes at build time what would slow every report: the Vega bundle, and compiled charts
 and templates."""
 
-import json
 import sys
 import tempfile
 from pathlib import Path
@@ -15,6 +14,7 @@ class AssetsHook(BuildHookInterface[Any]):
         import vl_convert
 
         sys.path.insert(0, self.root)
+        from reportgen.render.assets import charts_file
         from reportgen.render.charts.definitions import compiled
         from reportgen.render.environment import precompile
 
@@ -23,7 +23,7 @@ class AssetsHook(BuildHookInterface[Any]):
         assets = {
             "__init__.py": "",
             "vega.js": f"/*\n{notice}*/\n{bundle}",
-            "charts.json": json.dumps(compiled(), separators=(",", ":")),
+            charts_file(): compiled(),
         }
         self._folder = tempfile.TemporaryDirectory()
         for name, text in assets.items():

@@ -13,7 +13,7 @@ from reportgen.errors import (
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
-    from reportgen.report import Report, evaluate, load
+    from reportgen.api import Report, evaluate, load
 
 __version__ = VERSION
 __all__ = [
@@ -32,9 +32,9 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line's --help does not wait for NumPy.
     if name in __all__:
-        from reportgen import report
+        from reportgen import api
 
-        return getattr(report, name)
+        return getattr(api, name)
     raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
 
 

@@ -1,10 +1,53 @@
 """The exceptions that users can meet. Each says where, what was found and what to do."""
 
 import difflib
-from collections.abc import Iterable
+import re
+import shlex
+from collections.abc import Callable, Iterable
+
+# A message holds an option's name and value between these noncharacters, until it is spelt.
+OPEN, VALUE, CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
+MENTION = re.compile(f"{OPEN}(\\w+)(?:{VALUE}([^{CLOSE}]*))?{CLOSE}")
+# From an option's name and value, if it has one, to the words of one interface.
+Spelling = Callable[[str, str | None], str]
 
 
-class ReportgenError(Exception):
+def option(name: str, value: object = None) -> str:
+    """Mention an option in a message. The value is True for a switch, or COL for any column."""
+    return OPEN + name + ("" if value is None else VALUE + quoted(value)[1:-1]) + CLOSE
+
+
+def as_flag(name: str, value: str | None = None) -> str:
+    """--positive dog, quoted where a shell needs it."""
+    flag = "--" + name.replace("_", "-")
+    return flag if value in (None, "True") else f"{flag} {shlex.quote(value or '')}"
+
+
+def as_keyword(name: str, value: str | None = None) -> str:
+    """positive="dog"."""
+    is_bare = value is None or re.fullmatch(r"True|[A-Z]{3,}", value)
+    return f"{name}={value or ''}" if is_bare else f'{name}="{value}"'
+
+
+class Message(Exception):
+    """An error or a warning. As text it names keywords, and the command line has it name flags."""
+
+    @property
+    def options(self) -> list[str]:
+        """The names of the options that it mentions."""
+        return [found[1] for found in MENTION.finditer(super().__str__())]
+
+    def spelt(self, spelling: Spelling) -> str:
+        return MENTION.sub(lambda found: spelling(found[1], found[2]), super().__str__())
+
+    def __str__(self) -> str:
+        return self.spelt(as_keyword)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
+
+class ReportgenError(Message):
     """The base of every error that reportgen raises on purpose."""
 
 
@@ -24,7 +67,7 @@ class PdfUnavailableError(OutputError):
     """This machine can't make a PDF: it lacks Pango, or can't run the chart renderer."""
 
 
-class ReportgenWarning(UserWarning):
+class ReportgenWarning(Message, UserWarning):
     """A result was made, but differs from what was asked for."""
 
 

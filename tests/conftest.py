@@ -11,8 +11,8 @@ import pytest
 from helpers import EXAMPLES
 
 import reportgen
-from reportgen.cli import main
-from reportgen.render.pdf import load_weasyprint
+from reportgen.cli.main import main
+from reportgen.render.writers.pdf import load_weasyprint
 
 
 def lacking(reason):

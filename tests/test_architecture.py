@@ -1,30 +1,31 @@
 """Imports run one way, and heavy libraries load only where they are needed."""
 
 import ast
-import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 from helpers import DATA, ROOT, SAVED
 
-from reportgen.render.assets import asset
+from reportgen.render.assets import vega_specs
 from reportgen.render.charts.definitions import DEFINITIONS
 
 # A module may import from its own layer and from those before it.
 LAYERS = [
-    {"version", "errors", "limits", "formats", "options", "escaping", "spelling", "progress"},
-    {"settings", "document", "words", "storage", "presentation"},
+    {"version", "errors", "limits", "text", "storage"},
+    {"metrics", "settings"},
+    {"document"},
     {"stats"},
     {"findings"},
-    {"inputs", "saved"},
+    {"inputs", "saved", "tally", "tasks"},
     {"evaluation", "releases"},
-    {"render", "tidy_tables"},
-    {"build", "outputs"},
-    {"report", "commands"},
+    {"render"},
+    {"pipeline"},
+    {"api"},
     {"cli", "__init__", "__main__"},
 ]
-ROW_FREE = {"findings", "saved", "releases", "render", "tidy_tables", "outputs"}
+ROW_FREE = {"findings", "saved", "releases", "render"}
 
 
 def imports():
@@ -62,8 +63,30 @@ def test_a_command_loads_only_what_it_needs(tmp_path, arguments, unloaded):
     command = [sys.executable, "-X", "importtime", "-m", "reportgen", *arguments]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "reportgen.cli" in loaded and not loaded & unloaded
+    assert "reportgen.cli.main" in loaded and not loaded & unloaded
 
 
 def test_every_chart_is_compiled_into_the_package():
-    assert json.loads(asset("charts.json")).keys() == DEFINITIONS.keys()
+    assert vega_specs().keys() == DEFINITIONS.keys()
+
+
+def test_the_tree_stays_small_enough_to_read():
+    for place in {path.parent for path in (ROOT / "reportgen").rglob("*.py")}:
+        assert len(list(place.glob("*.py"))) <= (8 if place.name == "reportgen" else 14), place
+
+
+def test_an_edit_in_a_checkout_takes_effect_at_once(tmp_path):
+    for name in ("reportgen", "templates"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "hatch_build.py").touch()
+    for name, old, new in (
+        ("templates/shell.html.j2", "<body>", "<body><p>An edited template"),
+        ("templates/page/main.js", "\n", "\n// An edited script\n"),
+        ("reportgen/render/charts/definitions.py", '"False positive rate"', '"An edited chart"'),
+    ):
+        text = (tmp_path / name).read_text("utf-8")
+        (tmp_path / name).write_text(text.replace(old, new, 1), "utf-8")
+    command = [sys.executable, "-m", "reportgen", "build", DATA / "regions.csv", "-o", "r.html"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert all(f"An edited {what}" in page for what in ("template", "script", "chart"))

@@ -11,11 +11,12 @@ import duckdb
 import pytest
 from helpers import EXAMPLES, ROOT
 
+from reportgen.errors import as_flag
 from reportgen.findings.notices import PRIORITY
+from reportgen.metrics.catalogue import METRICS
 from reportgen.render.charts.data import INPUTS
-from reportgen.render.sections import SECTIONS
-from reportgen.settings import OPTIONS, flag
-from reportgen.stats.catalogue import METRICS
+from reportgen.render.sections.registry import SECTIONS
+from reportgen.settings.options import OPTIONS
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 
@@ -63,7 +64,7 @@ def test_a_pages_examples_run_in_order(pango, name, tmp_path, monkeypatch):
 
 
 def test_every_option_metric_section_notice_and_chart_is_documented():
-    assert [name for name in OPTIONS if flag(name) not in text_of()] == []
+    assert [name for name in OPTIONS if as_flag(name) not in text_of()] == []
     for page, keys in (
         ("methods.md", METRICS),
         ("reading.md", [*SECTIONS, *PRIORITY]),

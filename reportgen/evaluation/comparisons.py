@@ -5,13 +5,13 @@ from collections import defaultdict
 import numpy as np
 
 from reportgen.document import Comparison, Difference, EqualFlagged
-from reportgen.evaluation.binary import Binary
-from reportgen.evaluation.multiclass import Multiclass
-from reportgen.stats.catalogue import METRICS
+from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.design import Statistic
 from reportgen.stats.differences import judge
+from reportgen.stats.intervals.paired import PairedDecisions, PairedHits, statistic_difference
 from reportgen.stats.multiclass import AUC_MEANS
-from reportgen.stats.paired import PairedDecisions, PairedHits, statistic_difference
+from reportgen.tasks.binary import Binary
+from reportgen.tasks.multiclass import Multiclass
 
 
 def compare_binary(
@@ -20,7 +20,7 @@ def compare_binary(
     label, design = model.rows.label, model.rows.design
     old_flags = baseline.flags(thresholds[baseline.model.name])
     paired = PairedDecisions(label, model.flags(thresholds[model.model.name]), old_flags, design)
-    metrics = paired.differences(model.terms.metrics, model.terms.constants)
+    metrics = paired.differences(model.context.metrics, model.context.constants)
     separation = 1.0
     for key in ("roc_auc", "ks", "average_precision"):
         new, old = (each.ranking_statistic(key) for each in (model, baseline))

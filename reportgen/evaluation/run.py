@@ -4,7 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from reportgen import words
 from reportgen.document import (
     FORMAT,
     Cells,
@@ -15,20 +14,21 @@ from reportgen.document import (
     Result,
     Segmentation,
 )
-from reportgen.errors import SettingsError
+from reportgen.document.presentation import recorded_settings, timestamp
+from reportgen.errors import SettingsError, as_flag
 from reportgen.evaluation import sources
-from reportgen.evaluation.amounts import withhold_as
-from reportgen.evaluation.binary import Binary, Terms
-from reportgen.evaluation.class_order import shuffled_classes
 from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
-from reportgen.evaluation.multiclass import Multiclass
 from reportgen.evaluation.segments import Group, groups, largest_gaps
 from reportgen.evaluation.thresholds import Thresholds
 from reportgen.findings.sources import ALL_FOLDS
+from reportgen.findings.words import named
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
-from reportgen.presentation import recorded_settings, timestamp
-from reportgen.settings import Settings, flag
-from reportgen.stats.ranking import Ranking, Rule
+from reportgen.settings.options import Settings
+from reportgen.stats.curves.ranking import FlagRule, Ranking
+from reportgen.tasks.amounts import withhold_as
+from reportgen.tasks.binary import Binary, Context
+from reportgen.tasks.class_order import shuffled_classes
+from reportgen.tasks.multiclass import Multiclass
 from reportgen.version import VERSION
 
 # Below this, threads would only queue for the interpreter.
@@ -44,11 +44,11 @@ class Run:
         for option in ("payoff", "amount", "prevalence", "tune_on") if self.multiclass else ():
             if getattr(settings, option) is not None:
                 raise SettingsError(
-                    f"{flag(option)} is for two classes. Add --positive and --one-vs-rest."
+                    f"{as_flag(option)} is for two classes. Add --positive and --one-vs-rest."
                 )
         payoff = Cells(**settings.payoff) if settings.payoff else None
-        self.terms = Terms(
-            Rule(settings.inclusive, settings.lower_is_positive), payoff, settings.prevalence
+        self.context = Context(
+            FlagRule(settings.inclusive, settings.lower_is_positive), payoff, settings.prevalence
         )
         scores = [model for rows in predictions.sets for model in rows.models]
         self.thresholds = Thresholds(settings.threshold, scores, payoff is not None)
@@ -96,7 +96,7 @@ class Run:
             level=settings.level,
             min_group=settings.min_group,
             sampling=self.predictions.sampling,
-            payoff=self.terms.payoff,
+            payoff=self.context.payoff,
             prevalence=settings.prevalence,
             results=self.results,
             comparisons=self.comparisons,
@@ -120,14 +120,14 @@ class Run:
                 models[notice.model].stray_scores = True
         for rows in primary if self.multiclass else ():
             for model in rows.models:
-                whose = f"For {words.named(model.name)}, the" if len(models) > 1 else "The"
+                whose = f"For {named(model.name)}, the" if len(models) > 1 else "The"
                 notices += shuffled_classes(rows, model, self.predictions.classes, whose)
         return notices
 
     def _analysis(self, rows: Rows, model: Scores) -> Binary | Multiclass:
         if self.multiclass:
-            return Multiclass(rows, model, self.terms, self.predictions.classes)
-        return Binary(rows, model, self.terms)
+            return Multiclass(rows, model, self.context, self.predictions.classes)
+        return Binary(rows, model, self.context)
 
     def _source(self, rows: Rows, split: str | None, each: Callable[..., Any]) -> None:
         def whole(model: Scores) -> Binary | Multiclass:

@@ -9,11 +9,11 @@ from reportgen import limits
 from reportgen.document import Gap, Result
 from reportgen.errors import SettingsError, quoted
 from reportgen.findings.sources import natural
+from reportgen.findings.words import POOLED, plural, segment_name
 from reportgen.inputs.predictions import Grouping
 from reportgen.stats.arrays import Flags, Ints, members
 from reportgen.stats.design import Design
 from reportgen.stats.differences import unpaired_difference
-from reportgen.words import POOLED, plural, segment_name
 
 GAP_METRICS = ("flagged_rate", "recall", "fpr")
 

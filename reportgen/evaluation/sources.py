@@ -8,14 +8,14 @@ import numpy as np
 from reportgen.document import Drift, Evaluation, Shift
 from reportgen.errors import SettingsError, listed, quoted, suggestion
 from reportgen.findings.sources import ALL_FOLDS, Sources
-from reportgen.inputs.classes import Classes
+from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.predictions import Rows
+from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import members
-from reportgen.stats.catalogue import METRICS
+from reportgen.stats.curves.ranking import Ranking
+from reportgen.stats.curves.sweep import decile_cuts
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
-from reportgen.stats.ranking import Ranking
-from reportgen.stats.sweep import decile_cuts
 
 SHIFTED = (
     "roc_auc",

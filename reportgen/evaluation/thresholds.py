@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen import formats, options
 from reportgen.document import Aim, Model, Result
 from reportgen.errors import SettingsError, listed, quoted
-from reportgen.evaluation.binary import Binary
-from reportgen.evaluation.multiclass import Multiclass
-from reportgen.evaluation.tuned import allow_for_tuning
 from reportgen.inputs.predictions import Scores
-from reportgen.stats.catalogue import METRICS, PAYOFF
-from reportgen.stats.goals import NEEDED, Goal, parse_goal
-from reportgen.stats.optima import why_unmet
+from reportgen.metrics.catalogue import METRICS, PAYOFF
+from reportgen.metrics.goals import NEEDED, Goal, parse_goal
+from reportgen.settings.parsers import parse_number
+from reportgen.stats.curves.optima import why_unmet
 from reportgen.stats.scales import SCALES
+from reportgen.tasks.binary import Binary
+from reportgen.tasks.multiclass import Multiclass
+from reportgen.tasks.tuned import allow_for_tuning
+from reportgen.text import formats
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _wish(text: str, model: Scores, has_payoff: bool) -> Wish:
         raise SettingsError("--threshold needs scores, and there are only predicted classes.")
     try:
         # Percentages are the units of such a score already.
-        number = options.number(text.strip().removesuffix("%") if model.kind == "percent" else text)
+        number = parse_number(text.strip().removesuffix("%") if model.kind == "percent" else text)
     except ValueError:
         goal = parse_goal(text)
         if goal.objective is PAYOFF and not has_payoff:

@@ -4,9 +4,9 @@ import msgspec
 
 from reportgen.document import Evaluation, Gate
 from reportgen.findings import verdict
-from reportgen.findings.gate import Gatekeeper
+from reportgen.findings.gate.judging import Gatekeeper
 from reportgen.findings.notices import gather_notices
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
 
 
 def _choose_lead(evaluation: Evaluation, typed: str | None, ruled: list[str]) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from reportgen.document import Evaluation, Result
 from reportgen.errors import InputError, listed, quoted
 from reportgen.findings.sources import Sources
-from reportgen.spelling import loose, plain
-from reportgen.words import segment_name
+from reportgen.findings.words import segment_name
+from reportgen.text.spelling import loose, plain
 
 
 def check_comparable(old: Evaluation, new: Evaluation) -> None:

@@ -7,9 +7,9 @@ from reportgen.findings import weak_segments
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.sources import Sources
 from reportgen.findings.tuning import on_new_rows
-from reportgen.formats import count, decimal, exact, percent
-from reportgen.stats.catalogue import METRICS, RARE
-from reportgen.words import Words, named, plural, ranks_ahead, some_of
+from reportgen.findings.words import Words, named, plural, ranks_ahead, some_of
+from reportgen.metrics.catalogue import METRICS, RARE
+from reportgen.text.formats import count, decimal, exact, percent
 
 NEAR_PERFECT = 0.99
 NEAR_CHANCE = 0.05

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 
 from reportgen.document import Evaluation
-from reportgen.spelling import are_truth_values, loose
+from reportgen.text.spelling import are_truth_values, loose
 
 ALL_FOLDS = "all folds"
 

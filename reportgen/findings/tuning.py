@@ -1,8 +1,8 @@
 """What a threshold that was tuned on the reported rows will do on new ones."""
 
-from reportgen import formats
 from reportgen.document import Result
-from reportgen.words import Words
+from reportgen.findings.words import Words
+from reportgen.text import formats
 
 
 def _about(share: float) -> str:

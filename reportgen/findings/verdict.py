@@ -6,12 +6,12 @@ from typing import Literal
 
 import msgspec
 
-from reportgen import formats
 from reportgen.document import Difference, Estimate, Evaluation, OverallVerdict, Result, Verdict
 from reportgen.errors import SettingsError, joined, listed, quoted, suggestion
-from reportgen.stats.catalogue import METRICS
+from reportgen.findings.words import named
+from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.differences import judge, unpaired_difference
-from reportgen.words import named
+from reportgen.text import formats
 
 # Between reports of different sizes, a payoff is compared for this many rows.
 PAYOFF_ROWS = 1000

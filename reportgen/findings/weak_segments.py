@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.document import Evaluation, Result
-from reportgen.formats import percent
-from reportgen.stats.catalogue import METRICS
+from reportgen.findings.words import isolated, named, ranks_ahead, segment_name
+from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import Rate, as_rate, p_between
-from reportgen.words import isolated, named, ranks_ahead, segment_name
+from reportgen.text.formats import percent
 
 # ROC AUC's interval says little about its far tail with fewer rows of a class.
 FEWEST_FOR_RANKING = 10

@@ -10,22 +10,23 @@ from numpy.typing import NDArray
 from reportgen import limits
 from reportgen.document import Provenance
 from reportgen.errors import InputError, listed, quoted
-from reportgen.inputs import meaning, names
-from reportgen.inputs.candidates import refuse_stacked_candidates
-from reportgen.inputs.dataset import Dataset, Field
-from reportgen.inputs.dates import dated
-from reportgen.inputs.discovery import unused_score_notices
-from reportgen.inputs.filters import Crowd
-from reportgen.inputs.gaps import Gaps
-from reportgen.inputs.numbers import read_numbers
-from reportgen.inputs.outputs import Output
-from reportgen.inputs.posing import Posed, pose
+from reportgen.inputs.infer import score_kinds
+from reportgen.inputs.infer.candidates import refuse_stacked_candidates
+from reportgen.inputs.infer.discovery import unused_score_notices
+from reportgen.inputs.infer.problem import Posed, pose
+from reportgen.inputs.infer.roles import Roles
+from reportgen.inputs.infer.score_columns import ScoreColumns
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
-from reportgen.inputs.roles import Roles
-from reportgen.inputs.segments import read_grouping
-from reportgen.inputs.table import Table
-from reportgen.inputs.weights import make_design, read_weights
-from reportgen.settings import Settings
+from reportgen.inputs.table import names
+from reportgen.inputs.table.dataset import Dataset, Field
+from reportgen.inputs.table.dates import dated
+from reportgen.inputs.table.filters import Crowd
+from reportgen.inputs.table.missing import MissingValues
+from reportgen.inputs.table.numbers import read_numbers
+from reportgen.inputs.table.segments import read_grouping
+from reportgen.inputs.table.table import Table
+from reportgen.inputs.table.weights import make_design, read_weights
+from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.design import renumbered
 
@@ -34,14 +35,14 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     roles = Roles(data, settings)
     _load(data, roles, settings)
     refuse_stacked_candidates(roles)
-    gaps = Gaps(data, settings.drop_missing)
+    gaps = MissingValues(data, settings.drop_missing)
     weight, count = _weights(data, roles, gaps)
     posed = pose(roles, settings, in_python)
     problem = posed.problem
     actual, answers = _classes(posed, gaps)
     for output in posed.outputs:
         gaps.note_numbers(output.columns, output.values, "score")
-        meaning.check_range(output, settings.score_is)
+        score_kinds.check_range(output, settings.score_is)
     amount, cluster = _amount(roles.amount, gaps), _codes(roles.cluster, gaps, "cluster")
     _codes(roles.split, gaps, "source")  # named only once the rows are narrowed
 
@@ -51,7 +52,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     cluster = None if cluster is None else renumbered(cluster)
     design, sampling = make_design(actual, problem.classes, weight, count, cluster, settings)
     described = [
-        meaning.interpret(
+        score_kinds.interpret(
             output, _scores(output, narrow(output.values), settings), answers, posed, settings
         )
         for output in posed.outputs
@@ -72,8 +73,8 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
         understood=[problem.in_words(roles.label.name), *lines],
         label_column=roles.label.name,
     )
-    notices = meaning.label_notices(roles.label.name, label, models, settings.score_is is None)
-    notices += meaning.stray_notices(models, count) if settings.score_is is None else []
+    notices = score_kinds.label_notices(roles.label.name, label, models, settings.score_is is None)
+    notices += score_kinds.stray_notices(models, count) if settings.score_is is None else []
     notices += [] if posed.outputs else unused_score_notices(roles)
     filters = [data.filters[each] for each in roles.conditions]
     return Predictions([rows], problem.classes.names, provenance, sampling, notices, filters)
@@ -111,7 +112,9 @@ def _crowd(roles: Roles, settings: Settings, aligned: list[Table]) -> Crowd:
     return Crowd(max(settings.min_group, limits.SHARED_BY), count, cluster)
 
 
-def _weights(data: Dataset, roles: Roles, gaps: Gaps) -> tuple[Floats | None, Floats | None]:
+def _weights(
+    data: Dataset, roles: Roles, gaps: MissingValues
+) -> tuple[Floats | None, Floats | None]:
     """Read first, because a row of weight 0 is absent, whatever else it holds."""
 
     def read(field: Field | None, what: str) -> Floats | None:
@@ -131,7 +134,7 @@ def _weights(data: Dataset, roles: Roles, gaps: Gaps) -> tuple[Floats | None, Fl
     return found[0], data.table.multiplicity() if found[1] is None else found[1]
 
 
-def _classes(posed: Posed, gaps: Gaps) -> tuple[Ints, Ints | None]:
+def _classes(posed: Posed, gaps: MissingValues) -> tuple[Ints, Ints | None]:
     """Each row's actual class and, if the data has one, its predicted class."""
     problem = posed.problem
     actual = posed.label.codes(problem)
@@ -143,7 +146,7 @@ def _classes(posed: Posed, gaps: Gaps) -> tuple[Ints, Ints | None]:
     return actual, answers
 
 
-def _scores(output: Output, kept: Floats, settings: Settings) -> Floats:
+def _scores(output: ScoreColumns, kept: Floats, settings: Settings) -> Floats:
     """A row that was left out may have held the one score that was far outside 0..1."""
     if kept is output.values:
         return kept
@@ -159,7 +162,7 @@ def _classes_alone(posed: Posed, answers: Any) -> tuple[Scores, str]:
     return Scores(name, "labels", None, answers), line
 
 
-def _amount(field: Field | None, gaps: Gaps) -> Floats | None:
+def _amount(field: Field | None, gaps: MissingValues) -> Floats | None:
     if field is None:
         return None
     column = field.read()
@@ -168,7 +171,7 @@ def _amount(field: Field | None, gaps: Gaps) -> Floats | None:
     return amount
 
 
-def _codes(field: Field | None, gaps: Gaps, what: str) -> Ints | None:
+def _codes(field: Field | None, gaps: MissingValues, what: str) -> Ints | None:
     if field is None:
         return None
     column = field.read()

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from reportgen.document import Notice, Provenance, Sampling, ScoreKind
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.curves.ranking import Spans
 from reportgen.stats.design import Design
-from reportgen.stats.ranking import Spans
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ from typing import Any
 import pyarrow as pa
 
 from reportgen.inputs.assemble import assemble
-from reportgen.inputs.dataset import Dataset
-from reportgen.inputs.files import DataFile, reading
-from reportgen.inputs.frames import NAME, Frame
-from reportgen.inputs.names import wanted_by
 from reportgen.inputs.predictions import Predictions
-from reportgen.inputs.source import Source, refuse_names
-from reportgen.inputs.table import Table
-from reportgen.settings import Settings, parse_settings
+from reportgen.inputs.readers.files import DataFile, reading
+from reportgen.inputs.readers.frames import NAME, Frame
+from reportgen.inputs.readers.reader import Reader, refuse_names
+from reportgen.inputs.table.dataset import Dataset
+from reportgen.inputs.table.names import wanted_by
+from reportgen.inputs.table.table import Table
+from reportgen.settings.options import Settings, parse_settings
 
 
-def read_predictions(data: DataFile | Source, settings: Settings) -> Predictions:
+def read_predictions(data: DataFile | Reader, settings: Settings) -> Predictions:
     wanted = wanted_by(settings)
     truth = DataFile(os.fspath(settings.truth)) if settings.truth else None
     source = data.open(wanted, settings) if isinstance(data, DataFile) else data
@@ -52,7 +52,7 @@ def prepare(
     if type(data).__name__ in ("LazyFrame", "DuckDBPyRelation") or type(data).__module__.startswith(
         "pyspark.sql"
     ):
-        from reportgen.inputs.engines import read_reduced
+        from reportgen.tally.engines import read_reduced
 
         settings = parse_settings(options)
         refuse_names(NAME, settings.columns)

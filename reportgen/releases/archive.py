@@ -10,10 +10,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from reportgen.document import FORMAT, Evaluation
+from reportgen.document.presentation import timestamp
 from reportgen.errors import OutputError, SettingsError, quoted
-from reportgen.presentation import timestamp
-from reportgen.releases import shelf
-from reportgen.releases.shelf import Release
+from reportgen.releases import layout
+from reportgen.releases.layout import Release
 from reportgen.storage import tidy_on_termination, to_json, write_durably, write_files, writing
 
 # Gives the index page from the releases in order and the ledger to embed.
@@ -39,12 +39,12 @@ def check_name(name: str) -> None:
 
 
 def check_vacant(folder: Path, name: str, replace: bool) -> None:
-    places = shelf.release_folders(folder) if folder.is_dir() else {}
+    places = layout.release_folders(folder) if folder.is_dir() else {}
     # Many file systems ignore case.
     for taken, place in places.items():
         if taken.casefold() != name.casefold():
             continue
-        if taken != name or not shelf.holds_release(place):
+        if taken != name or not layout.holds_release(place):
             raise OutputError(f"{folder}: {quoted(taken)} is there already. Choose another name.")
         if not replace:
             raise OutputError(
@@ -68,21 +68,21 @@ def add_release(
         latest = max((release.number for release, _ in manifests.values()), default=0)
         number = manifests[name][0].number if name in manifests else latest + 1
         release = _describe(evaluation, name, number, files)
-        manifests[name] = release, shelf.digest(to_json(release))
+        manifests[name] = release, layout.digest(to_json(release))
         ledger.pop(name, None)
         page = _index(manifests, ledger, index_page)
 
-        incoming, place = folder / f"{shelf.INCOMING}{name}", folder / name
+        incoming, place = folder / f"{layout.INCOMING}{name}", folder / name
         incoming.mkdir()
-        for file, content in {**files, shelf.MANIFEST: to_json(release)}.items():
+        for file, content in {**files, layout.MANIFEST: to_json(release)}.items():
             write_durably(incoming / file, content)
         # The index too is on disk before anything moves, so that a full disk changes nothing.
-        write_durably(next_index := folder / f"{shelf.INCOMING}.index", page)
+        write_durably(next_index := folder / f"{layout.INCOMING}.index", page)
         _flush(incoming)
         if place.exists():
-            place.rename(folder / f"{shelf.REPLACED}{name}")
+            place.rename(folder / f"{layout.REPLACED}{name}")
         incoming.rename(place)
-        next_index.replace(folder / shelf.INDEX)
+        next_index.replace(folder / layout.INDEX)
         _flush(folder)
         _discard_replaced(folder)
 
@@ -93,16 +93,16 @@ def rebuild_index(folder: Path, index_page: IndexPage) -> None:
         raise OutputError(f"{folder}: there is no such folder.")
     with _locked(folder):
         page = _index(_manifests(folder), _ledger(folder, rebuild=True), index_page)
-        write_files({folder / shelf.INDEX: page})
+        write_files({folder / layout.INDEX: page})
         _discard_replaced(folder)
 
 
 @contextlib.contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    shelf.refuse_inside_release(folder)
+    layout.refuse_inside_release(folder)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with tidy_on_termination(), FileLock(folder / shelf.LOCK):
+        with tidy_on_termination(), FileLock(folder / layout.LOCK):
             try:
                 _recover(folder)
                 yield
@@ -120,24 +120,24 @@ def _keep_line_ends(folder: Path) -> None:
 
 def _recover(folder: Path) -> None:
     """Clear away what an unfinished job left, and put back a release that it had set aside."""
-    for entry in folder.glob(f"{shelf.INCOMING}*"):
+    for entry in folder.glob(f"{layout.INCOMING}*"):
         shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-    for entry in folder.glob(f"{shelf.REPLACED}*"):
-        if not (place := folder / entry.name.removeprefix(shelf.REPLACED)).exists():
+    for entry in folder.glob(f"{layout.REPLACED}*"):
+        if not (place := folder / entry.name.removeprefix(layout.REPLACED)).exists():
             entry.rename(place)
 
 
 def _discard_replaced(folder: Path) -> None:
-    for entry in folder.glob(f"{shelf.REPLACED}*"):
+    for entry in folder.glob(f"{layout.REPLACED}*"):
         # Renamed first, so that half of it is never taken for a release.
-        shutil.rmtree(entry.rename(folder / f"{shelf.INCOMING}.old"))
+        shutil.rmtree(entry.rename(folder / f"{layout.INCOMING}.old"))
 
 
 def _ledger(folder: Path, rebuild: bool) -> dict[str, str]:
     """What the index has vouched for so far. Keeping it stops a change from being laundered."""
-    ledger, index = shelf.read_ledger(folder), folder / shelf.INDEX
+    ledger, index = layout.read_ledger(folder), folder / layout.INDEX
     if ledger is None and index.exists():
-        if not shelf.LEDGER.search(index.read_bytes()):
+        if not layout.LEDGER.search(index.read_bytes()):
             raise OutputError(
                 f"{index}: this is not an archive's index. Move it, or use another folder."
             )
@@ -148,13 +148,13 @@ def _ledger(folder: Path, rebuild: bool) -> dict[str, str]:
     return {
         name: vouched
         for name, vouched in ({} if rebuild else ledger or {}).items()
-        if not (folder / f"{shelf.REPLACED}{name}").exists()
+        if not (folder / f"{layout.REPLACED}{name}").exists()
     }
 
 
 def _manifests(folder: Path) -> dict[str, tuple[Release, str]]:
     found = {
-        name: shelf.read_manifest(place) for name, place in shelf.release_folders(folder).items()
+        name: layout.read_manifest(place) for name, place in layout.release_folders(folder).items()
     }
     return {
         name: manifest for name, manifest in found.items() if manifest and manifest[0].name == name
@@ -168,7 +168,7 @@ def _index(
         (release for release, _ in manifests.values()), key=lambda r: (r.number, r.name)
     )
     hashes = {name: found for name, (_, found) in manifests.items()} | ledger
-    return shelf.sealed(page(releases, dict(sorted(hashes.items()))))
+    return layout.sealed(page(releases, dict(sorted(hashes.items()))))
 
 
 def _describe(
@@ -187,7 +187,7 @@ def _describe(
         outcome=None if evaluation.gate is None else evaluation.gate.outcome,
         gated=evaluation.gated_metrics,
         metrics=lead.metrics,
-        sha256={file: shelf.digest(content) for file, content in files.items()},
+        sha256={file: layout.digest(content) for file, content in files.items()},
     )
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from reportgen.document import Evaluation
 from reportgen.errors import InputError
-from reportgen.releases import shelf
+from reportgen.releases import layout
 from reportgen.releases.verify import release_faults, verify
 from reportgen.saved.loading import read_report
-from reportgen.settings import Settings
+from reportgen.settings.options import Settings
 
 
 def baseline_of(settings: Settings) -> Evaluation | None:
@@ -20,16 +20,16 @@ def read_baseline(path: Path, even_failed: bool = False) -> Evaluation:
     Whatever comes from an archive is checked against its hashes first.
     """
     place = path.resolve() if path.is_dir() else path.resolve().parent
-    if shelf.is_release(place):
-        manifest = shelf.read_manifest(place)
-        vouched = (shelf.read_ledger(place.parent) or {}).get(place.name)
+    if layout.is_release(place):
+        manifest = layout.read_manifest(place)
+        vouched = (layout.read_ledger(place.parent) or {}).get(place.name)
         name = manifest[0].name if manifest else place.name
         _refuse(path, list(release_faults(name, place, vouched)))
-        return _named(read_report(path / shelf.REPORT if path.is_dir() else path), name)
+        return _named(read_report(path / layout.REPORT if path.is_dir() else path), name)
     if not path.is_dir():
         return read_report(path)
-    places = shelf.release_folders(path)
-    releases = [found[0] for found in map(shelf.read_manifest, places.values()) if found]
+    places = layout.release_folders(path)
+    releases = [found[0] for found in map(layout.read_manifest, places.values()) if found]
     usable = [each for each in releases if even_failed or each.outcome != "fail"]
     chosen = [each.name for each in sorted(usable, key=lambda each: each.number)[-1:]]
     # Every manifest counts: a lost or changed one could quietly make another the baseline.
@@ -39,7 +39,7 @@ def read_baseline(path: Path, even_failed: bool = False) -> Evaluation:
         raise InputError(
             f"{path}: this archive can't be the baseline, since {why}. Give a saved report."
         )
-    return _named(read_report(places[chosen[0]] / shelf.REPORT), chosen[0])
+    return _named(read_report(places[chosen[0]] / layout.REPORT), chosen[0])
 
 
 def _refuse(path: Path, faults: list[str]) -> None:

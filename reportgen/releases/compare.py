@@ -6,17 +6,17 @@ import msgspec
 import numpy as np
 
 from reportgen.document import FORMAT, Difference, Drift, Evaluation, Notice, OverallVerdict, Result
+from reportgen.errors import as_flag
 from reportgen.findings import matching
 from reportgen.findings.notices import drift_notice
 from reportgen.findings.verdict import between_reports
-from reportgen.settings import flag
+from reportgen.findings.words import named
+from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import Floats
-from reportgen.stats.catalogue import METRICS
+from reportgen.stats.curves.ranking import FlagRule
+from reportgen.stats.curves.sweep import locate, sweep_counts
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
-from reportgen.stats.ranking import Rule
-from reportgen.stats.sweep import locate, sweep_counts
-from reportgen.words import named
 
 
 class Pair(msgspec.Struct):
@@ -108,7 +108,7 @@ def _facts(evaluation: Evaluation, result: Result) -> dict[str, Any]:
         "Source": result.split,
         "Threshold": result.threshold,
         "reportgen": evaluation.version,
-        **{flag(name): value for name, value in evaluation.settings.items()},
+        **{as_flag(name): value for name, value in evaluation.settings.items()},
         **evaluation.presentation.meta,
     }
 
@@ -133,7 +133,7 @@ def _drift(old: Evaluation, new: Evaluation, pair: Pair) -> Drift | None:
     under: list[Floats] = []
     known = np.ones(len(candidates), bool)
     for (evaluation, result, _), sweep in zip(sides, sweeps, strict=True):
-        rule = Rule.of(evaluation)
+        rule = FlagRule.of(evaluation)
         single = evaluation.model(result.model).single_precision
         places, exact = zip(
             *(locate(sweep, each, rule, single) for each in candidates), strict=True

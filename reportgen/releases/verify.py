@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.releases import shelf
+from reportgen.releases import layout
 
 
 def verify(folder: Path, opened: Container[str] | None = None) -> tuple[int, list[str]]:
@@ -14,25 +14,25 @@ def verify(folder: Path, opened: Container[str] | None = None) -> tuple[int, lis
     """
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder.")
-    ledger, places = shelf.read_ledger(folder), shelf.release_folders(folder)
+    ledger, places = layout.read_ledger(folder), layout.release_folders(folder)
     places = {
         name: place
         for name, place in places.items()
-        if name in (ledger or ()) or shelf.holds_release(place)
+        if name in (ledger or ()) or layout.holds_release(place)
     }
-    has_index = (folder / shelf.INDEX).exists()
+    has_index = (folder / layout.INDEX).exists()
     if not (places or has_index):
         raise InputError(f"{folder}: this is not an archive. It has no index and no release.")
     faults = []
     if ledger is None:
         state = "changed" if has_index else "missing"
-        faults.append(f"{shelf.INDEX}: {state}. reportgen index makes it anew.")
+        faults.append(f"{layout.INDEX}: {state}. reportgen index makes it anew.")
     faults += [
         f"{name}: the whole release is missing" for name in ledger or () if name not in places
     ]
     for name, place in sorted(places.items()):
         # The index is written last, so it may not yet know of a replacement.
-        replacing = (folder / f"{shelf.REPLACED}{name}").exists()
+        replacing = (folder / f"{layout.REPLACED}{name}").exists()
         vouched = None if replacing else (ledger or {}).get(name)
         faults += release_faults(name, place, vouched, opened is None or name in opened)
     return len(places), faults
@@ -41,12 +41,12 @@ def verify(folder: Path, opened: Container[str] | None = None) -> tuple[int, lis
 def release_faults(
     name: str, place: Path, manifest_hash: str | None, whole: bool = True
 ) -> Iterator[str]:
-    found = shelf.read_manifest(place)
+    found = layout.read_manifest(place)
     if found is None or manifest_hash not in (None, found[1]) or found[0].name != name:
-        state = "changed" if (place / shelf.MANIFEST).exists() else "missing"
-        yield f"{name}/{shelf.MANIFEST}: {state}"
+        state = "changed" if (place / layout.MANIFEST).exists() else "missing"
+        yield f"{name}/{layout.MANIFEST}: {state}"
     for file, expected in found[0].sha256.items() if found and whole else ():
         if not (place / file).is_file():
             yield f"{name}/{file}: missing"
-        elif shelf.digest((place / file).read_bytes()) != expected:
+        elif layout.digest((place / file).read_bytes()) != expected:
             yield f"{name}/{file}: changed"

@@ -4,30 +4,24 @@ import contextlib
 import functools
 import traceback
 from collections.abc import Iterator
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from reportgen import formats, words
 from reportgen.errors import ReportgenError, SettingsError
-from reportgen.escaping import markdown_text, without_controls
-from reportgen.findings import gate_text
 from reportgen.findings.class_summary import class_summary
+from reportgen.findings.gate import gate_text
 from reportgen.findings.notices import TOP
-from reportgen.render import (
-    methods,
-    notes,
-    segment_rows,
-    sentences,
-    tables,
-    theme,
-    threshold_sentences,
-)
-from reportgen.render.assets import BUILT, TEMPLATES
+from reportgen.findings.words import isolated, named, plural, segment_name
+from reportgen.metrics import catalogue
+from reportgen.render import theme
+from reportgen.render.assets import built, folder
+from reportgen.render.sections import segment_rows, tables
 from reportgen.render.stage import typeset
-from reportgen.stats import catalogue
+from reportgen.render.text import methods, notes, sentences, threshold_sentences
+from reportgen.text import formats
+from reportgen.text.escaping import markdown_text, without_controls
 
 
 def _as_html(value: Any) -> Any:
@@ -62,8 +56,8 @@ def precompile(sources: Path, target: Path) -> None:
 @functools.cache
 def _ours(markdown: bool) -> jinja2.Environment:
     environment = _bare(markdown)
-    environment.loader = jinja2.PackageLoader(TEMPLATES, ".")
-    environment.bytecode_cache = _ShippedBytecode(str(resources.files(BUILT)))
+    environment.loader = jinja2.FileSystemLoader(folder("templates"))
+    environment.bytecode_cache = _ShippedBytecode(str(built()))
     return environment
 
 
@@ -80,8 +74,8 @@ def _bare(markdown: bool) -> jinja2.Environment:
         **{style: functools.partial(formats.show, style=style) for style in formats.STYLES},
         "show": formats.show,
         "p_value": formats.p_value,
-        "name": words.isolated,
-        "segment_name": words.segment_name,
+        "name": isolated,
+        "segment_name": segment_name,
         "metric_name": lambda key: catalogue.METRICS[key].name,
         "typeset": typeset,
         "notes": notes.as_html,
@@ -100,8 +94,8 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "theme": theme,
         "gate_text": gate_text,
         "TOP_NOTICES": TOP,
-        "plural": words.plural,
-        "named": words.named,
+        "plural": plural,
+        "named": named,
     }
     return environment
 

@@ -10,9 +10,9 @@ from reportgen.document import Evaluation
 from reportgen.findings.class_summary import class_summary
 from reportgen.render import theme
 from reportgen.render.environment import source
-from reportgen.render.methods import level_text
-from reportgen.render.sections import chosen_sections
-from reportgen.render.stage import Easel, Stage
+from reportgen.render.sections.registry import chosen_sections
+from reportgen.render.stage import Pictures, Stage
+from reportgen.render.text.methods import level_text
 from reportgen.render.view import class_views, whole_views
 
 
@@ -23,7 +23,7 @@ class Section:
     body: Markup
 
 
-def set_stage(evaluation: Evaluation, easel: Easel, paper: bool) -> Stage:
+def set_stage(evaluation: Evaluation, pictures: Pictures, paper: bool) -> Stage:
     wholes, lead_result = whole_views(evaluation), evaluation.lead
     lead = next(view for view in wholes if view.result is lead_result)
     scopes, shown = {"whole": wholes, "explorer": wholes}, {"whole": lead, "explorer": lead}
@@ -32,7 +32,7 @@ def set_stage(evaluation: Evaluation, easel: Easel, paper: bool) -> Stage:
         scopes["explorer"] = [view for views in by_whole for view in views]
         if own := by_whole[[view is lead for view in wholes].index(True)]:
             shown["explorer"] = own[class_summary(evaluation).most_missed]
-    return Stage(easel, scopes, shown, paper)
+    return Stage(pictures, scopes, shown, paper)
 
 
 def context(evaluation: Evaluation, stage: Stage) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def context(evaluation: Evaluation, stage: Stage) -> dict[str, Any]:
         "level": level_text(evaluation),
         "paper": stage.paper,
         "stage": stage,
-        "easel": stage.easel,
+        "pictures": stage.pictures,
     }
 
 
@@ -62,7 +62,7 @@ def render_sections(
 
 
 def stylesheet(
-    environment: jinja2.Environment, easel: Easel, accent: str | None, paper: bool
+    environment: jinja2.Environment, pictures: Pictures, accent: str | None, paper: bool
 ) -> str:
     """Call this last, when templates have asked for all their lengths."""
     colours = theme.COLOURS | {"accent": (accent, accent) if accent else theme.ACCENT}
@@ -76,7 +76,7 @@ def stylesheet(
         for paint in ("fill", "stroke")
     )
     lengths = "".join(
-        f".{kind}-{steps}{{{kind}:{steps / 4}%}}" for kind, steps in sorted(easel.lengths)
+        f".{kind}-{steps}{{{kind}:{steps / 4}%}}" for kind, steps in sorted(pictures.lengths)
     )
     fonts = f".chart text{{font-family:{theme.SHOWN_FONTS}}}"
     dark = (

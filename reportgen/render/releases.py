@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.document import Estimate, Evaluation, Presentation
+from reportgen.metrics.catalogue import METRICS
 from reportgen.releases.compare import ReleaseChanges
-from reportgen.releases.shelf import Release
+from reportgen.releases.layout import Release
 from reportgen.render.charts.comparison_data import overlay_of, trend_of
-from reportgen.render.charts.painter import Painter
+from reportgen.render.charts.renderer import Renderer
 from reportgen.render.environment import templates
-from reportgen.render.html import shell
-from reportgen.render.markdown import render_markdown
-from reportgen.render.methods import level_text
-from reportgen.render.pdf import Press
-from reportgen.render.stage import Easel
+from reportgen.render.stage import Pictures
+from reportgen.render.text.methods import level_text
 from reportgen.render.view import View
-from reportgen.stats.catalogue import METRICS
+from reportgen.render.writers.html import shell
+from reportgen.render.writers.markdown import render_markdown
+from reportgen.render.writers.pdf import PdfLayout
 from reportgen.storage import to_json
 
 FOLLOWED = ("roc_auc", "recall", "precision", "accuracy", "f1_macro", "balanced_accuracy")
@@ -30,7 +30,7 @@ class ChangesReport:
     old: Evaluation
     new: Evaluation
     presentation: Presentation
-    painter: Painter
+    renderer: Renderer
     overrides: Path | None
 
     def render(self, ending: str) -> bytes:
@@ -48,15 +48,17 @@ class ChangesReport:
         if ending == ".md":
             return render_markdown("changes.md.j2", variables, self.overrides).encode()
         with templates(self.overrides) as environment:
-            easel = Easel(self.painter)
+            pictures = Pictures(self.renderer)
             curves = overlay_of([changes.overall.old, changes.overall.new])
             body = environment.get_template("changes.html.j2").render(
-                variables, easel=easel, curves=curves
+                variables, pictures=pictures, curves=curves
             )
             if ending == ".pdf":
-                press = Press(environment, easel, variables, self.new.created)
-                return press.pdf(body, to_json(changes))
-            return shell(environment, easel, variables, body, {"report-data": changes}, []).encode()
+                pages = PdfLayout(environment, pictures, variables, self.new.created)
+                return pages.pdf(body, to_json(changes))
+            return shell(
+                environment, pictures, variables, body, {"report-data": changes}, []
+            ).encode()
 
 
 def _tick(release: Release) -> str:
@@ -68,7 +70,7 @@ def _tick(release: Release) -> str:
     )
 
 
-def index_page(painter: Painter, releases: list[Release], ledger: dict[str, str]) -> bytes:
+def index_page(renderer: Renderer, releases: list[Release], ledger: dict[str, str]) -> bytes:
     wanted = dict.fromkeys([*(releases[-1].gated if releases else ()), *FOLLOWED])
     keys = [k for k in wanted if k in METRICS and any(k in each.metrics for each in releases)][:3]
     charted, unknown = releases[-MOST_CHARTED:], Estimate(None, None, None)
@@ -82,8 +84,8 @@ def index_page(painter: Painter, releases: list[Release], ledger: dict[str, str]
         "paper": False,
     }
     with templates(None) as environment:
-        easel = Easel(painter)
+        pictures = Pictures(renderer)
         body = environment.get_template("index.html.j2").render(
-            variables, easel=easel, releases=releases, trends=trends, charted=len(charted)
+            variables, pictures=pictures, releases=releases, trends=trends, charted=len(charted)
         )
-        return shell(environment, easel, variables, body, {"ledger": ledger}, []).encode()
+        return shell(environment, pictures, variables, body, {"ledger": ledger}, []).encode()

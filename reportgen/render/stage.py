@@ -13,15 +13,16 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from markupsafe import Markup, escape
 
-from reportgen import formats
 from reportgen.errors import PdfUnavailableError, ReportgenWarning
+from reportgen.metrics.catalogue import METRICS, Metric
+from reportgen.metrics.formula import NAME, expanded
+from reportgen.render.assets import vega_specs
 from reportgen.render.charts.data import INPUTS
-from reportgen.render.charts.drawing import draw, vega_specs
+from reportgen.render.charts.drawing import draw
 from reportgen.render.charts.inputs import Inputs
-from reportgen.render.charts.painter import Painter, RendererError
+from reportgen.render.charts.renderer import Renderer, RendererError
 from reportgen.render.view import View
-from reportgen.stats.catalogue import METRICS, Metric
-from reportgen.stats.formula import NAME, expanded
+from reportgen.text import formats
 
 T = TypeVar("T", bound=Hashable)
 WRAPPER = Markup('<div class="chart" data-chart="{}" role="img" aria-label="{}"{}>{}</div>')
@@ -41,11 +42,11 @@ class Pool(Generic[T]):
         return iter(self._numbers)
 
 
-class Easel:
+class Pictures:
     """Charts are drawn while templates run, and put in their places afterwards."""
 
-    def __init__(self, painter: Painter) -> None:
-        self._painter = painter
+    def __init__(self, renderer: Renderer) -> None:
+        self._painter = renderer
         self._pending: dict[bytes, Callable[[], str]] = {}
         self.lengths: Pool[tuple[str, int]] = Pool()
 
@@ -101,9 +102,9 @@ class Stage:
     """`scopes` has the views that the pickers reach: "whole" ones, and the "explorer"'s."""
 
     def __init__(
-        self, easel: Easel, scopes: dict[str, list[View]], shown: dict[str, View], paper: bool
+        self, pictures: Pictures, scopes: dict[str, list[View]], shown: dict[str, View], paper: bool
     ) -> None:
-        self.easel, self.paper = easel, paper
+        self.pictures, self.paper = pictures, paper
         self.scopes, self.shown = scopes, shown
         self.formulas: Pool[str] = Pool()
         self.texts: Pool[str] = Pool()
@@ -159,7 +160,7 @@ class Stage:
     ) -> Markup:
         """Without `still` it is drawn only by the page."""
         inputs = INPUTS[name](self.shown[scope], **options)
-        picture = self.easel.picture(name, inputs if still else None, description, self.paper)
+        picture = self.pictures.picture(name, inputs if still else None, description, self.paper)
         if self.paper:
             return picture
         every = [

@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from reportgen.document import Cells, Evaluation, Model, Result
+from reportgen.findings.words import Words
+from reportgen.metrics.catalogue import PAYOFF
+from reportgen.metrics.formula import calculate
+from reportgen.metrics.goals import Goal
 from reportgen.render.theme import model_colour
-from reportgen.stats.catalogue import PAYOFF
 from reportgen.stats.counts import Counts, gains, larger_class_rule
-from reportgen.stats.formula import calculate
-from reportgen.stats.goals import Goal
-from reportgen.stats.optima import best_table
-from reportgen.stats.ranking import Rule
-from reportgen.stats.sweep import locate, preferred, sweep_counts
-from reportgen.words import Words
+from reportgen.stats.curves.optima import best_table
+from reportgen.stats.curves.ranking import FlagRule
+from reportgen.stats.curves.sweep import locate, preferred, sweep_counts
 
 T = TypeVar("T")
 # Where no payoff is given, the page's editor starts with each error costing 1.
@@ -45,8 +45,8 @@ class View:
         return Words.of(self.evaluation, self.one_class)
 
     @property
-    def rule(self) -> Rule:
-        return Rule.of(self.evaluation)
+    def rule(self) -> FlagRule:
+        return FlagRule.of(self.evaluation)
 
     @cached_property
     def counts(self) -> Counts:

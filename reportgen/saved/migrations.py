@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 
 from reportgen.document import FORMAT, Aim, Evaluation, Gate, Model
-from reportgen.findings.checks import subject
-from reportgen.findings.gate import explanation
+from reportgen.findings.gate.checks import subject
+from reportgen.findings.gate.judging import explanation
 from reportgen.findings.notices import about_the_primary_source
 from reportgen.findings.verdict import between_models
+from reportgen.metrics.goals import parse_goal
 from reportgen.saved.validation import validate_figures
-from reportgen.stats.goals import parse_goal
 
 # Format 1 pooled a column's groups past this many, however large.
 NAMED_GROUPS = 40

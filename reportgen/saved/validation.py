@@ -9,9 +9,9 @@ import msgspec
 
 from reportgen.document import Cells, Estimate, Evaluation, Part, Result, Sweep
 from reportgen.errors import SettingsError
-from reportgen.stats.catalogue import METRICS, RESTATED
-from reportgen.stats.formula import calculate_one
-from reportgen.stats.goals import parse_goal
+from reportgen.metrics.catalogue import METRICS, RESTATED
+from reportgen.metrics.formula import calculate_one
+from reportgen.metrics.goals import parse_goal
 
 # Sums of weights leave dust.
 SLACK = 1e-6

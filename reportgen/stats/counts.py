@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.document import Cells
-from reportgen.stats.formula import calculate
+from reportgen.metrics.formula import calculate
 
 # Which of tp, fp, fn and tn hold actual positives.
 IS_POSITIVE = np.array([True, False, True, False])

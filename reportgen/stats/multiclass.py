@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot
-from reportgen.stats.calibration import clipped
+from reportgen.stats.calibration.probabilities import clipped
 from reportgen.stats.counts import Counts
-from reportgen.stats.curve import Curve
+from reportgen.stats.curves.curve import Curve
 from reportgen.stats.design import Design, Statistic, farthest
 
 TOP = (2, 3, 5)

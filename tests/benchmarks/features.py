@@ -10,7 +10,7 @@ import pyarrow as pa
 from harness import REPORTGEN, heading, line, many_classes, predictions, race, saved, timed
 
 import reportgen
-from reportgen.settings import flag
+from reportgen.errors import as_flag
 
 
 def mixed(rows, models=1):
@@ -93,7 +93,9 @@ def costs(folder, stem, rows, make, ending, options):
     if "id" in options:
         truth = saved(folder / f"truth-{rows}.csv", lambda: with_ids("label", -1)(rows))
         options = options | {"truth": truth}
-    pairs = [(flag(key), each) for key, value in options.items() for each in np.atleast_1d(value)]
+    pairs = [
+        (as_flag(key), each) for key, value in options.items() for each in np.atleast_1d(value)
+    ]
     command = [*REPORTGEN, "build", data, *chain(*pairs), "-o", folder / "out.html"]
     (cost,) = race(command, runs=3, warm_up=False)
     return cost.seconds, timed(lambda: reportgen.evaluate(data=data, **options))

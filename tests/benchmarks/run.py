@@ -147,17 +147,17 @@ def in_process(_, __):
     import rapidstats.metrics
     from sklearn import metrics
 
-    from reportgen.stats.curve import Curve
+    from reportgen.stats.curves.curve import Curve
+    from reportgen.stats.curves.disclosure import Steps
+    from reportgen.stats.curves.ranking import FlagRule, Ranking
+    from reportgen.stats.curves.sweep import make_sweep
     from reportgen.stats.design import Design
-    from reportgen.stats.disclosure import Steps
-    from reportgen.stats.ranking import Ranking, Rule
-    from reportgen.stats.sweep import make_sweep
 
     label, score = (column.to_numpy() for column in predictions(10**7).columns)
     label = label.astype(bool)
 
     def sweep():
-        curve = Curve(Ranking(label, score, Design(len(label), 0.95), Rule()))
+        curve = Curve(Ranking(label, score, Design(len(label), 0.95), FlagRule()))
         make_sweep(curve, Steps(curve.ranking), 0.5, {})
         return curve.roc_auc().value, curve.average_precision().value
 

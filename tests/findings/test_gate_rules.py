@@ -21,8 +21,8 @@ from made import (
 
 import reportgen
 from reportgen.document import Check, Difference
-from reportgen.findings import checks
-from reportgen.findings.rules import parse_no_worse
+from reportgen.findings.gate import checks
+from reportgen.findings.gate.rules import parse_no_worse
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from made import FAIR, GOOD, POOR, answered, by_group, decided, grouped, outcome
 
 import reportgen
 from reportgen.document import Unjudged
-from reportgen.findings import gate_text
+from reportgen.findings.gate import gate_text
 
 
 def test_a_rule_by_segment_sees_every_segment(cli):

@@ -6,12 +6,10 @@ from xml.etree import ElementTree
 
 import msgspec
 import pytest
-from made import (
-    contest,
-)
+from made import contest
 
 from reportgen.document import Check, Gate, Unjudged
-from reportgen.findings import gate_text
+from reportgen.findings.gate import gate_text
 
 
 def made_gate(outcome="fail", **numbers):

@@ -15,10 +15,10 @@ from statsmodels.stats.multitest import multipletests
 import reportgen
 from reportgen.document import Difference, Estimate
 from reportgen.findings.tuning import on_new_rows
+from reportgen.findings.words import Words
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
 from reportgen.stats.rates import Rate, as_rate, p_against_value, p_between
-from reportgen.words import Words
 
 OUTSCORES = "a positive outscores a negative"
 OTHER_SAMPLE = "too few to conclude much: another sample could give very different figures."

@@ -8,10 +8,10 @@ from made import answered, compared, contest, decided, grouped, sourced
 
 import reportgen
 from reportgen.document import Cells, Difference, Drift, Estimate, Gap, Safe
-from reportgen.render import sentences as say
-from reportgen.render.threshold_sentences import safe_threshold
+from reportgen.metrics.catalogue import METRICS
+from reportgen.render.text import sentences as say
+from reportgen.render.text.threshold_sentences import safe_threshold
 from reportgen.render.view import View
-from reportgen.stats.catalogue import METRICS
 
 
 def view(rows, **options):

@@ -15,7 +15,7 @@ import numpy as np
 from simulations import populations
 from simulations.populations import CLASS_SHARES, print_table
 
-from reportgen.stats.catalogue import PROBABILITY
+from reportgen.metrics.catalogue import PROBABILITY
 
 MOST_MISSES, MOST_WIDENING = 0.04, 1.15
 OF_PROBABILITIES = {"bins", *(metric.key for metric in PROBABILITY)}

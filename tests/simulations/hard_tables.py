@@ -13,10 +13,10 @@ from scipy.special import ndtr
 from simulations import populations
 from simulations.populations import print_table
 
-from reportgen.evaluation.binary import Binary, decision
 from reportgen.inputs.predictions import Rows, Scores
-from reportgen.stats.catalogue import PREVALENCE, RESTATED
+from reportgen.metrics.catalogue import PREVALENCE, RESTATED
 from reportgen.stats.counts import Counts
+from reportgen.tasks.binary import Binary, decision
 
 TERMS = replace(populations.TERMS, prevalence=0.02)
 METRICS = (*TERMS.metrics, PREVALENCE)

@@ -132,7 +132,7 @@ def gate_table(runs, seed):
         for (rule, model), passes in cases.items()
     ]
     print("\nHow often the gate passes, by the number of positives:\n")
-    print_table(["Rule", "New model", *sizes], rows)
+    print_table(["FlagRule", "New model", *sizes], rows)
 
 
 if __name__ == "__main__":

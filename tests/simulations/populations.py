@@ -15,11 +15,11 @@ from scipy.special import expit, logit, ndtr, ndtri
 from scipy.stats import qmc
 
 from reportgen.document import Cells
-from reportgen.evaluation.binary import Binary, Terms
-from reportgen.evaluation.multiclass import Multiclass
 from reportgen.inputs.predictions import Rows, Scores
+from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.design import Design, renumbered
-from reportgen.stats.ranking import Rule
+from reportgen.tasks.binary import Binary, Context
+from reportgen.tasks.multiclass import Multiclass
 
 POSITIVES = (20, 40, 100, 1000)
 AUCS = (0.7, 0.95)
@@ -30,7 +30,7 @@ KEPT = 0.1  # of the negatives, where they are downsampled
 TILT = 0.2  # how much a log weight follows the noise, which moves the noise's mean by as much
 CLUSTER = 4  # rows in a cluster, on average
 CLASS_SHARES = np.array([0.4, 0.3, 0.2, 0.1])  # with many classes, the last are the "positives"
-TERMS = Terms(Rule(), Cells(tp=4, fp=-1, fn=0, tn=0))
+TERMS = Context(FlagRule(), Cells(tp=4, fp=-1, fn=0, tn=0))
 
 
 class Cell(NamedTuple):

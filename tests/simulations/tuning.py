@@ -10,9 +10,9 @@ from scipy.special import ndtr
 from simulations import populations
 from simulations.populations import print_table
 
-from reportgen.evaluation.tuned import allow_for_tuning
+from reportgen.metrics.goals import TRADE_OFFS, Goal, parse_goal
 from reportgen.stats.counts import Counts
-from reportgen.stats.goals import TRADE_OFFS, Goal, parse_goal
+from reportgen.tasks.tuned import allow_for_tuning
 
 # Each goal, and the figure that it flatters most.
 TUNED = {"max:informedness": "informedness", "max:f1": "f1", "recall>=0.8": "recall"}

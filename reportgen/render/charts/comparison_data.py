@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 
-from reportgen import formats
 from reportgen.document import Estimate, Result
+from reportgen.findings.words import segment_name
+from reportgen.metrics.catalogue import METRICS, Metric
 from reportgen.render.charts.inputs import POINTS, Inputs, drawn_cuts, short, table_of
 from reportgen.render.theme import model_colour
 from reportgen.render.view import View
-from reportgen.stats.catalogue import METRICS, Metric
-from reportgen.words import segment_name
+from reportgen.text import formats
 
 MOST_TICKS = 12
 

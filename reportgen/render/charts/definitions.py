@@ -1,10 +1,12 @@
 """Every chart, defined once in Altair."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
 import altair as alt
 
+from reportgen.metrics.catalogue import CHARTABLE, PAYOFF
 from reportgen.render.charts import parts
 from reportgen.render.charts.parts import (
     THRESHOLD,
@@ -18,7 +20,6 @@ from reportgen.render.charts.parts import (
     signal,
 )
 from reportgen.render.theme import CHART_FONT, DASHES, MODELS
-from reportgen.stats.catalogue import CHARTABLE, PAYOFF
 
 # Gains and lift run from the top scores for positives, and from the bottom for negatives.
 TAKEN = "(1 - other_class) * flagged_rate + other_class * (1 - flagged_rate)"
@@ -312,10 +313,15 @@ DEFINITIONS: dict[str, Callable[[], Any]] = {
 }
 
 
-def compiled() -> dict[str, Any]:
-    """Each definition as Vega. The build hook ships these, so a report needs no Altair import."""
+def compiled() -> str:
+    """Each definition as Vega, in JSON. With these shipped, a report needs no Altair import."""
     import vl_convert
 
-    return {
-        name: vl_convert.vegalite_to_vega(make().to_dict()) for name, make in DEFINITIONS.items()
+    specs = {
+        key: vl_convert.vegalite_to_vega(make().to_dict()) for key, make in DEFINITIONS.items()
     }
+    return json.dumps(specs, separators=(",", ":"))
+
+
+if __name__ == "__main__":
+    print(compiled())

@@ -1,16 +1,14 @@
 """Filling a compiled chart with its inputs, and checking what was drawn."""
 
-import functools
 import re
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 
 from reportgen.errors import OutputError
-from reportgen.render.assets import asset
+from reportgen.render.assets import vega_specs
 from reportgen.render.charts.inputs import Inputs, rows_of
-from reportgen.render.charts.painter import Painter
+from reportgen.render.charts.renderer import Renderer
 from reportgen.render.theme import CHART_FONT, SHOWN_FONTS
 
 # What Vega writes for events and screen readers, and what it hides. A still picture needs none.
@@ -21,12 +19,7 @@ NEEDLESS = re.compile(
 )
 
 
-@functools.cache
-def vega_specs() -> dict[str, Any]:
-    return msgspec.json.decode(asset("charts.json"), type=dict[str, Any])
-
-
-def draw(name: str, inputs: Inputs, painter: Painter) -> Callable[[], str]:
+def draw(name: str, inputs: Inputs, renderer: Renderer) -> Callable[[], str]:
     """Start drawing. The function returned waits for the SVG."""
     spec = vega_specs()[name]
     filled = spec | {
@@ -41,7 +34,7 @@ def draw(name: str, inputs: Inputs, painter: Painter) -> Callable[[], str]:
             for d in spec["data"]
         ],
     }
-    wait = painter(msgspec.json.encode(filled).decode())
+    wait = renderer(msgspec.json.encode(filled).decode())
 
     def finish() -> str:
         svg = wait()

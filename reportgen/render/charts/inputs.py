@@ -9,8 +9,8 @@ import numpy as np
 
 from reportgen.document import Sweep
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.curves.sweep import sweep_counts
 from reportgen.stats.decimals import decade_grid, round_grid
-from reportgen.stats.sweep import sweep_counts
 
 POINTS = 320  # of a curve
 Table = dict[str, list[Any]]

@@ -9,8 +9,8 @@ from typing import Any
 
 import altair as alt
 
+from reportgen.metrics.formula import expanded, substituted
 from reportgen.render.theme import CHART_FONT, COLOURS
-from reportgen.stats.formula import expanded, substituted
 
 INK, MUTED, BASELINE, LINE, GRID, PAGE, RIGHT, WRONG = (
     COLOURS[name][0]

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from reportgen.document import Bins
-from reportgen.formats import count, percent, ratio, span
 from reportgen.render.charts.inputs import Inputs, axis, short, table_of
 from reportgen.render.view import View
 from reportgen.stats.decimals import round_grid
 from reportgen.stats.scales import SCALES
+from reportgen.text.formats import count, percent, ratio, span
 
 MOST_TOOLTIPS = 20
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from reportgen import formats
 from reportgen.document import Histogram, Sweep
+from reportgen.metrics.catalogue import VERY_RARE
 from reportgen.render.charts.inputs import POINTS, Inputs, Table, axis, drawn_cuts, short, table_of
 from reportgen.render.view import View
-from reportgen.stats.catalogue import VERY_RARE
-from reportgen.stats.histogram import MOST_GRADES
+from reportgen.stats.curves.histogram import MOST_GRADES
+from reportgen.text import formats
 
 
 def _grades(sweep: Sweep, histogram: Histogram) -> list[float] | None:

@@ -1,0 +1,1 @@
+"""The release gate: its rules, their checks, and the verdicts as text."""

@@ -1,0 +1,93 @@
+"""One rule applied to one result."""
+
+import math
+from typing import NamedTuple
+
+from reportgen.document import Check, Difference, Outcome, Result
+from reportgen.findings.gate.rules import COMPARISONS, GateRule
+from reportgen.findings.verdict import differing_thresholds
+from reportgen.findings.words import segment_name
+from reportgen.metrics.formula import calculate_one
+from reportgen.text import formats
+
+
+class Judged(NamedTuple):
+    """`shortfall` orders a rule's segments, the worst first."""
+
+    check: Check
+    shortfall: float = math.inf
+
+
+def subject(result: Result, with_segment: bool = True) -> str:
+    text = result.model if result.split is None else f"{result.model} on {result.split}"
+    for column in (result.segment or ()) if with_segment else ():
+        name = "small groups together" if result.pooled else segment_name(result)
+        text += f", {column} = {name}"
+    return text
+
+
+def make_check(rule: GateRule, result: Result, found: str, outcome: Outcome) -> Check:
+    about = (result.model, result.split, result.segment)
+    return Check(rule.title, rule.metric.key, subject(result), found, outcome, *about)
+
+
+def require(rule: GateRule, result: Result) -> Judged:
+    estimate = rule.estimate(result)
+    value = getattr(estimate, rule.part)
+    if value is None:
+        reason = estimate.reason or "there is no interval"
+        return Judged(make_check(rule, result, f"undefined: {reason}", "fail"))
+    # All the digits, where a near miss would read as the limit itself.
+    found, limit = (formats.show(each, rule.metric.style) for each in (value, rule.limit))
+    found = formats.exact(value) if found == limit else found
+    outcome: Outcome = "pass" if COMPARISONS[rule.comparison](value, rule.limit) else "fail"
+    shortfall = rule.limit - value if ">" in rule.comparison else value - rule.limit
+    return Judged(make_check(rule, result, found, outcome), shortfall)
+
+
+def no_worse(
+    rule: GateRule, new: Result, old: Result, change: Difference, origin: str = ""
+) -> Judged:
+    """`origin` names the report that `old` is from, if it is another."""
+    style = rule.metric.style
+    found = (
+        f"undefined: {change.reason}"
+        if change.value is None
+        else formats.change(change.value, style)
+    )
+    if interval := formats.change_span(change.low, change.high, style):
+        found += f" ({interval})"
+    if rule.metric.formula and (thresholds := differing_thresholds(new, old)):
+        found += f", at threshold {thresholds}"
+    check = make_check(rule, new, found, _outcome(change, rule))
+    check.subject += (
+        f" against {subject(old, False)} in {origin}" if origin else f" against {old.model}"
+    )
+    check.baseline = old.model
+    return Judged(
+        check, math.inf if change.value is None else -change.value * rule.metric.direction
+    )
+
+
+def _outcome(change: Difference, rule: GateRule) -> Outcome:
+    if change.value is None:
+        return "fail"
+    if change.low is None or change.high is None:
+        return "inconclusive"
+    worst, best = sorted(end * rule.metric.direction for end in (change.low, change.high))
+    if worst >= -rule.limit:
+        return "pass"
+    return "fail" if best < -rule.limit else "inconclusive"
+
+
+def lacks_a_class(rule: GateRule, result: Result) -> bool:
+    """Whether the metric is undefined for want of cases, which is no fault of the model's."""
+    if rule.estimate(result).value is not None:
+        return False
+    if not (cells := result.counts):
+        return sum(map(any, result.confusion or ())) == 1
+    perfect = {"tp": cells.tp + cells.fn, "fp": 0, "fn": 0, "tn": cells.fp + cells.tn}
+    # Precision needs no negatives: among positives alone, only flagging none leaves it undefined.
+    formula = rule.metric.formula
+    is_avoidable = formula and calculate_one(formula, perfect) is not None
+    return not (is_avoidable or (perfect["tp"] and perfect["tn"]))

@@ -1,0 +1,277 @@
+"""The release gate: rules in, verdicts out. It passes only what it has judged."""
+
+from dataclasses import dataclass, field
+
+from reportgen.document import Check, Evaluation, Gate, Outcome, OverallVerdict, Result, Unjudged
+from reportgen.errors import SettingsError, joined, quoted
+from reportgen.findings import matching
+from reportgen.findings.gate import checks
+from reportgen.findings.gate.checks import Judged
+from reportgen.findings.gate.rules import EVERY, GateRule, parse_no_worse, parse_requirement
+from reportgen.findings.verdict import between_reports
+from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
+from reportgen.metrics.catalogue import METRICS, PREVALENCE
+from reportgen.settings.options import Settings
+from reportgen.stats.differences import unpaired_difference
+
+WHEN_INCONCLUSIVE: dict[str | None, tuple[Outcome, str]] = {
+    None: (
+        "inconclusive",
+        "Inconclusive means that the data allows both an acceptable and an unacceptable result."
+        " More rows, or a wider margin in --no-worse METRIC:MARGIN, can settle a change.",
+    ),
+    "pass": ("pass", "An inconclusive rule counts as a pass here."),
+    "fail": ("fail", "An inconclusive rule counts as a failure here."),
+}
+
+
+class Gatekeeper:
+    """Made before the work, so that a mistyped rule stops it at once."""
+
+    def __init__(self, settings: Settings, baseline: Evaluation | None = None) -> None:
+        self.rules = [parse_requirement(text) for text in dict.fromkeys(settings.require)]
+        self.rules += [parse_no_worse(text) for text in dict.fromkeys(settings.no_worse)]
+        if settings.baseline and not settings.no_worse:
+            raise SettingsError("--baseline needs a rule to apply: add --no-worse METRIC.")
+        self.baseline, self.inconclusive = baseline, settings.inconclusive
+        self.metrics = list(dict.fromkeys(rule.metric.key for rule in self.rules))
+
+    def against_baseline(self, new: Evaluation) -> OverallVerdict | None:
+        """The lead against its counterpart in the baseline report, if there is one."""
+        if self.baseline is None:
+            return None
+        matching.check_comparable(self.baseline, new)
+        now, before = matching.leading_pair(new, self.baseline)
+        return between_reports(new, now, self.baseline, before, self.metrics)
+
+    def judge(self, evaluation: Evaluation) -> Gate | None:
+        if not self.rules:
+            return None
+        against, gate = self.against_baseline(evaluation), Gate("pass", [], [])
+        if self.baseline and matching.same_data(self.baseline, evaluation):
+            gate.warnings.append(matching.SAME_DATA)
+        for rule in self.rules:
+            for whole in rule.wholes(evaluation):
+                Application(rule, evaluation, whole, self.baseline).add_to(gate)
+        outcomes = {check.outcome for check in gate.checks}
+        if "inconclusive" in outcomes:
+            gate.outcome, warning = WHEN_INCONCLUSIVE[self.inconclusive]
+            gate.warnings.append(warning)
+        if "fail" in outcomes:
+            gate.outcome = "fail"
+        gate.against_baseline = against.text if against else None
+        between = evaluation.verdict if len(evaluation.models) > 1 else None
+        source = matching.judged_source(evaluation) if against else evaluation.primary
+        gate.explanation = explanation(gate, against, source, True) or explanation(
+            gate, between, evaluation.primary, against is None
+        )
+        return gate
+
+
+def explanation(
+    gate: Gate, verdict: OverallVerdict | None, split: str | None, same_baseline: bool
+) -> str | None:
+    """Why the gate passes a model that this verdict calls worse on the source `split`.
+
+    `same_baseline` says whether --no-worse rules looked at the verdict's baseline.
+    """
+    worse = [key for key, each in verdict.metrics.items() if each == "worse"] if verdict else []
+    if not (gate.passed and verdict and worse):
+        return None
+    held = [
+        check
+        for check in gate.checks
+        if same_baseline
+        and check.baseline
+        and (check.model, check.split, check.segment) == (verdict.model, split, None)
+    ]
+    if unheld := [key for key in worse if all(check.metric != key for check in held)]:
+        reason = f"no rule limits its loss in {joined([METRICS[key].in_text for key in unheld])}"
+    elif any(check.outcome != "pass" and check.metric in worse for check in held):
+        reason = "an inconclusive rule counts as a pass"
+    else:
+        reason = "the loss is within the margin that the rules allow"
+    how = "worse" if verdict.outcome == "worse" else "partly worse"
+    return f"It passes although {named(verdict.model)} is {how}, because {reason}."
+
+
+@dataclass
+class Coverage:
+    """What became of one column's segments under a rule."""
+
+    judged: list[Judged] = field(default_factory=list)
+    lacking: list[Result] = field(default_factory=list)
+    new: list[Result] = field(default_factory=list)
+    vanished: list[Result] = field(default_factory=list)
+    small_rows: int = 0
+
+
+@dataclass(frozen=True)
+class Application:
+    """One rule on one model and source."""
+
+    rule: GateRule
+    evaluation: Evaluation
+    whole: Result
+    baseline: Evaluation | None
+
+    def add_to(self, gate: Gate) -> None:
+        rule, evaluation = self.rule, self.evaluation
+        rule.estimate(self.whole)
+        self._refuse_accidental_threshold(evaluation, self.whole.model)
+        if "by" not in rule.scope:
+            gate.checks.append(self._on_the_whole().check)
+        for column in self._columns():
+            found = self._require_of(column) if rule.comparison else self._no_worse_of(column)
+            ordered = sorted(found.judged, key=lambda each: -each.shortfall)
+            gate.checks += [each.check for each in ordered] + self._left_open(found, column)
+            gate.unjudged += self._unjudged(found, column)
+
+    def _refuse_accidental_threshold(self, evaluation: Evaluation, name: str) -> None:
+        model, metric = evaluation.model(name), self.rule.metric
+        by_default = model.goal and not model.aim
+        if model.stray_scores and by_default and metric.formula and metric is not PREVALENCE:
+            raise self.rule.error(
+                f"a few scores of {quoted(name)} in {evaluation.data.name} lie outside 0..1, so"
+                " its threshold was tuned on the data and is not 0.5. This rule would rest on"
+                " that. Mend those scores, or build with --threshold, or with --score-is rank."
+            )
+
+    def _on_the_whole(self) -> Judged:
+        rule, whole = self.rule, self.whole
+        if rule.comparison:
+            return checks.require(rule, whole)
+        if self.baseline:
+            return self._against_report(self._old_whole(self.baseline), whole, self.baseline)
+        comparison = self.evaluation.comparison(whole.model, whole.split)
+        if comparison is None or rule.metric.key not in comparison.metrics:
+            self.evaluation.need("models")
+            raise self._unpaired()
+        self._refuse_accidental_threshold(self.evaluation, comparison.baseline)
+        old = self.evaluation.result(comparison.baseline, whole.split)
+        return checks.no_worse(rule, whole, old, comparison.metrics[rule.metric.key])
+
+    def _unpaired(self) -> SettingsError:
+        if len(self.evaluation.models) > 1 and self.whole.model == self.evaluation.models[0].name:
+            return self.rule.error(
+                f"{quoted(self.whole.model)} is the baseline itself. Name a challenger with"
+                " [model=NAME], or add --baseline REPORT."
+            )
+        what = "the segments of " * ("by" in self.rule.scope) + checks.subject(self.whole)
+        return self.rule.error(
+            f"there is no paired baseline for {what}. Add --baseline REPORT or, for a whole source,"
+            " build with two --score columns, the baseline first."
+        )
+
+    def _old_whole(self, baseline: Evaluation) -> Result:
+        key, old = self.rule.metric.key, matching.counterpart(self.whole, self.evaluation, baseline)
+        if old is None or key not in old.metrics:
+            raise self.rule.error(f"the baseline has no {key} for {checks.subject(self.whole)}.")
+        if key == "payoff":
+            raise self.rule.error("a total depends on the number of rows. Compare it paired.")
+        self._refuse_accidental_threshold(baseline, old.model)
+        return old
+
+    def _against_report(self, old: Result, new: Result, baseline: Evaluation) -> Judged:
+        change = unpaired_difference(
+            self.rule.estimate(new), self.rule.estimate(old), baseline.level
+        )
+        origin = baseline.presentation.release or "the baseline report"
+        return checks.no_worse(self.rule, new, old, change, origin)
+
+    def _columns(self) -> list[str]:
+        """With by=*, a column that only the baseline has is one whose segments have vanished."""
+        own = self.rule.columns(self.evaluation)
+        if self.rule.comparison or self.rule.scope.get("by") != EVERY or not self.baseline:
+            return own
+        matched = [matching.old_column(column, self.baseline) for column in own]
+        return own + [column for column in self.baseline.segment_columns if column not in matched]
+
+    def _segments(self, column: str) -> tuple[list[Result], int]:
+        """With the number of rows that are in none."""
+        found = self.evaluation.segments(self.whole.model, self.whole.split, column)
+        known = column in self.evaluation.segment_columns
+        return found, (self.whole.rows - sum(each.rows for each in found)) * known
+
+    def _require_of(self, column: str) -> Coverage:
+        segments, left_over = self._segments(column)
+        found = Coverage(small_rows=left_over)
+        for result in segments:
+            # A pool that fails holds a group that fails; one that passes vouches for none of them.
+            found.small_rows += result.rows if result.pooled else 0
+            if not checks.lacks_a_class(self.rule, result):
+                found.judged.append(checks.require(self.rule, result))
+            elif not result.pooled:
+                found.lacking.append(result)
+        return found
+
+    def _no_worse_of(self, column: str) -> Coverage:
+        if self.baseline is None:
+            raise self._unpaired()
+        self.baseline.need("segments")
+        old, earlier = self._old_whole(self.baseline), matching.old_column(column, self.baseline)
+        if earlier is None and self.rule.scope["by"] != EVERY:
+            raise self.rule.error(f"the baseline has no segments by {quoted(column)}.")
+        segments, left_over = self._segments(column)
+        pairs, new, vanished = matching.pair_segments(
+            self.baseline.segments(old.model, old.split, earlier) if earlier else [], segments
+        )
+        pooled = sum(each.rows for each in segments if each.pooled)
+        found = Coverage(new=new, vanished=vanished, small_rows=left_over + pooled)
+        for before, now in pairs:
+            if any(checks.lacks_a_class(self.rule, each) for each in (now, before)):
+                found.lacking.append(now)
+            else:
+                found.judged.append(self._against_report(before, now, self.baseline))
+        return found
+
+    def _left_open(self, found: Coverage, column: str) -> list[Check]:
+        """An inconclusive check for whatever should have been judged, and could not be."""
+        whole = self.whole
+        reasons = [
+            (
+                f"{column} = {segment_name(old)}",
+                old.segment,
+                f"vanished: it had {plural(old.rows, 'row')}",
+            )
+            for old in found.vanished
+        ]
+        reasons += [
+            (f"by {column}", None, each.hidden)
+            for each in self.evaluation.segmentations
+            if each.hidden
+            and (each.model, each.split, each.column) == (whole.model, whole.split, column)
+        ]
+        if not reasons and all(each.check.segment == {column: POOLED} for each in found.judged):
+            reasons.append((f"by {column}", None, "no segment could be judged"))
+        made = []
+        for place, segment, reason in reasons:
+            made.append(check := checks.make_check(self.rule, whole, reason, "inconclusive"))
+            check.subject, check.segment = f"{check.subject}, {place}", segment
+        return made
+
+    def _unjudged(self, found: Coverage, column: str) -> list[Unjudged]:
+        def names(results: list[Result]) -> list[str]:
+            return [segment_name(each) for each in results]
+
+        rows = [sum(each.rows for each in own) for own in (found.lacking, found.new)]
+        parts = [
+            f"{plural(size, 'row')} in {what}"
+            for size, what in (
+                (found.small_rows, "groups that can't be judged on their own"),
+                (rows[0], f"{some_of(names(found.lacking))}, where a class is absent"),
+                (rows[1], f"{plural(len(found.new), 'new segment')}, {some_of(names(found.new))}"),
+            )
+            if size
+        ]
+        if found.vanished:
+            count = plural(len(found.vanished), "vanished segment")
+            parts.append(f"{count}, {some_of(names(found.vanished))}")
+        whole = self.whole
+        source = "" if whole.split is None else f" on {named(whole.split)}"
+        text = (
+            f"Not judged for {self.rule.metric.in_text} by {isolated(column)}{source}:"
+            f" {'; '.join(parts)}."
+        )
+        about = (self.rule.title, whole.model, whole.split, column, found.small_rows + sum(rows))
+        return [Unjudged(*about, names(found.new), names(found.vanished), text)] if parts else []

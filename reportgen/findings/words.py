@@ -1,0 +1,85 @@
+"""What a report calls its rows and classes."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from reportgen.document import Evaluation, Result
+from reportgen.errors import joined
+from reportgen.text import formats
+
+BLANK, POOLED = "(blank)", "(other)"
+# Labels that say nothing without their column's name.
+BARE_LABEL = re.compile(r"[-+]?[\d.]+|true|false|yes|no|[tfyn]", re.IGNORECASE)
+
+
+def isolated(name: str) -> str:
+    """A right-to-left name would pull the numbers and stops after it to its own left."""
+    right_to_left = any(unicodedata.bidirectional(c) in ("R", "AL") for c in name)
+    return name + "\N{LEFT-TO-RIGHT MARK}" if right_to_left else name
+
+
+def named(name: str | None) -> str:
+    return f"“{isolated(name or '')}”"
+
+
+def some_of(names: list[str], last: str = "and") -> str:
+    more = [f"{len(names) - 5:,} more"] if len(names) > 5 else []
+    return joined([*map(named, names[:5]), *more], last)
+
+
+def plural(count: float, noun: str, many: str | None = None) -> str:
+    return f"{formats.count(count)} {noun if count == 1 else many or noun + 's'}"
+
+
+def ranks_ahead(evaluation: Evaluation, auc: float) -> str:
+    """What ROC AUC means, in the scores' own direction."""
+    how = "scores lower than" if evaluation.lower_is_positive else "outscores"
+    return f"a positive {how} a negative {formats.percent(auc)} of the time"
+
+
+def segment_name(result: Result) -> str:
+    value = next(iter((result.segment or {}).values()), None)
+    return BLANK if value is None else value
+
+
+@dataclass(frozen=True)
+class Words:
+    unit: str
+    positive: str
+    negative: str
+    # "635 were readmitted", but "635 had readmitted = 1".
+    verb: str = "were"
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, one_class: str | None = None) -> "Words":
+        """With `one_class`, the words for that class against the rest."""
+        chosen, column = evaluation.presentation, evaluation.data.label_column
+        unit = isolated(chosen.unit or "cases")
+        negative, positive = evaluation.classes[:2]
+        if one_class is not None:
+            bare = (BARE_LABEL.fullmatch(one_class) and len(one_class) > 1) or one_class.isdigit()
+            name = isolated(f"{column} {one_class}" if bare else one_class)
+            return cls(unit, name, "another class")
+        if BARE_LABEL.fullmatch(positive) and not chosen.positive_name:
+            other = (
+                f"{column} ≠ {positive}"
+                if negative.startswith("not ")
+                else f"{column} = {negative}"
+            )
+            return cls(
+                unit,
+                isolated(f"{column} = {positive}"),
+                isolated(chosen.negative_name or other),
+                "had",
+            )
+        if chosen.positive_name and BARE_LABEL.fullmatch(negative.removeprefix("not ")):
+            negative = f"not {chosen.positive_name}"
+        return cls(
+            unit,
+            isolated(chosen.positive_name or positive),
+            isolated(chosen.negative_name or negative),
+        )
+
+    def were(self, count: float) -> str:
+        return "was" if count == 1 and self.verb == "were" else self.verb

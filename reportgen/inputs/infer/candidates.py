@@ -1,0 +1,121 @@
+"""Tables that hold the same cases once for each of several models, as tuning leaves them."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError, joined, listed, quoted
+from reportgen.inputs.infer.roles import Roles
+from reportgen.inputs.table import names
+from reportgen.inputs.table.dataset import Field
+from reportgen.inputs.table.table import Table
+from reportgen.stats.arrays import Ints
+
+# tidymodels' name for a candidate. Where cases have no numbers, it is sign enough.
+CONFIG = ".config"
+# A case's place in the data that was resampled, in tidymodels and caret. Any other column may then
+# tell the candidates apart, since caret names each after a parameter.
+ROW_NUMBERS = (".row", "rowindex")
+# Other ids recur for good reasons, such as visits, so there a column must be named for models.
+IDS = r"(row|case|sample|example|instance|record|obs)?_?(id|index|idx)|row"
+CANDIDATES = (
+    r"(model|config|candidate|learner|classifier|estimator|algorithm|wflow|trial)(_(id|name))?"
+    r"|params?(_.+)?"
+)
+# A case comes once in each repeat of a cross-validation, and those are no candidates.
+RESAMPLES = r"resample|id\d*|iteration|(.+_)?(fold|rep|repeat|repetition)s?(_.+)?"
+# A candidate may have failed on a few cases.
+NEARLY_ALL = 0.9
+
+
+def refuse_stacked_candidates(roles: Roles) -> None:
+    """Pooled, they would describe no model, with intervals that are far too narrow."""
+    table = roles.data.table
+    free = [at for at in range(len(table.names)) if Field(table, at) != roles.split]
+    folded = dict(enumerate(map(names.folded, table.names)))
+
+    def named(pattern: str) -> list[int]:
+        return [at for at in free if re.fullmatch(pattern, folded[at])]
+
+    def source() -> Ints:
+        return np.zeros(table.size, np.int64) if roles.split is None else _codes(roles.split)
+
+    configs = [
+        at
+        for at in named(re.escape(CONFIG))
+        if _distinct(source(), _codes(Field(table, at))) > _distinct(source())
+    ]
+    if cases := named("|".join(map(re.escape, ROW_NUMBERS))):
+        resamples = named(RESAMPLES)
+        used = {each.position for each in (roles.label, *roles.numbers) if each.table is table}
+        suspects = [at for at in free if at not in {*cases, *resamples, *used}]
+    elif configs:
+        raise _stacked(table, configs)
+    elif (cases := named(IDS)) and (
+        # Reading the ids is slow, and needless unless each model has about as many rows.
+        suspects := [at for at in named(CANDIDATES) if _is_balanced(Field(table, at))]
+    ):
+        resamples = [at for at in named(RESAMPLES) if at != cases[0]]
+    else:
+        return
+    table.load([cases[0], *resamples])
+    resample = _joint(source(), *(_codes(Field(table, at)) for at in resamples))
+    case = _joint(resample, _codes(Field(table, cases[0])))
+    if case.max() + 1 == table.size:
+        return  # as where each fold of a nested cross-validation has chosen its own candidate
+    if configs:
+        raise _stacked(table, configs)
+    table.load(suspects)
+    if found := [at for at in suspects if _repeats_cases(_codes(Field(table, at)), resample, case)]:
+        raise _stacked(table, found)
+
+
+def _is_balanced(field: Field) -> bool:
+    sizes = np.bincount(_codes(field))[1:]
+    return bool(len(sizes) > 1 and sizes.min() >= NEARLY_ALL * sizes.max())
+
+
+def _repeats_cases(values: Ints, resample: Ints, case: Ints) -> bool:
+    """Whether a column has several values in a resample, and each comes with its cases."""
+    cell = _joint(resample, values)
+    if cell.max() == resample.max():
+        return False
+    cases_in_cell, cases_in_resample = (
+        np.bincount(group[np.unique(_joint(group, case), return_index=True)[1]])[group]
+        for group in (cell, resample)
+    )
+    return bool(
+        (cases_in_cell >= NEARLY_ALL * cases_in_resample).all() and cases_in_resample.max() > 1
+    )
+
+
+def _codes(field: Field) -> Ints:
+    column = field.read()
+    if pa.types.is_nested(column.cells.type):
+        return np.zeros(len(column.cells), np.int64)
+    return column.categories().codes.astype(np.int64) + 1
+
+
+def _joint(*columns: Ints) -> Ints:
+    """A number from 0 for each combination of codes."""
+    found = np.zeros(len(columns[0]), np.int64)
+    for codes in columns:
+        found = np.unique(found * (int(codes.max()) + 1) + codes, return_inverse=True)[1]
+    return found
+
+
+def _distinct(*columns: Ints) -> int:
+    return int(_joint(*columns).max()) + 1
+
+
+def _stacked(table: Table, positions: list[int]) -> InputError:
+    columns = [table.column(at) for at in positions]
+    values = columns[0].categories().texts[:50].to_pylist()
+    choice = " ".join(f"--where {quoted(f'{c.name}={c.cells[0].as_py()}')}" for c in columns[:4])
+    return InputError(
+        f"{table.name}: the same cases come once for each value of"
+        f" {joined([quoted(each.name) for each in columns[:4]])}, such as {listed(values[:2])}."
+        f" Together they describe no one model. Choose one, as in {choice}, or keep them apart"
+        " with --split."
+    )

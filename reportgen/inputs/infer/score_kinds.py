@@ -1,0 +1,178 @@
+"""What a model's numbers mean: probabilities, ranks, or its confidence in its own answer."""
+
+from typing import cast
+
+import numpy as np
+
+from reportgen.document import Notice, ScoreKind
+from reportgen.errors import InputError, quoted
+from reportgen.findings.words import named
+from reportgen.inputs.infer.problem import ENOUGH_ROWS, Posed
+from reportgen.inputs.infer.ranges import ROUNDING, find_strays, stray_notice
+from reportgen.inputs.infer.score_columns import ScoreColumns
+from reportgen.inputs.predictions import Scores
+from reportgen.inputs.table import names
+from reportgen.settings.options import Settings
+from reportgen.stats.arrays import Flags, Floats, Ints, blocks
+
+RANGES = {"probability": 1, "percent": 100}
+KINDS = {
+    "probability": "probabilities",
+    "percent": "percentages",
+    "logit": "log odds",
+    "rank": "scores that only rank",
+}
+
+
+def check_range(output: ScoreColumns, score_is: str | None) -> None:
+    if top := (output.full_mark if score_is == "confidence" else RANGES.get(score_is or "")):
+        # Past rounding error, so that the score named is one that is really wrong.
+        low, high = -ROUNDING * top, (1 + ROUNDING) * top
+        outside = ((output.values < low) | (output.values > high)).reshape(len(output.values), -1)
+        if outside.any():
+            row, at = np.unravel_index(outside.argmax(), outside.shape)
+            raise output.columns[min(int(at), len(output.columns) - 1)].error(
+                int(row), f", which is not within 0..{top} as --score-is {score_is} says."
+            )
+
+
+def kind_of(values: Floats, settings: Settings) -> ScoreKind:
+    if settings.score_is in KINDS:
+        return cast(ScoreKind, settings.score_is)
+    in_unit = values.min() >= 0 and values.max() <= 1
+    return "probability" if in_unit and not settings.lower_is_positive else "rank"
+
+
+def interpret(
+    output: ScoreColumns, values: Floats, answers: Ints | None, posed: Posed, settings: Settings
+) -> tuple[Scores, str]:
+    """A model's scores, and the line that says how they were understood."""
+    whose = f" of {quoted(output.name)}" if len(posed.outputs) > 1 else ""
+    start = f"Score{whose}: {output.origin}"
+    if not posed.problem.binary:
+        model = many_class_scores(output, values, answers, settings)
+        return model, f"{start}, {KINDS.get(model.kind, 'the confidence in the predicted class')}"
+    flagged = None if answers is None else answers.view(bool)
+    declared = settings.score_is == "confidence"
+    if declared or (
+        output.may_be_confidence(settings)
+        and is_confidence(output, values, flagged, bool(settings.score_is))
+    ):
+        assert flagged is not None and posed.predicted
+        values = from_confidence(values, flagged, output.full_mark)
+        model = Scores(
+            output.name, "percent" if output.full_mark > 1 else "probability", values, flagged
+        )
+        return model, (
+            f"{start}, the probability of the class in column"
+            f" {quoted(posed.predicted.column.name)}, converted to that of the positive class"
+        )
+    kind = kind_of(values, settings)
+    direction = "; lower is positive" if settings.lower_is_positive else ""
+    return Scores(output.name, kind, values, flagged), f"{start}, {KINDS[kind]}{direction}"
+
+
+def is_confidence(
+    output: ScoreColumns, values: Floats, predicted: Flags | None, declared: bool
+) -> bool:
+    """For scores that may be: certainly so, certainly not, or an error."""
+    half = output.full_mark / 2
+    if predicted is not None:
+        if predicted.all() or np.median(values[~predicted]) < half:
+            return False  # both readings agree, or negative answers come with low scores
+        if predicted.any() and values[~predicted].max() > values[predicted].min():
+            return True  # no threshold on the score gives these predictions
+        if declared:
+            return False
+    elif values.min() < half:
+        return False
+    elif not output.is_named_confidence:
+        from_half = half == 0.5 and values.min() < min(0.55, float(values.max()))
+        if len(values) < ENOUGH_ROWS or not from_half:
+            return False
+    column = output.columns[0]
+    raise InputError(
+        f"{column.where} is high for negatives too, as if it"
+        " were the probability of the predicted class, not of the positive one. If so, add"
+        " --score-is confidence and --predicted COL, and check that --label is the truth and not"
+        f" the prediction. If not, add --score-is {'probability' if half < 1 else 'rank'}."
+    )
+
+
+def from_confidence(confidence: Floats, predicted: Flags, full_mark: int) -> Floats:
+    # Rounded, so that 1 - 0.88 ties with a 0.12 elsewhere.
+    digits = np.finfo(confidence.dtype).precision - len(str(full_mark)) + 1
+    opposite = np.round(full_mark - confidence.astype(float), digits).astype(confidence.dtype)
+    return np.where(predicted, confidence, opposite)
+
+
+def many_class_scores(
+    output: ScoreColumns, values: Floats, predicted: Ints | None, settings: Settings
+) -> Scores:
+    if settings.lower_is_positive:
+        raise InputError(
+            "--lower-is-positive is for two classes. Add --positive and --one-vs-rest."
+        )
+    if output.classes is None:
+        return Scores(output.name, "labels", None, predicted, confidence=values)
+    if settings.score_is == "percent":
+        values = values / 100
+    elif settings.score_is == "logit":
+        values = np.exp(values - values.max(axis=1, keepdims=True))
+        values /= values.sum(axis=1, keepdims=True)
+    sums = values.sum(axis=1)
+    slack = 0.02 + 0.0005 * values.shape[1]  # files round their probabilities
+    in_unit = values.min() >= 0 and values.max() <= 1 and settings.score_is != "rank"
+    if in_unit and sums.max() <= 1 + slack and sums.min() < 1 - slack and not settings.classes:
+        row = int(sums.argmin())
+        raise InputError(
+            f"{output.columns[0].source_name}: the probabilities in {output.origin} add up to as"
+            f" little as {sums[row]:.3g}, so a class's column seems to be lacking. Name all the"
+            " classes with --classes, or add --score-is rank if these are all."
+        )
+    kind: ScoreKind = "probability" if in_unit and np.abs(sums - 1).max() <= slack else "rank"
+    answer = likeliest(values) if predicted is None else predicted
+    return Scores(output.name, kind, values, answer, values[np.arange(len(values)), answer])
+
+
+def likeliest(values: Floats) -> Ints:
+    """Each row's class of highest score.
+
+    By blocks, since argmax would copy a whole matrix that is stored by column.
+    """
+    return np.concatenate([values[rows].argmax(axis=1) for rows in blocks(len(values), 256)])
+
+
+def stray_notices(models: list[Scores], count: Floats | None) -> list[Notice]:
+    """For each model whose scores would be probabilities but for a few."""
+    return [
+        stray_notice(model.name, strays)
+        for model in models
+        if model.kind == "rank"
+        and model.values is not None
+        and (strays := find_strays(model.values, count))
+    ]
+
+
+def label_notices(
+    column: str, label: Flags, models: list[Scores], undeclared: bool
+) -> list[Notice]:
+    """A warning where the "truth" looks like the model's own answer."""
+    signs = ["Its name says so."] if names.is_one_of(column, names.PREDICTED) else []
+    if label.dtype == bool and len(label) >= 10 and label.any() and not label.all():
+        for scores in (
+            m.values for m in models if m.kind == "probability" and m.values is not None
+        ):
+            # The first rows nearly always settle it, and spare a pass over all.
+            head = scores[:1000] > 0.5
+            if np.array_equal(head, label[:1000]) and np.array_equal(scores > 0.5, label):
+                signs.append("It is positive exactly where the score is above 0.5.")
+            elif undeclared and head.all() and scores.min() > 0.5:
+                signs.append("Every score is above 0.5, as a model's confidence in its answer is.")
+    if not signs:
+        return []
+    text = (
+        f"Column {named(column)} may hold the model's predictions, not the truth. {signs[0]} If so,"
+        " this report measures nothing: give the actual outcomes as the label."
+    )
+    return [Notice("label_may_be_prediction", text)]

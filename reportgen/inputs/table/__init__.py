@@ -1,0 +1,1 @@
+"""From cells to typed columns, over the rows that count."""

@@ -1,0 +1,83 @@
+"""The conditions of --where: which rows meet one, and what a report may record of it."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.errors import InputError, SettingsError, listed, quoted, suggestion
+from reportgen.inputs.table.column import Categories, Column
+from reportgen.inputs.table.dates import dated
+from reportgen.stats.arrays import Flags, Floats, Ints
+from reportgen.text.spelling import NUMBER, are_truth_values, loose, plain
+
+MIDNIGHT = r"[ T]00:00:00(\.0+)?$"  # a date that was stored as a time
+WITHHELD = "(withheld)"
+
+
+class Condition(NamedTuple):
+    column: str
+    equal: bool
+    value: str
+    typed: str
+
+
+def parse_condition(text: str) -> Condition:
+    if (
+        not (found := re.fullmatch(r"(.+?)\s*(!=|==?)(.*)", text, re.DOTALL))
+        or found[1][-1] in "<>"
+    ):
+        raise SettingsError(f"--where {quoted(text)}: give COL=VALUE or COL!=VALUE.")
+    return Condition(found[1], found[2] != "!=", found[3].strip(), text)
+
+
+def rows_holding(column: Column, conditions: list[Condition]) -> dict[Condition, Flags]:
+    """The rows that hold each condition's value, whether it keeps them or leaves them out."""
+    as_numbers = any(NUMBER.fullmatch(each.value) for each in conditions)
+    found = (column if as_numbers else dated(column)).categories()
+    return {each: _holding(column, found, each) for each in conditions}
+
+
+def _holding(column: Column, found: Categories, condition: Condition) -> Flags:
+    if not condition.value:
+        return found.codes < 0
+    texts = found.texts.to_pylist()
+    key = loose if are_truth_values(texts) else plain
+    wanted = key(re.sub(MIDNIGHT, "", condition.value))
+    equal = np.array([key(re.sub(MIDNIGHT, "", text)) == wanted for text in texts], bool)
+    if not equal.any() and (condition.equal or suggestion(condition.value, texts)):
+        raise InputError(
+            f"{column.where} never holds"
+            f" {quoted(condition.value)}, as --where expects.{suggestion(condition.value, texts)}"
+            f" It holds {listed(texts)}."
+        )
+    return found.spread(equal, False)
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """What it takes for a value to be shared, and not the mark of one row or one person."""
+
+    fewest: int
+    count: Floats | None = None
+    cluster: Ints | None = None
+
+    def shares(self, rows: Flags) -> bool:
+        size = np.count_nonzero(rows) if self.count is None else self.count[rows].sum()
+        if size < self.fewest:
+            return False
+        if self.cluster is None:
+            return True
+        clusters = self.cluster[rows]
+        clusters = clusters[clusters >= 0]
+        return bool(len(clusters) and clusters.min() < clusters.max())
+
+
+def recorded(condition: Condition, rows: Flags, crowd: Crowd) -> str:
+    """The condition as it was typed, or without its value. `rows` are those that hold it."""
+    is_short = len(condition.value) <= limits.NAME_CHARACTERS
+    if not condition.value or (is_short and crowd.shares(rows)):
+        return condition.typed
+    return f"{condition.column}{'=' if condition.equal else '!='}{WITHHELD}"

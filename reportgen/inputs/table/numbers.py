@@ -1,0 +1,128 @@
+"""Numbers as people write them: decimal commas, grouped thousands, percent and money signs."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.inputs.table.column import Column, as_text, matches, take, to_numpy
+from reportgen.stats.arrays import Floats
+
+MISSING_MARKS = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "?", ".", "\\n")
+SPREADSHEET_ERROR = "#[a-z/0]+[!?]"
+MISSING = "^(" + "|".join([*map(re.escape, MISSING_MARKS), SPREADSHEET_ERROR]) + ")$"
+NOT_A_NUMBER = ", which is not a number. Mend it, or check that this is the right column."
+EXACT_UP_TO = 2.0**53
+TOO_LONG = "Scores are exact up to 2^53: subtract a constant from them, or give their ranks."
+# 1,234 and 1.234 can be read both ways. The others show their decimal mark.
+AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+SHOWS = {
+    mark: rf"^[-+]?((\d*|\d{{1,3}}({group}\d{{3}})+){sign}\d+(e[-+]?\d+)?"
+    rf"|\d{{1,3}}({group}\d{{3}}){{2,}}) ?%?$"
+    for mark, sign, group in (("point", r"\.", ","), ("comma", ",", r"\."))
+}
+PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+DECORATION = r"[$€£¥₹]|\b(USD|EUR|GBP|CHF)\b"
+GROUPING = (
+    "(\\d)[ '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}](\\d{3})"
+)
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that these cells use, if they show one and only one."""
+    clear = [cell for cell in set(cells) if not re.match(AMBIGUOUS, cell)]
+    marks = [m for m, shows in SHOWS.items() if any(re.match(shows, c, re.I) for c in clear)]
+    return marks[0] if len(marks) == 1 else None
+
+
+def read_numbers(column: Column, keep_percent: bool = False) -> Floats:
+    """A column as floats, with NaN where a value is missing. 83% is 0.83 unless kept."""
+    cells = column.cells
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if pa.types.is_nested(cells.type) or pa.types.is_temporal(cells.type):
+        raise column.error(0, NOT_A_NUMBER)
+    if pa.types.is_floating(cells.type):
+        values = to_numpy(cells, np.nan)
+        values = values.astype(np.float32) if values.dtype == np.float16 else values
+    elif pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type):
+        values = to_numpy(cells.cast(pa.float64(), safe=False), np.nan)
+    else:
+        texts = as_text(cells)
+        uniform = _uniform(texts, column.decimal, keep_percent)
+        values = _from_text(column, texts, keep_percent) if uniform is None else uniform
+    return values
+
+
+def _uniform(texts: Any, decimal: str | None, keep_percent: bool) -> Floats | None:
+    """The quick way, for plain numbers that all have a percent sign or all lack one."""
+    is_percent = to_numpy(pc.ends_with(texts, "%"))
+    if decimal not in (None, "point") or is_percent.any() != is_percent.all():
+        return None
+    if is_percent.any():
+        texts = pc.replace_substring(texts, "%", "" if keep_percent else "e-2")
+    try:
+        return to_numpy(texts.cast(pa.float64()), np.nan)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _from_text(column: Column, texts: Any, keep_percent: bool) -> Floats:
+    present = np.flatnonzero(~(matches(texts, MISSING) | to_numpy(texts.is_null())))
+    texts = take(texts, present) if len(present) < len(texts) else texts
+    is_percent = to_numpy(pc.ends_with(texts, "%"))
+    if is_percent.any():
+        texts = pc.utf8_rtrim(texts, "% \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}")
+
+    def refuse(wrong: Any, problem: str) -> None:
+        if wrong.any():
+            raise column.error(present[wrong.argmax()], problem)
+
+    if matches(texts, r"[^-+\d.,e]").any():
+        texts = as_text(
+            pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKD"), DECORATION, "")
+        )
+        texts = pc.replace_substring(texts, "\N{MINUS SIGN}", "-")
+        texts = pc.replace_substring_regex(texts, r"^\((.*)\)$", r"-\1")
+        for _ in range(2):  # neighbouring groups overlap
+            texts = pc.replace_substring_regex(texts, GROUPING, r"\1\2")
+    if column.decimal or to_numpy(pc.match_substring(texts, ",")).any():
+        texts = _with_decimal_points(texts, column.decimal, refuse)
+    refuse(~matches(texts, PLAIN), NOT_A_NUMBER)
+
+    found = to_numpy(texts.cast(pa.float64()))
+    if is_percent.any() and not keep_percent:
+        refuse(
+            ~is_percent & (np.abs(found) > 1),
+            ", where others have a percent sign. Add --score-is percent if all are percentages.",
+        )
+        # Moving the point in the text gives the very float that 0.83 would; dividing does not.
+        movable = is_percent & ~matches(texts, "[a-z]")
+        moved = pc.replace_substring_regex(take(texts, np.flatnonzero(movable)), "(.)$", r"\1e-2")
+        found = np.where(is_percent, found / 100, found)
+        found[movable] = to_numpy(moved.cast(pa.float64()))
+    values = np.full(len(column.cells), np.nan)
+    values[present] = found
+    return values
+
+
+def _with_decimal_points(texts: Any, file_mark: str | None, refuse: Any) -> Any:
+    ambiguous = matches(texts, AMBIGUOUS)
+    shown = {mark: matches(texts, shows) & ~ambiguous for mark, shows in SHOWS.items()}
+    marks = [mark for mark, rows in shown.items() if rows.any()]
+    if len(marks) == 2:
+        refuse(
+            min(shown.values(), key=np.count_nonzero),
+            ", but other rows use the other decimal mark. Use one mark throughout.",
+        )
+    mark = marks[0] if marks else file_mark
+    if mark not in SHOWS:
+        refuse(ambiguous, ", which can be read two ways. Add --decimal point or --decimal comma.")
+        return texts
+    sign, group = ".," if mark == "point" else ",."
+    grouped = to_numpy(pc.match_substring(texts, group))
+    refuse(grouped & ~ambiguous & ~shown[mark], NOT_A_NUMBER)
+    return pc.replace_substring(pc.replace_substring(texts, group, ""), sign, ".")

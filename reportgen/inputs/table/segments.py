@@ -1,0 +1,109 @@
+"""Groups from a column: its values, bands of its numbers, or periods of its dates."""
+
+import contextlib
+from itertools import compress, pairwise
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen import limits
+from reportgen.errors import InputError
+from reportgen.inputs.predictions import Grouping
+from reportgen.inputs.table.column import Column, as_text, categories, matches
+from reportgen.inputs.table.dates import DATE, TIME_OF_DAY, dated, periods
+from reportgen.inputs.table.numbers import MISSING, read_numbers
+from reportgen.stats.arrays import Floats
+from reportgen.stats.decimals import shortest_between
+from reportgen.text import formats
+from reportgen.text.spelling import plain
+
+BANDS = 5
+SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
+MOST_UNBANDED = 12
+# A leading zero makes a code, such as a postcode, and not a quantity.
+QUANTITY = r"^[-+(]?[$€£]? ?([1-9][\d,.' ]*|0|0?[.,]\d+)(e[-+]?\d+)? ?[%$€£)]?$|^-?inf$"
+
+
+def read_grouping(column: Column, date_order: str | None, count: Floats | None) -> Grouping:
+    column = dated(column)
+    if _is_continuous(column):
+        # Spares making a category of every number. A stray word is met on the long way.
+        with contextlib.suppress(InputError):
+            return _bands(column.name, read_numbers(column), count)
+    if pa.types.is_timestamp(column.cells.type):
+        days = pc.local_timestamp(column.cells).cast(pa.date32(), safe=False)
+        found = categories(days)
+    else:
+        found = column.categories(fold_case=True)
+    known = ~matches(found.texts, MISSING)
+    dates = pc.replace_substring_regex(found.texts, TIME_OF_DAY, "")
+    is_date = matches(dates, DATE)
+    is_number = matches(found.texts, QUANTITY)
+    if (is_date & ~is_number).sum() > known.sum() * 0.8 or (known.any() and is_date[known].all()):
+        if (odd := known & ~is_date).any():
+            raise column.error(found.first_row(int(odd.argmax())), ", which is not a date.")
+        return periods(column, found, categories(pa.chunked_array([dates])), date_order)
+    if not (known.any() and is_number[known].all()):
+        return Grouping(column.name, found.codes, found.texts.to_pylist())
+    if known.sum() > MOST_UNBANDED:
+        with contextlib.suppress(InputError):  # versions such as 2.3.1 only look like numbers
+            return _bands(column.name, read_numbers(column), count)
+    # They keep their spelling, since 1.1 and 1.10 may be two things. Among numbers, NA is a blank.
+    spelled = [plain(text) for text in found.texts.to_pylist()]
+    places = {name: at for at, name in enumerate(dict.fromkeys(compress(spelled, known)))}
+    codes = np.array([places.get(name, -1) for name in spelled], np.int32)
+    return Grouping(column.name, found.spread(codes, -1), list(places))
+
+
+def _is_continuous(column: Column) -> bool:
+    if pa.types.is_nested(column.cells.type):
+        return False
+    first = pc.unique(as_text(column.cells.slice(0, 5000)))
+    return int(matches(first, r"^-?\d*[.,]\d+$").sum()) > 1000
+
+
+def _bands(name: str, values: Floats, count: Floats | None) -> Grouping:
+    """Quantile bands with round edges. The outer ones are open, so no row's own value shows."""
+    known = np.isfinite(values)
+    if count is None:
+        ordered, reached = np.sort(values[known]), np.arange(1.0, np.count_nonzero(known) + 1)
+    else:
+        order = np.argsort(values[known])
+        ordered, reached = values[known][order], np.cumsum(count[known][order])
+
+    def value_at(cases: Floats) -> Floats:
+        return ordered.take(np.searchsorted(reached, cases), mode="clip")
+
+    # An edge may move by a hundredth of the cases in order to be round.
+    slack = reached[-1] // 100
+    below = np.unique(value_at(np.arange(1, BANDS) * reached[-1] // BANDS - slack))
+    below = below[below < ordered[-1]]
+    if not len(below):
+        below = ordered[[np.searchsorted(ordered, ordered[-1]) - 1]]
+    above = value_at(reached[np.searchsorted(ordered, below, "right") - 1] + 1 + 2 * slack)
+    if (ordered == np.round(ordered)).all():
+        above = above + 0.5  # so that a whole number can be the edge
+    edges = np.unique(shortest_between(below, above, above, values.dtype))
+    edges = _held_by_many_or_none(edges, ordered, reached)
+    if not len(edges):
+        return Grouping(name, np.where(np.isnan(values), -1, 0).astype(np.int8), ["all"], True)
+    shown = [formats.exact(edge) for edge in edges.tolist()]
+    inner = [f"{low} to under {high}" for low, high in pairwise(shown)]
+    bands = np.searchsorted(edges.astype(values.dtype), values, "right")
+    codes = np.where(np.isnan(values), -1, bands).astype(np.int8)
+    return Grouping(name, codes, [f"under {shown[0]}", *inner, f"{shown[-1]} and over"], True)
+
+
+def _held_by_many_or_none(edges: Floats, ordered: Floats, reached: Floats) -> Floats:
+    """An edge that a few rows hold moves into the gap below them, which leaves the bands alike."""
+    first, after = (np.searchsorted(ordered, edges.astype(ordered.dtype), s) for s in SIDES)
+    holders = np.where(after > 0, reached[after - 1], 0) - np.where(
+        first > 0, reached[first - 1], 0
+    )
+    is_own = (holders > 0) & (holders < limits.SHARED_BY)
+    below, own = ordered[np.maximum(first[is_own] - 1, 0)], ordered[first[is_own]]
+    # Where no number lies between two floats, the edge is given up.
+    moved = shortest_between(below, own, np.full(len(own), np.nan), ordered.dtype)
+    return np.unique(np.append(edges[~is_own], moved[~np.isnan(moved)]))

@@ -1,0 +1,149 @@
+"""A source's columns, found by name and loaded once, over the rows that are still in play."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.errors import InputError, listed, quoted, suggestion
+from reportgen.inputs.readers.files import reading
+from reportgen.inputs.readers.reader import SAMPLE_ROWS, Reader
+from reportgen.inputs.readers.typed import plain_cells, struct_fields
+from reportgen.inputs.table.column import Column, take, to_numpy
+from reportgen.inputs.table.names import folded, may_play_a_part
+from reportgen.stats.arrays import Flags, Floats, Ints
+
+LISTED_COLUMNS = 12
+
+
+class Table:
+    def __init__(
+        self, source: Reader, decimal: str | None = None, rows_column: str | None = None
+    ) -> None:
+        """`rows_column` says how many of an engine's rows each row here sums up."""
+        self._rows_column = rows_column
+        self.source, self.name = source, source.name
+        self.names: list[str] = []
+        self._folded: list[str] = []
+        self._positions: dict[str, list[int]] = {}
+        for name in source.columns:
+            self._name_next(name)
+        self._unfolded: set[int] = set()
+        self._decimal = decimal or source.decimal
+        self.loaded: dict[int, Any] = {}
+        self.rows_read = 0
+        self._rows: Ints | None = None
+
+    def _name_next(self, name: str) -> None:
+        self._positions.setdefault(folded(name), []).append(len(self.names))
+        self.names.append(name.strip())
+        self._folded.append(folded(name))
+
+    def unfold(self, name: str) -> None:
+        """Make columns of the nested fields that a name with dots leads through."""
+        for dot in (at for at, letter in enumerate(name) if letter == "."):
+            for position in set(self._positions.get(folded(name[:dot]), ())) - self._unfolded:
+                self._unfolded.add(position)
+                # The whole column is read only if it has fields, since "x.1" may be a mere typo.
+                if all(pa.types.is_nested(c.cells.type) for c in self.sample([position]).values()):
+                    self.load([position])
+                    for field, cells in struct_fields(self.loaded[position]).items():
+                        self.loaded[len(self.names)] = plain_cells(cells)
+                        self._name_next(f"{self.names[position]}.{field}")
+
+    def sample(self, positions: Iterable[int]) -> dict[int, Column]:
+        """The first rows of columns that may never be needed, whether or not those are in play."""
+        wanted = set(positions)
+        found = {at: self.loaded[at][:SAMPLE_ROWS] for at in wanted & self.loaded.keys()}
+        if unread := sorted(wanted - found.keys()):
+            with reading(self.name):
+                found |= self.source.sample(unread)
+        return {
+            at: Column(self.names[at], found[at], self.name, self.source.place, self._decimal)
+            for at in sorted(found)
+            if len(found[at])
+        }
+
+    @property
+    def size(self) -> int:
+        return self.rows_read if self._rows is None else len(self._rows)
+
+    def multiplicity(self) -> Floats | None:
+        if self._rows_column is None:
+            return None
+        return to_numpy(self.column(self.names.index(self._rows_column)).cells).astype(float)
+
+    def count(self, rows: Flags | None = None) -> int:
+        """How many of the user's rows these are; by default, all in play."""
+        if (each := self.multiplicity()) is not None:
+            return int((each if rows is None else each[rows]).sum())
+        return self.size if rows is None else int(np.count_nonzero(rows))
+
+    def look_for(self, name: str) -> int | None:
+        if folded(name) not in self._positions:
+            self.unfold(name)
+        alike = self._positions.get(folded(name), [])
+        found = [at for at in alike if self.names[at] == name.strip()] or alike
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name}: {len(found)} columns are named {quoted(name)}. Rename all but one."
+            )
+        return found[0] if found else None
+
+    def find(self, name: str, option: str) -> int:
+        if (found := self.look_for(name)) is None:
+            raise InputError(
+                f"{self.name}: there is no column {quoted(name)} for {option}."
+                f"{suggestion(name, self.names)} {self.overview}"
+            )
+        return found
+
+    def conventional(self, names: Iterable[str], taken: Iterable[int] = ()) -> list[int]:
+        usual, others = set(names), set(taken)
+        found = [at for at, name in enumerate(self._folded) if name in usual and at not in others]
+        for position in found:
+            self.look_for(self.names[position])  # refuses a repeated name
+        return found
+
+    @property
+    def overview(self) -> str:
+        if len(self.names) == 1:
+            return f"Its only column is {quoted(self.names[0])}; is it a table with a header?"
+        shown = [name for name in self.names if name]
+        if len(shown) > LISTED_COLUMNS:
+            # Features come first, as a rule, and the model's output is added at the end.
+            shown = [*shown[:2], *shown[-3:], *shown[2:-3]]
+            shown.sort(key=lambda name: not may_play_a_part(name))
+        nested = self.sample(range(min(len(self.names), LISTED_COLUMNS))).values()
+        hint = next((column.field_hint for column in nested if column.field_hint), "")
+        return f"The columns are {listed(shown, LISTED_COLUMNS)}.{hint}"
+
+    def load(self, texts: Iterable[int] = (), numbers: Iterable[int] = ()) -> None:
+        """Read columns in one pass over the source."""
+        as_text = set(texts)
+        if wanted := {*as_text, *numbers} - self.loaded.keys():
+            with reading(self.name):
+                self.loaded |= self.source.read(sorted(wanted), wanted - as_text)
+            self.rows_read = len(self.loaded[min(wanted)])
+
+    def column(self, position: int) -> Column:
+        self.load([position])
+        rows, cells = self._rows, self.loaded[position]
+        return Column(
+            self.names[position] or f"number {position + 1}",
+            cells if rows is None else take(cells, rows),
+            self.name,
+            lambda row: self.source.place(row if rows is None else int(rows[row])),
+            self._decimal,
+        )
+
+    def reread_as_text(self, position: int) -> Column:
+        """For a column of a text file that was parsed as numbers."""
+        if position < len(self.source.columns):
+            self.loaded.pop(position, None)
+        return self.column(position)
+
+    def keep(self, rows: Flags | Ints) -> None:
+        """Narrow to these rows, or with positions reorder them."""
+        self._rows = (np.arange(self.rows_read) if self._rows is None else self._rows)[rows]

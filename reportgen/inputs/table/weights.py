@@ -1,0 +1,88 @@
+"""What each row weighs, from --weight, --count and --downsampled."""
+
+import numpy as np
+
+from reportgen.document import Sampling
+from reportgen.errors import InputError, SettingsError, listed, quoted
+from reportgen.inputs.infer.classes import Classes
+from reportgen.inputs.table.column import Column
+from reportgen.inputs.table.numbers import read_numbers
+from reportgen.settings.options import Settings
+from reportgen.settings.parsers import parse_number
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.design import Design
+from reportgen.text import formats
+
+# Products of smaller weights would vanish.
+SMALLEST = 1e-60
+
+
+def read_weights(column: Column, are_counts: bool) -> Floats:
+    values = read_numbers(column).astype(float, copy=False)
+    column.refuse(values < 0, f". A {'count' if are_counts else 'weight'} can't be negative.")
+    column.refuse((values > 0) & (values < SMALLEST), ", which is too small for a weight.")
+    if are_counts:
+        column.refuse(
+            values - np.floor(values) > 0, ". A count is whole; for weights use --weight."
+        )
+    if not (values > 0).any():
+        raise InputError(f"{column.where} has no value above 0.")
+    return values
+
+
+def _downsampled_class(text: str, sizes: Floats, classes: Classes) -> tuple[int, float]:
+    name, _, typed = text.rpartition("=")
+    try:
+        rate = parse_number(typed)
+    except ValueError:
+        rate = 0
+    if not 1e-12 < rate <= 1:
+        raise SettingsError(
+            f"--downsampled {quoted(text)}: give the share kept, such as 0.1 or 10%."
+        )
+    if name:
+        if (named := classes.position(name)) < 0:
+            raise SettingsError(
+                f"--downsampled {quoted(text)}: the classes are {listed(classes.names)}."
+            )
+        return named, rate
+    # Of two classes of one size it is the negatives that were thinned, by custom.
+    largest, second = np.argsort(-sizes, kind="stable")[:2]
+    if sizes[largest] < 1.5 * sizes[second] and (largest > 0 or len(sizes) > 2):
+        raise SettingsError(
+            f"The classes {listed(classes.names[at] for at in (largest, second))} are about as"
+            " large, so either may have been downsampled. Say which, e.g."
+            f" --downsampled {quoted(f'{classes.names[second]}={typed}')}."
+        )
+    return int(largest), rate
+
+
+def make_design(
+    label: Ints,
+    classes: Classes,
+    weight: Floats | None,
+    count: Floats | None,
+    cluster: Ints | None,
+    settings: Settings,
+) -> tuple[Design, Sampling]:
+    reasons = []
+    if settings.count:
+        reasons.append(f"each row stands for as many as column “{settings.count}” says")
+    if weight is not None:
+        reasons.append(f"each row counts by its weight in column “{settings.weight}”")
+    if settings.downsampled:
+        sizes = np.bincount(label, count, len(classes.names)).astype(float)
+        thinned, rate = _downsampled_class(settings.downsampled, sizes, classes)
+        weight = np.where(label == thinned, 1 / rate, 1.0) * (1 if weight is None else weight)
+        own = (settings.negative_name, settings.positive_name)[thinned] if len(sizes) == 2 else None
+        reasons.append(
+            f"only {formats.exact_percent(rate)} of the “{own or classes.names[thinned]}” rows"
+            f" were kept, so each of those counts {formats.count(1 / rate)} times"
+        )
+    mass = square = count
+    if weight is not None:
+        mass = weight if count is None else weight * count
+        square = mass * weight
+    design = Design(len(label), settings.level, mass, square, count, cluster, weight is not None)
+    sentence = f"Counts differ from rows because {', and '.join(reasons)}." if reasons else None
+    return design, Sampling(design.sampled, cluster is not None, sentence)

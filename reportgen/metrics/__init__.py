@@ -1,0 +1,1 @@
+"""What is measured: the metrics, their formulas, and goals on them. None of it needs NumPy."""

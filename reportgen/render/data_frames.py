@@ -1,0 +1,98 @@
+"""A report's figures as pandas tables."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from reportgen.document import Estimate, Evaluation, Result
+from reportgen.findings.words import segment_name
+from reportgen.metrics.catalogue import AT_THRESHOLD, PAYOFF
+from reportgen.stats.counts import Counts, gains
+from reportgen.stats.curves.sweep import sweep_counts
+
+
+def _estimates(rows: Iterable[tuple[dict[str, Any], Mapping[str, Estimate]]]) -> pd.DataFrame:
+    """One row for each metric, which is the index."""
+    records = [
+        {"metric": key, **about, **msgspec.structs.asdict(estimate)}
+        for about, metrics in rows
+        for key, estimate in metrics.items()
+    ]
+    table = pd.DataFrame(records, columns=None if records else ["metric", "value", "low", "high"])
+    numbers = table.columns.intersection(
+        ["value", "low", "high", "se", "expected", "p", "p_adjusted"]
+    )
+    return table.astype(dict.fromkeys(numbers, float)).set_index("metric")
+
+
+def _about(result: Result) -> dict[str, Any]:
+    return {"model": result.model, "split": result.split}
+
+
+def metrics_table(evaluation: Evaluation) -> pd.DataFrame:
+    return _estimates((_about(r), r.metrics) for r in evaluation.results if r.segment is None)
+
+
+def segments_table(evaluation: Evaluation) -> pd.DataFrame:
+    return _estimates(
+        (
+            {
+                **_about(r),
+                "column": next(iter(r.segment)),
+                "segment": segment_name(r),
+                "rows": r.rows,
+            },
+            r.metrics,
+        )
+        for r in evaluation.results
+        if r.segment
+    )
+
+
+def comparisons_table(evaluation: Evaluation) -> pd.DataFrame:
+    return _estimates(
+        ({"model": c.model, "baseline": c.baseline, "split": c.split}, c.metrics)
+        for c in evaluation.comparisons
+    )
+
+
+def classes_table(evaluation: Evaluation) -> pd.DataFrame:
+    return _estimates(
+        ({**_about(r), "class": name}, own.metrics)
+        for r in evaluation.results
+        for name, own in zip(evaluation.classes, r.per_class or (), strict=False)
+    )
+
+
+def at_thresholds(evaluation: Evaluation, threshold: Any, counts: Counts) -> dict[str, Any]:
+    metrics = (*AT_THRESHOLD, PAYOFF) if evaluation.payoff else AT_THRESHOLD
+    values = {m.key: counts.value(m.formula, gains(evaluation.payoff)) for m in metrics}
+    return {"threshold": threshold, **vars(counts), **values}
+
+
+def sweep_table(evaluation: Evaluation) -> pd.DataFrame:
+    parts = []
+    for result in evaluation.results:
+        explored = [
+            ({"class": name}, own)
+            for name, own in zip(evaluation.classes, result.one_vs_rest or (), strict=False)
+        ]
+        for about, each in explored or [({}, result)]:
+            if each.sweep:
+                columns = at_thresholds(evaluation, each.sweep.threshold, sweep_counts(each.sweep))
+                parts.append(pd.DataFrame(_about(each) | about | columns))
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def confusion_table(evaluation: Evaluation, result: Result) -> pd.DataFrame:
+    cells = result.confusion or (
+        result.counts
+        and [[result.counts.tn, result.counts.fp], [result.counts.fn, result.counts.tp]]
+    )
+    actual, predicted = (
+        pd.Index(evaluation.classes, name=name) for name in ("actual", "predicted")
+    )
+    table = pd.DataFrame(cells or [], index=actual, columns=predicted)
+    return table if evaluation.sampling.weighted else table.astype(int)

@@ -1,0 +1,178 @@
+"""A report without the sections that the user left out: their data and their findings go too."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from reportgen.document import Check, Evaluation, Gate, Notice, Part, Result
+from reportgen.findings.class_summary import class_summary
+from reportgen.findings.gate import gate_text
+from reportgen.findings.notices import DOUBTS, TOP
+from reportgen.render.sections.registry import OF_ONE_CLASS, chosen_sections
+
+MOVABLE = (*OF_ONE_CLASS, "thresholds", "value", "gains")
+# A part stays if any of these sections does.
+SHOWN_IN: dict[Part, tuple[str, ...]] = {
+    "models": ("models", "results"),
+    "sources": ("sources", "results"),
+    "segments": ("segments",),
+    "classes": ("classes",),
+    "one_vs_rest": ("classes", *OF_ONE_CLASS),
+    "confidence": ("confidence",),
+    "sweep": (*MOVABLE, "models"),
+    "histogram": (*MOVABLE, "calibration"),
+    "candidates": ("thresholds",),
+    "value": ("value",),
+    "payoff": ("value", "summary", "thresholds", "models", "results"),
+    "deciles": ("gains",),
+    "calibration": ("calibration",),
+    "notes": ("notes",),
+    "provenance": ("about",),
+    "findings": ("summary",),
+}
+# The part without which a section has nothing to show.
+MAIN_PART: dict[str, Part] = {
+    **{sections[0]: part for part, sections in SHOWN_IN.items() if len(sections) == 1},
+    **dict.fromkeys(OF_ONE_CLASS, "sweep"),
+    "models": "models",
+    "sources": "sources",
+}
+FIELDS: dict[Part, tuple[str, ...]] = {
+    "classes": ("confusion", "per_class"),
+    "one_vs_rest": ("one_vs_rest",),
+    "confidence": ("confidence",),
+    "sweep": ("sweep",),
+    "histogram": ("histogram",),
+    "candidates": ("as_predicted",),
+    "value": ("restated",),
+    "deciles": ("deciles", "ks_threshold"),
+    "calibration": ("calibration", "decision_curve"),
+}
+NOTICES: dict[str, Part] = {
+    "weakest_segment": "segments",
+    "source_worse": "sources",
+    "score_drift": "sources",
+    "never_predicted": "classes",
+    "absent_class": "classes",
+    "predictions_differ": "candidates",
+    "miscalibrated": "calibration",
+}
+# The summary's sentences and the gate read these.
+NEEDED_SETTINGS = ("amount", "predicted", "split", "primary")
+WITHHELD = "not in this file"
+
+
+def trimmed(report: Evaluation, paper: bool) -> Evaluation:
+    """What a file both shows and holds. `omitted` lists what was really taken out."""
+    if not report.presentation.sections and not report.omitted:
+        return report
+    sections = set(chosen_sections(report)) - (set() if paper else {"results"})
+    report.need(*(MAIN_PART[key] for key in sorted(sections) if key in MAIN_PART))
+    out = {part for part, shown_in in SHOWN_IN.items() if not sections & set(shown_in)}
+    if report.multiclass and not sections & set(OF_ONE_CLASS):
+        out |= {"sweep", "histogram"}
+    names = [each.name for each in report.models]
+    if "models" in out:
+        compared = report.verdict and "findings" not in out and report.verdict.baseline
+        names = [name for name in names if name in (report.lead_model, compared)]
+    splits = [report.primary] if "sources" in out else report.splits
+
+    def kept(items: Iterable[Any]) -> list[Any]:
+        return [each for each in items if each.model in names and each.split in splits]
+
+    results = [r for r in kept(report.results) if not (r.segment and "segments" in out)]
+    copy = replace(
+        report,
+        models=[model for model in report.models if model.name in names],
+        splits=splits,
+        results=[_result(each, out) for each in results],
+        comparisons=kept(report.comparisons) if len(names) > 1 else [],
+        shifts=[] if "sources" in out else kept(report.shifts),
+        segmentations=[] if "segments" in out else kept(report.segmentations),
+        verdict=report.verdict if len(names) > 1 or "findings" not in out else None,
+        notices=[n for n in report.notices if _is_shown(n, report, out)],
+    )
+    if paper and "provenance" in out:
+        copy.notices = copy.notices[:TOP]  # the others are printed under About
+    if report.multiclass and "classes" in out:
+        copy.class_summary = class_summary(report)
+    if "payoff" in out:
+        copy.payoff = None
+    if "notes" in out:
+        copy.presentation = replace(copy.presentation, notes=None)
+    if "provenance" in out:
+        copy.presentation = replace(copy.presentation, meta={})
+        copy.data = replace(
+            copy.data, left_out={}, understood=[], truth_name=None, truth_sha256=None
+        )
+        copy.settings = {k: v for k, v in copy.settings.items() if k in NEEDED_SETTINGS}
+    copy.omitted = [
+        p for p in SHOWN_IN if p in report.omitted or (p in out and _lost(p, report, copy))
+    ]
+    copy.gate = None if report.gate is None else _gate(report.gate, copy)
+    return copy
+
+
+def _lost(part: Part, before: Evaluation, after: Evaluation) -> bool:
+    if part in ("models", "sources", "segments"):
+        name = {"models": "models", "sources": "splits", "segments": "segmentations"}[part]
+        return len(getattr(before, name)) > len(getattr(after, name))
+    lead = before.lead
+    if part == "value" and lead.amounts:
+        return True
+    if part in FIELDS:
+        results = [*before.results, *(lead.one_vs_rest or ())]
+        return any(getattr(r, name) is not None for r in results for name in FIELDS[part])
+    return bool({"notes": before.presentation.notes, "payoff": before.payoff}.get(part, True))
+
+
+def _result(result: Result, out: set[Part]) -> Result:
+    copy = replace(result, **{name: None for part in out for name in FIELDS.get(part, ())})
+    if "payoff" in out:
+        copy.metrics = {key: each for key, each in copy.metrics.items() if key != "payoff"}
+    if copy.one_vs_rest:
+        copy.one_vs_rest = [_result(each, out) for each in copy.one_vs_rest]
+    if copy.amounts and "value" in out:
+        # The summary gives only the share that is caught.
+        copy.amounts = None if "findings" in out else replace(copy.amounts, cells=None)
+    if copy.safe and "candidates" in out:
+        copy.safe = None if "findings" in out else copy.safe[:1]
+    return copy
+
+
+def _is_shown(notice: Notice, report: Evaluation, out: set[Part]) -> bool:
+    if "findings" in out or NOTICES.get(notice.code) in out:
+        return False
+    if "sources" in out and notice.split not in (None, report.primary):
+        return False
+    if "models" in out and notice.model not in (None, report.lead_model):
+        is_rival = report.verdict is not None and notice.model == report.verdict.baseline
+        return is_rival and notice.code in DOUBTS
+    return True
+
+
+def _gate(gate: Gate, report: Evaluation) -> Gate:
+    """The gate is no section, so its first failures stay named at the top. Its other checks of
+    what was left out keep only their outcome."""
+    named = gate_text.shown(gate, gate_text.MOST_AT_THE_TOP, passed=False).checks
+    wholes = {(result.model, result.split) for result in report.results}
+
+    def is_left_out(about: Any, is_of_segments: bool) -> bool:
+        if is_of_segments and "segments" in report.omitted:
+            return True
+        return (about.model, about.split) not in wholes
+
+    def withheld(check: Check) -> Check:
+        if any(check is each for each in named) or not is_left_out(check, bool(check.segment)):
+            return check
+        return Check(check.rule, check.metric, WITHHELD, WITHHELD, check.outcome)
+
+    text = "Not judged: some rows or segments that are not in this file."
+    unjudged = [
+        replace(each, model=report.lead_model, split=report.primary, new=[], vanished=[], text=text)
+        if is_left_out(each, True)
+        else each
+        for each in gate.unjudged
+    ]
+    return replace(gate, checks=[*map(withheld, gate.checks)], unjudged=unjudged)

@@ -1,0 +1,350 @@
+"""The findings in plain words. HTML, PDF and Markdown all say them alike."""
+
+from reportgen.document import (
+    Cells,
+    Comparison,
+    Drift,
+    Evaluation,
+    Gap,
+    OverallVerdict,
+    Result,
+    Shift,
+)
+from reportgen.errors import joined
+from reportgen.findings import weak_segments
+from reportgen.findings.class_summary import class_summary
+from reportgen.findings.miscalibration import worst_band
+from reportgen.findings.notices import MOVES
+from reportgen.findings.verdict import against_first_model, differing_thresholds, unpaired
+from reportgen.findings.words import isolated, named, plural
+from reportgen.metrics.catalogue import METRICS, RARE, Metric
+from reportgen.metrics.goals import parse_goal
+from reportgen.render.view import View
+from reportgen.stats.curves.sweep import sweep_counts
+from reportgen.stats.rates import Rate, p_against_value
+from reportgen.text import formats
+from reportgen.text.formats import exact_percent, percent, whole
+
+VERDICTS = {
+    "better": "better",
+    "worse": "worse",
+    "mixed": "mixed",
+    "unclear": "too close to call",
+    None: "",
+}
+RULES = {">": "above", "≥": "at or above", "<": "below", "≤": "at or below"}
+BEYOND_CHANCE = "by more than chance explains"
+WITHIN_NOISE = " (which may be chance)"
+
+
+def headline_metrics(result: Result) -> list[str]:
+    """At most six, the plainest first."""
+    keys = ["recall", "precision", "fpr", "accuracy", "f1", "roc_auc"]
+    if result.classes:
+        keys = ["accuracy", "balanced_accuracy", "top2_accuracy", "f1_macro", "mcc", "roc_auc_ovr"]
+    return [key for key in keys if key in result.metrics]
+
+
+def outcome(view: View) -> str:
+    """Of 1,600 patients, 635 were readmitted. The model flagged 1,018 and was right about 512."""
+    words, name = view.words, named(view.model.name) if len(view.evaluation.models) > 1 else ""
+    of = "Of an estimated" if view.evaluation.sampling.weighted else "Of"
+    if classes := view.result.classes:
+        total, right = (summary := class_summary(view.evaluation)).total, summary.right
+        return (
+            f"{of} {whole(total)} {words.unit} in {len(classes):,} classes, {name or 'the model'}"
+            f" named the right class for {whole(right)}. It was wrong about"
+            f" {_some(total - right)}."
+        )
+    positives, flagged = view.value("positives"), view.value("flagged")
+    hits = f" and was right about {_some(view.counts.tp)}" if flagged else ""
+    missed = f" It missed {_some(view.counts.fn)}." if positives else ""
+    return (
+        f"{of} {whole(view.value('n'))} {words.unit}, {_some(positives)} {words.were(positives)}"
+        f" {words.positive}. {name or 'The model'} flagged {_some(flagged)}{hits}.{missed}"
+    )
+
+
+def _some(number: float) -> str:
+    return whole(number) if number > 1e-12 else "none"
+
+
+def against_nothing(view: View) -> str:
+    """What could be had without a model."""
+    if view.result.classes:
+        summary = class_summary(view.evaluation)
+        trivial = summary.largest_size / summary.total
+        start = f"Always answering {named(view.result.classes[summary.largest])} would"
+        # A sign test on the rows where only one of the two is right.
+        differing = summary.gained + summary.lost
+        independent = (view.result.effective_rows or summary.total) / summary.total
+        rate = Rate(summary.gained / (differing or 1), differing * independent)
+        is_sure = p_against_value(rate, 0.5) < 1 - view.evaluation.level
+    else:
+        trivial, positives = float(view.trivial.value("accuracy")), view.value("positives")
+        start = "Flagging no one would"
+        if 0 < view.value("prevalence") < RARE and view.value("flagged"):
+            # Accuracy would favour doing nothing, however useful the model is.
+            by_chance = view.value("flagged * prevalence")
+            return (
+                f"{start} miss all {whole(positives)}. Flagging as many as the model does, but at"
+                f" random, would catch about {whole(round(by_chance, 0 if by_chance >= 1 else 2))}."
+            )
+        if positives:
+            start += f" miss all {whole(positives)}"
+            start += ". Flagging everyone would" if view.trivial.tp else " and"
+        # The two differ only on the rows where the model gives the other answer. So it is right
+        # more often exactly if it is right on more than half of those.
+        on_those = view.result.metrics["npv" if view.trivial.tp else "precision"]
+        is_sure = not (on_those.low or 0) <= 0.5 <= (1 if on_those.high is None else on_those.high)
+    start += f" be right {percent(trivial)} of the time"
+    accuracy = view.result.metrics["accuracy"].value or 0
+    if abs(accuracy - trivial) < 1e-12:
+        return f"{start}, as often as the model."
+    if not is_sure:
+        return f"{start}. The model's {percent(accuracy)} is not clearly different."
+    how = "more" if accuracy > trivial else "less"
+    return f"{start}. The model is right {how} often: {percent(accuracy)}."
+
+
+def rule_words(view: View) -> str:
+    return RULES[view.rule.symbol]
+
+
+def threshold_origin(view: View, brief: bool = False) -> str:
+    """`brief` is for the PDF's first page, which names no metric by an acronym."""
+    model = view.model
+    if not model.goal:
+        return "the threshold that was set" if model.threshold_given else "the default threshold"
+    data = "this data" if model.tuned_on is None else f"the {named(model.tuned_on)} data"
+    goal = parse_goal(model.goal)
+    purpose = "" if brief and not goal.limited else f" for {goal.in_words}"
+    return f"a threshold chosen on {data}{purpose}"
+
+
+def threshold_rule(view: View, brief: bool = False) -> str:
+    result = view.result
+    if view.evaluation.multiclass:
+        is_given = view.model.kind == "labels" or "predicted" in view.evaluation.settings
+        return "" if is_given else "The answer is the class with the highest score."
+    if result.threshold is None:
+        return "The data holds decisions and no scores, so there is no threshold to move."
+    text = (
+        f"A row is flagged when its score is {rule_words(view)} {formats.exact(result.threshold)},"
+        f" {threshold_origin(view, brief)}.{_missed_limit(view)}"
+    )
+    if not (ties := result.rows_on_threshold):
+        return text if ties is None or brief else f"{text} No row sits exactly on it."
+    sit, are = ("sits", "is") if ties == 1 else ("sit", "are")
+    flagged = "flagged" if view.rule.inclusive else "not flagged"
+    return f"{text} {plural(ties, 'row')} {sit} exactly on it and {are} {flagged}."
+
+
+def _missed_limit(view: View) -> str:
+    """A limit that was met on the tuning data need not hold on this."""
+    goal = parse_goal(view.model.goal) if view.model.goal else None
+    if (
+        not (goal and goal.limited)
+        or (value := view.result.metrics[goal.limited.key].value) is None
+    ):
+        return ""
+    if value >= goal.limit if goal.at_least else value <= goal.limit:
+        return ""
+    limit = exact_percent(goal.limit)
+    return f" Here {goal.limited.in_text} is {percent(value)}, which misses the {limit}."
+
+
+def worth(evaluation: Evaluation, result: Result) -> str:
+    """The payoff, unless the verdict has given it, and the share of the amount that is caught."""
+    parts, old = [], rival(evaluation, result)
+    is_said = old and evaluation.verdict and evaluation.verdict.metric == "payoff"
+    if (payoff := result.metrics.get("payoff")) and not is_said:
+        parts.append(f"Its decisions are worth {formats.show(payoff.value, 'whole')}.")
+    if result.amounts and result.amounts.caught.value is not None:
+        column = named(str(evaluation.settings.get("amount")))
+        text = f"By {column}, it catches {percent(result.amounts.caught.value)}"
+        if old and old.amounts and old.amounts.caught.value is not None:
+            text += f", against {percent(old.amounts.caught.value)} for {named(old.model)}"
+        parts.append(text + ".")
+    return " ".join(parts)
+
+
+def rival(evaluation: Evaluation, lead: Result) -> Result | None:
+    """The report's other model that the verdict holds the lead against."""
+    if len(evaluation.models) == 1 or not evaluation.verdict:
+        return None
+    return evaluation.result(evaluation.verdict.baseline, lead.split)
+
+
+def verdicts(evaluation: Evaluation, split: str | None) -> dict[str, OverallVerdict]:
+    """Each challenger's, on one source."""
+    return against_first_model(evaluation, split, evaluation.gated_metrics)
+
+
+def weakest(view: View) -> str:
+    found = weak_segments.weaknesses(view.evaluation, view.result)
+    sentences = (weak_segments.sentence(view.evaluation, each) for each in found)
+    return " ".join(sentences) or f"No segment is served worse than the others {BEYOND_CHANCE}."
+
+
+def _more(change: float, noun: str) -> str:
+    if not (change := round(change, 0 if abs(change) >= 10 else 9)):
+        return f"as many {noun}s"
+    return plural(abs(change), f"{'more' if change > 0 else 'fewer'} {noun}")
+
+
+def decision_change(evaluation: Evaluation, result: Result) -> str:
+    """What the lead does differently from the model that the verdict holds it against."""
+    if not (other := rival(evaluation, result)):
+        return ""
+    own = evaluation.comparison(result.model, result.split)
+    paired = own or evaluation.comparison(other.model, result.split)
+    old, new = other.counts, result.counts
+    if not (old and new):
+        assert paired  # only an engine gives none, and it compares no models of many classes
+        right, wrong = paired.changes.newly_right, paired.changes.newly_wrong
+        gained, lost = (right, wrong) if own else (wrong, right)
+        return (
+            f"It puts right {_some(gained)} that {named(other.model)} gets wrong, and gets wrong"
+            f" {_some(lost)} that it gets right."
+        )
+    tests = paired.metrics if paired else unpaired(result, other, evaluation.level)
+    caught, raised = (
+        _more(change, noun) + WITHIN_NOISE * _is_noise(change, tests[key].p, evaluation)
+        for change, noun, key in (
+            (new.tp - old.tp, "positive", "recall"),
+            (new.fp - old.fp, "false alarm", "fpr"),
+        )
+    )
+    thresholds = differing_thresholds(result, other)
+    start = f"At their own thresholds, {thresholds}, it" if thresholds else "It"
+    return (
+        f"{start} catches {caught} and raises {raised}.{_at_equal_workload(evaluation, own, old)}"
+    )
+
+
+def _is_noise(change: float, p: float | None, evaluation: Evaluation) -> bool:
+    return abs(change) > 1e-9 and (p is None or p >= 1 - evaluation.level)
+
+
+def _at_equal_workload(evaluation: Evaluation, found: Comparison | None, old: Cells) -> str:
+    flagged, equal = old.tp + old.fp, found.equal_flagged if found else None
+    # Ties can keep the model from flagging nearly as many.
+    if not (equal and flagged) or abs(equal.counts.tp + equal.counts.fp - flagged) > flagged / 200:
+        return ""
+    change = equal.counts.tp - old.tp
+    noise = WITHIN_NOISE * _is_noise(change, equal.changes.p, evaluation)
+    caught = _more(change, "positive")
+    return f" If it flagged as many as the baseline, it would catch {caught}{noise}."
+
+
+def calibration(view: View) -> str:
+    summary, metrics = view.result.calibration, view.result.metrics
+    assert summary
+    averages = (
+        f"the model predicts {percent(summary.mean_predicted)} on average, and"
+        f" {percent(metrics['prevalence'].value or 0)} {view.words.verb} {view.words.positive}"
+    )
+    level, slope = metrics["calibration_intercept"], metrics["calibration_slope"]
+    if level.low is None or level.high is None:
+        return f"Whether the risks run high or low can't be told: {averages}."
+    how = "high" if level.high < 0 else "low" if level.low > 0 else "neither clearly high nor low"
+    text = f"The risks run {how}: {averages}."
+    if slope.high is not None and slope.high < 1:
+        text += " They are too extreme: high risks should be lower, and low ones higher."
+    elif slope.low is not None and slope.low > 1:
+        text += " They are too timid: high risks should be higher, and low ones lower."
+    if band := worst_band(summary, view.evaluation.level):
+        text += f" Near {percent(band.predicted)} the true rate is {percent(band.observed)}."
+    return text
+
+
+def gains(view: View) -> str:
+    deciles = view.result.deciles
+    assert deciles
+    positives = sum(deciles.positives)
+    if len(deciles.threshold) < 2 or not positives:
+        return "The scores do not divide the rows into bands that catch more or less."
+    taken = (deciles.positives[0] + deciles.negatives[0]) / (positives + sum(deciles.negatives))
+    end = "lowest" if view.rule.lower_is_positive else "highest"
+    return (
+        f"The {percent(taken)} of {view.words.unit} with the {end} scores hold"
+        f" {percent(deciles.positives[0] / positives)} of the positives."
+    )
+
+
+def sources(metric: Metric, shifts: list[Shift]) -> str:
+    reference = named(shifts[0].reference)
+    parts = [
+        f"{verdict} on {joined(names)}"
+        for verdict in ("worse", "better")
+        if (names := [named(s.split) for s in shifts if s.metrics[metric.key].verdict == verdict])
+    ]
+    if parts:
+        return f"Against {reference}, {metric.in_text} is {', and '.join(parts)}, {BEYOND_CHANCE}."
+    return f"No source differs from {reference} in {metric.in_text} {BEYOND_CHANCE}."
+
+
+def gap(found: Gap) -> str:
+    metric, difference = METRICS[found.metric], found.difference
+    size = formats.change(difference.value, metric.style).removeprefix("+")
+    interval = formats.change_span(difference.low, difference.high, metric.style)
+    chance = "" if (difference.low or 0) > 0 else ", which chance could explain"
+    return (
+        f"{metric.name}: {named(found.highest)} is {size} above {named(found.lowest)}"
+        f"{interval and f' ({interval})'}{chance}."
+    )
+
+
+def release_change(old: View, new: View, name: str) -> str:
+    """In rates, since two reports may cover different numbers of rows."""
+
+    def now_and_before(key: str) -> tuple[str, str]:
+        now, before = (formats.show(v.result.metrics[key].value, "percent") for v in (new, old))
+        return now, f"({before} before)"
+
+    if new.evaluation.multiclass:
+        return "{} names the right class {} of the time {}.".format(
+            named(name), *now_and_before("accuracy")
+        )
+    (caught, was_caught), (alarms, was_alarms) = map(now_and_before, ("recall", "fpr"))
+    return (
+        f"{named(name)} catches {caught} of those that {new.words.verb} {new.words.positive}"
+        f" {was_caught}, and also flags {alarms} of the others {was_alarms}."
+    )
+
+
+def confident_answers(view: View) -> str:
+    assert view.result.confidence
+    counts = sweep_counts(view.result.confidence)
+    shares = counts.value("flagged_rate")
+    most = counts[abs(shares - 0.8).argmin()]
+    if not 0 < most.value("flagged_rate") < 1:
+        return "The model's confidence hardly varies."
+    answered, right = (percent(float(most.value(key))) for key in ("flagged_rate", "precision"))
+    return (
+        f"The model's most confident {answered} of answers are right {right} of the time, against"
+        f" {percent(view.result.metrics['accuracy'].value or 0)} for all."
+    )
+
+
+def drift(found: Drift) -> str:
+    how = MOVES[found.moved] if found.alarm else "not clearly shifted"
+    return (
+        f"The scores have {how}: the population stability index is {formats.decimal(found.psi)},"
+        f" over {found.bins} bins near the old report's deciles, with half a case added to each."
+    )
+
+
+def setting(value: object) -> str:
+    if isinstance(value, dict):
+        return ",".join(f"{key}={setting(each)}" for key, each in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(setting, value))
+    if value is None or isinstance(value, bool):
+        return "on" if value else formats.DASH
+    return formats.exact(value) if isinstance(value, float) else isolated(str(value))
+
+
+def settings(evaluation: Evaluation) -> str:
+    return "; ".join(f"{name}: {setting(value)}" for name, value in evaluation.settings.items())

@@ -1,0 +1,61 @@
+"""The short form, for a pull request or a CI job's summary."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.document import Evaluation
+from reportgen.findings.gate.gate_text import as_markdown
+from reportgen.render.environment import templates
+from reportgen.render.text.methods import level_text
+from reportgen.render.view import View
+
+# GitHub takes 65,536 characters in a comment. Counting bytes is safe however it counts them.
+MOST_BYTES = 65_000
+# More would push the findings off the first screen.
+MOST_CHECKS = 8
+FOLDED = re.compile(r"^<details>.*?^</details>\n", re.DOTALL | re.MULTILINE)
+CUT_SHORT = "\nThe rest is too long for a comment. It is in the full report.\n"
+
+
+def render_markdown(name: str, variables: dict[str, Any], overrides: Path | None) -> str:
+    with templates(overrides, markdown=True) as environment:
+        return _fitted(environment.get_template(name).render(variables).rstrip() + "\n")
+
+
+def _fitted(text: str) -> str:
+    """Shortened if need be: the longest folded part loses its last lines, and at last the whole."""
+    while (surplus := len(text.encode()) - MOST_BYTES) > 0:
+        longest = max(FOLDED.findall(text), key=len, default="")
+        if len(longest) < 1000:
+            return _first_lines(text, MOST_BYTES - 100)
+        size = len(longest.encode())
+        kept = _first_lines(longest, max(size - surplus, size // 2) - 200)
+        text = text.replace(longest, f"{kept}\n</details>\n", 1)
+    return text
+
+
+def _first_lines(text: str, size: int) -> str:
+    kept = text.encode()[:size].decode(errors="ignore").rpartition("\n")[0] + "\n"
+    # A cut inside a block of code would leave all that follows in it.
+    still_open = re.sub(r"(?ms)^(`{3,})$.*?^\1$", "", kept)
+    if fence := re.search(r"(?m)^`{3,}$", still_open):
+        kept += fence[0] + "\n"
+    return kept + CUT_SHORT
+
+
+def report_markdown(evaluation: Evaluation, overrides: Path | None = None) -> str:
+    gate = evaluation.gate
+    variables = {
+        "report": evaluation,
+        "title": evaluation.title,
+        "presentation": evaluation.presentation,
+        "lead": View(evaluation, evaluation.lead),
+        "level": level_text(evaluation),
+        "gate": None
+        if gate is None
+        else Markup(as_markdown(gate, evaluation.verdict, MOST_CHECKS)),
+    }
+    return render_markdown("report.md.j2", variables, overrides)

@@ -1,0 +1,1 @@
+"""Each option once, parsed once into a typed value."""

@@ -1,0 +1,248 @@
+"""Every option, declared once: this gives the flag, the TOML key and the keyword argument."""
+
+import dataclasses
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import SettingsError, as_flag, quoted, suggestion
+from reportgen.settings import parsers
+
+DATA = "reading the data"
+COLUMNS = "labels and scores"
+THRESHOLD = "the threshold"
+SAMPLE = "weights, sources and segments"
+VALUE = "value and uncertainty"
+WORDS = "what the report calls things"
+LOOK = "the report's look"
+GATE = "the release gate"
+
+
+@dataclass(frozen=True)
+class Option:
+    group: str
+    metavar: str | None  # None for a switch
+    help: str
+    parse: Callable[[Any], Any]
+    repeatable: bool
+
+
+def declare(
+    group: str,
+    metavar: str | None,
+    text: str,
+    parse: Callable[[Any], Any] = parsers.text,
+    default: Any = None,
+) -> Any:
+    declared = Option(group, metavar, text, parse, repeatable=default == ())
+    return dataclasses.field(default=default, metadata={"option": declared})
+
+
+def switch(group: str, text: str) -> Any:
+    return declare(group, None, text, parsers.boolean, False)
+
+
+@dataclass(frozen=True)
+class Settings:
+    label: str | None = declare(COLUMNS, "COL", "the actual class")
+    score: tuple[str, ...] = declare(
+        COLUMNS,
+        "[NAME=]COL",
+        "a model's score. Repeat for several models; the first is the baseline. For many"
+        " classes give a pattern such as 'prob_{}'",
+        default=(),
+    )
+    predicted: str | None = declare(COLUMNS, "COL", "predicted classes, alone or beside a score")
+    positive: str | None = declare(
+        COLUMNS, "VALUE", "the class to find; needed unless labels are 0/1, true/false or yes/no"
+    )
+    one_vs_rest: bool = switch(COLUMNS, "with --positive: all other labels are negative")
+    classes: tuple[str, ...] = declare(
+        COLUMNS, "A,B,C", "the classes, in the order of a probability vector", parsers.names, ()
+    )
+    score_is: str | None = declare(
+        COLUMNS,
+        "KIND",
+        "probability, percent, logit, confidence (of the predicted class) or rank (order only)",
+        parsers.choice("probability", "percent", "logit", "confidence", "rank"),
+    )
+    lower_is_positive: bool = switch(COLUMNS, "low scores are flagged, as with scorecard points")
+
+    threshold: tuple[str, ...] = declare(
+        THRESHOLD,
+        "[NAME=]T",
+        "a number, or a goal: max:f1, 'recall>=0.9', 'precision>=0.8', 'flagged_rate<=0.02'."
+        " Default 0.5 for scores within 0..1, else max:informedness",
+        default=(),
+    )
+    inclusive: bool = switch(THRESHOLD, "also flag a score that equals the threshold")
+    tune_on: str | None = declare(THRESHOLD, "VALUE", "the source on which a goal is met")
+
+    weight: str | None = declare(SAMPLE, "COL", "sampling weights")
+    count: str | None = declare(SAMPLE, "COL", "how many identical rows each row stands for")
+    downsampled: str | None = declare(
+        SAMPLE, "[CLASS=]RATE", "the share of the majority class that was kept"
+    )
+    cluster: str | None = declare(SAMPLE, "COL", "rows that belong together, such as a patient's")
+    split: str | None = declare(SAMPLE, "COL", "data sources, such as validation and holdout")
+    primary: str | None = declare(
+        SAMPLE,
+        "VALUE",
+        "the summary's source. Default holdout or test, else the largest but training",
+    )
+    by: tuple[str, ...] = declare(SAMPLE, "COL", "segments; repeatable", default=())
+    min_group: int = declare(
+        SAMPLE, "N", "pool segments under N rows. Default 10", parsers.positive_integer, 10
+    )
+
+    payoff: dict[str, float] | None = declare(
+        VALUE, "tp=..,fp=..,fn=..,tn=..", "gain per case in each cell; costs are negative",
+        parsers.payoff,
+    )  # fmt: skip
+    amount: str | None = declare(VALUE, "COL", "money, or another amount, per row")
+    prevalence: float | None = declare(VALUE, "P", "the base rate expected in use", parsers.share)
+    level: float = declare(VALUE, "L", "of the intervals. Default 0.95", parsers.level, 0.95)
+
+    where: tuple[str, ...] = declare(
+        DATA, "COL=VALUE", "keep only these rows; also COL!=VALUE; repeatable", default=()
+    )
+    drop_missing: bool = switch(DATA, "leave out and count rows that lack a needed value")
+    truth: Path | None = declare(DATA, "FILE", "take labels from this file, by --id", parsers.path)
+    id: str | None = declare(DATA, "COL", "the column that joins the two files")
+    columns: tuple[str, ...] = declare(
+        DATA, "A,B,C", "the columns' names, for a file with no header", parsers.names, ()
+    )
+    sheet: str | None = declare(DATA, "NAME", "the workbook's sheet")
+    encoding: str = declare(
+        DATA, "NAME", "of a text file. Default utf-8", parsers.encoding, "utf-8"
+    )
+    decimal: str | None = declare(
+        DATA, "MARK", "point or comma, where 1,234 can be read both ways",
+        parsers.choice("point", "comma"),
+    )  # fmt: skip
+    date_order: str | None = declare(
+        DATA, "ORDER", "dmy or mdy, where 01/02/2024 can be read both ways",
+        parsers.choice("dmy", "mdy"),
+    )  # fmt: skip
+
+    title: str | None = declare(WORDS, "TEXT", "the report's title")
+    release: str | None = declare(WORDS, "NAME", "the release that it describes")
+    unit: str | None = declare(WORDS, "PLURAL", "what the rows are, such as patients")
+    positive_name: str | None = declare(WORDS, "TEXT", "as in '635 were readmitted'")
+    negative_name: str | None = declare(WORDS, "TEXT", "as in '965 were not readmitted'")
+    meta: tuple[str, ...] = declare(
+        WORDS, "KEY=VALUE", "a fact to record; repeatable", parsers.pair, ()
+    )
+    notes: Path | None = declare(WORDS, "FILE.md", "your own notes, in Markdown", parsers.path)
+
+    logo: Path | None = declare(LOOK, "FILE", "a PNG, JPEG or SVG picture to embed", parsers.path)
+    accent: str | None = declare(LOOK, "#RRGGBB", "the colour of links and rules", parsers.colour)
+    sections: tuple[str, ...] = declare(
+        LOOK, "A,B,C", "show only these sections", parsers.names, ()
+    )
+    paper: str | None = declare(
+        LOOK, "SIZE", "a4 (default) or letter", parsers.choice("a4", "letter")
+    )
+    templates: Path | None = declare(LOOK, "DIR", "templates that override ours", parsers.path)
+
+    lead: str | None = declare(
+        GATE, "MODEL", "the model that the summary and rules are about. Default the best challenger"
+    )
+    require: tuple[str, ...] = declare(
+        GATE, "RULE", "such as 'recall>=0.8' or 'roc_auc.low>=0.7'; repeatable", default=()
+    )
+    no_worse: tuple[str, ...] = declare(
+        GATE, "METRIC[:MARGIN]", "than the baseline, by more than the margin; repeatable",
+        default=(),
+    )  # fmt: skip
+    baseline: Path | None = declare(
+        GATE,
+        "REPORT",
+        "a saved report, or an archive for its latest release that did not fail",
+        parsers.path,
+    )
+    inconclusive: str | None = declare(
+        GATE, "VERDICT", "pass or fail, in place of exit code 3", parsers.choice("pass", "fail")
+    )
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {
+            field.name: getattr(self, field.name)
+            for field in dataclasses.fields(self)
+            if getattr(self, field.name) != field.default
+        }
+
+
+OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in dataclasses.fields(Settings)}
+
+
+def parse_settings(values: Mapping[str, Any], groups: Iterable[str] | None = None) -> Settings:
+    """Check and convert options, whether they come as text or as Python values."""
+    allowed = [name for name, each in OPTIONS.items() if groups is None or each.group in groups]
+    parsed: dict[str, Any] = {}
+    for name, value in values.items():
+        if name not in allowed:
+            raise SettingsError(
+                f"There is no option {quoted(name)} here.{suggestion(name, allowed)}"
+            )
+        if value is None:
+            continue
+        declared = OPTIONS[name]
+        try:
+            parsed[name] = (
+                parsers.repeated(value, declared.parse)
+                if declared.repeatable
+                else declared.parse(value)
+            )
+        except (ValueError, TypeError) as error:
+            raise SettingsError(f"{as_flag(name)} {quoted(value)}: {error}.") from None
+    keys = [item.partition("=")[0].strip() for item in parsed.get("meta", ())]
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise SettingsError(f"--meta: the key {quoted(twice[0])} is given twice. Keep one.")
+    return Settings(**parsed)
+
+
+def over_config(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """What is given overrides the file. But rules add up, so that none is dropped unseen."""
+    rules = {
+        name: [*_repeated(name, stored[name]), *_repeated(name, given[name])]
+        for name in ("require", "no_worse")
+        if name in stored and name in given
+    }
+    return {**stored, **given, **rules}
+
+
+def _repeated(name: str, value: Any) -> tuple[str, ...]:
+    found: tuple[str, ...] = getattr(parse_settings({name: value}), name)
+    return found
+
+
+def read_config(file: str | os.PathLike[str]) -> dict[str, Any]:
+    """The options in a TOML file, with `data` and `output`. Paths are relative to the file."""
+    file = Path(file)
+    try:
+        table = tomllib.loads(file.read_text("utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"{file}: {error.strerror}. Check --config.") from None
+    except ValueError as error:
+        raise SettingsError(f"{file}: this is not valid TOML. {error}.") from None
+    known = [*OPTIONS, "data", "output"]
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        name = re.sub("[- ]", "_", key.strip().lower())
+        if name not in known:
+            raise SettingsError(f"{file}: unknown key {quoted(key)}.{suggestion(name, known)}")
+        if name in values:
+            raise SettingsError(f"{file}: the key {quoted(name)} is given twice. Keep one.")
+        if name == "output":
+            targets = value if isinstance(value, list) else [value]
+            value = [each if each == "-" else str(file.parent / str(each)) for each in targets]
+        elif name == "data" or OPTIONS[name].parse is parsers.path:
+            value = str(file.parent / str(value))
+        values[name] = value
+    return values

@@ -1,0 +1,116 @@
+"""Parsers for the values of options. Each takes text or a Python value, or raises ValueError."""
+
+import codecs
+import math
+import numbers
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+CELLS = ("tp", "fp", "fn", "tn")
+
+
+def text(value: Any) -> str:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        raise TypeError("give one value")
+    # Bytes that are not text reach argv as lone surrogates, which no format can hold.
+    return str(value).encode("utf-8", "replace").decode()
+
+
+def boolean(value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError("give true or false")
+    return bool(value)
+
+
+def parse_number(value: Any) -> float:
+    """A finite number as people type it: 0.35, 0,35 or 35%."""
+    typed = re.sub(r"(?<=\b0),|,(?=(\d{1,2}|\d{4,})\b)", ".", text(value).strip())
+    try:
+        found = float(re.sub(r"\s*%$", "e-2", typed))
+    except ValueError:
+        found = math.nan
+    if not math.isfinite(found):
+        raise ValueError("give a number")
+    return found
+
+
+def share(value: Any) -> float:
+    if not 0 < (found := parse_number(value)) < 1:
+        raise ValueError("give a share between 0 and 1, such as 0.02 or 2%")
+    return found
+
+
+def level(value: Any) -> float:
+    if not 0.5 <= (found := parse_number(value)) < 1:
+        raise ValueError("give a level from 0.5 to under 1, such as 0.9 or 90%")
+    return found
+
+
+def positive_integer(value: Any) -> int:
+    if (found := parse_number(value)) < 1 or not found.is_integer():
+        raise ValueError("give a whole number, 1 or more")
+    return int(found)
+
+
+def choice(*allowed: str) -> Callable[[Any], str]:
+    def parse(value: Any) -> str:
+        if (found := text(value).strip().lower()) not in allowed:
+            raise ValueError(f"give one of {', '.join(allowed)}")
+        return found
+
+    return parse
+
+
+def path(value: Any) -> Path:
+    return Path(value)
+
+
+def encoding(value: Any) -> str:
+    try:
+        " ".encode(text(value))  # unlike a lookup, this refuses codecs that are not for text
+    except LookupError:
+        raise ValueError("give an encoding's name, such as cp1252 or utf-16") from None
+    return codecs.lookup(value).name.removesuffix("-sig")
+
+
+def colour(value: Any) -> str:
+    found = re.fullmatch(r"#?((?:[0-9a-f]{3}){1,2})", text(value).strip().lower())
+    if not found:
+        raise ValueError("give a colour such as '#1f5fa8'")
+    return "#" + (found[1] if len(found[1]) == 6 else "".join(digit * 2 for digit in found[1]))
+
+
+def pair(value: Any) -> str:
+    if "=" not in text(value):
+        raise ValueError("give KEY=VALUE")
+    return text(value)
+
+
+def names(value: Any) -> str:
+    """Marks an option whose text is a list with commas."""
+    return text(value).strip()
+
+
+def payoff(value: Any) -> dict[str, float]:
+    if isinstance(value, Mapping):
+        pairs = [(text(cell), gain) for cell, gain in value.items()]
+    else:
+        parts = re.split(r"[,;]\s*(?=[A-Za-z])", text(value))
+        pairs = [part.partition("=")[::2] for part in parts]
+    gains = {cell.strip().lower(): gain for cell, gain in pairs}
+    if len(gains) != len(pairs) or not gains.keys() <= set(CELLS):
+        raise ValueError("name each of tp, fp, fn and tn at most once, as in tp=90,fp=-10")
+    return {cell: parse_number(gains.get(cell, 0)) for cell in CELLS}
+
+
+def repeated(value: Any, parse: Callable[[Any], str]) -> tuple[str, ...]:
+    """One value, a list of them, or a mapping, which becomes KEY=VALUE items."""
+    if isinstance(value, Mapping):
+        value = [f"{key}={text(item)}" for key, item in value.items()]
+    elif isinstance(value, str) and parse is names:
+        value = value.split(",")
+    elif isinstance(value, str | numbers.Number):
+        value = [value]
+    return tuple(parse(item) for item in value)

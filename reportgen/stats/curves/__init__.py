@@ -1,0 +1,1 @@
+"""The sorted scores, and all that is taken over thresholds."""

@@ -1,0 +1,285 @@
+"""The exact ROC curve by its corners, and the statistics that are taken over all thresholds."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.document import Estimate
+from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, dot
+from reportgen.stats.counts import Counts
+from reportgen.stats.curves.ranking import Cuts, Ranking, tail_sums
+from reportgen.stats.design import Spread, Statistic, unbiased
+from reportgen.stats.intervals import areas
+from reportgen.stats.intervals.estimates import Bounds, estimate
+from reportgen.stats.intervals.student import student_critical
+
+# With more, average precision's degrees of freedom are too many to be worth a pass over the rows.
+MANY_POSITIVES = 5000
+
+
+class Curve:
+    """Cuts on either side of each distinct positive score, from flagging none to flagging all.
+
+    Between two of them only false alarms are added, so no area or optimum is lost. A step is the
+    rows between two neighbouring cuts.
+    """
+
+    def __init__(self, ranking: Ranking) -> None:
+        self.ranking = ranking
+        self.cuts = _corners(ranking)
+        self.tp = ranking.positives.above(self.cuts.positives)
+        self.fp = ranking.negatives.above(self.cuts.negatives)
+        self.positives, self.negatives = ranking.positives.mass, ranking.negatives.mass
+        self.steps = len(self.tp) - 1
+
+    def counts(self, index: Any) -> Counts:
+        return Counts.flagging(self.tp[index], self.fp[index], self.positives, self.negatives)
+
+    def threshold(self, corner: int) -> float:
+        return float(self.ranking.thresholds(self.cuts.pick([corner]))[0])
+
+    @cached_property
+    def row_steps(self) -> Ints:
+        """Each row's step; for a negative, counted on from the number of steps."""
+        found = np.empty(self.ranking.design.rows, np.intp)
+        numbers = np.arange(self.steps)[::-1]
+        for side, places, offset in zip(
+            self.ranking.sides, self.cuts, (0, self.steps), strict=True
+        ):
+            found[side.order] = np.repeat(numbers + offset, np.diff(places[::-1]))
+        return found
+
+    @cached_property
+    def _sizes(self) -> tuple[float, float]:
+        """The effective number of positives and of negatives, as if a cluster's rows were alike."""
+        negative, positive = self._unit_weights
+        return self.positives / positive, self.negatives / (negative or 1)
+
+    @cached_property
+    def _unit_weights(self) -> list[float]:
+        """Of a negative and of a positive; 0 for an absent class."""
+        if self.ranking.design.cluster is None:
+            return self._row_weights
+        weights: list[float] = self.ranking.design.unit_weights(self.ranking.label, 2).tolist()
+        return weights
+
+    @cached_property
+    def _row_weights(self) -> list[float]:
+        """The same, as if there were no clusters."""
+        pairs = zip(self._squares, (self.positives, self.negatives), strict=True)
+        return [mass and float(squares[-1]) / mass for squares, mass in pairs][::-1]
+
+    @cached_property
+    def _units(self) -> list[float]:
+        """How many independent units hold a positive, and how many a negative."""
+        design, label = self.ranking.design, self.ranking.label
+        if design.cluster is None and design.count is None:
+            return [side.size for side in self.ranking.sides]
+        return [design.units_among(member) for member in (label, ~label)]
+
+    def _statistic(self, value: float, by_step: Floats, is_auc: bool = False) -> Statistic:
+        """`by_step` holds the influence of a positive in each step, then that of a negative."""
+        design = self.ranking.design
+
+        def influence(rows: slice) -> Any:
+            return by_step[self.row_steps[rows]]
+
+        if design.cluster is None:
+            # Independent rows are summed step by step, with no need to know which row is where.
+            variance = 0.0
+            for own, squares, units in zip(
+                by_step.reshape(2, -1), self._squares, self._units, strict=True
+            ):
+                parts = (dot(own[s] ** 2, _rises(squares, s)) for s in blocks(self.steps))
+                variance += (unbiased(units) if is_auc else design.correction) * sum(parts)
+        elif is_auc:
+            variance = design.auc_variance(influence, self.ranking.label)
+        else:
+            variance = design.variance(influence)
+        # The sample may lack units of the rarer class that rank as the other class does.
+        share = design.unseen_units / (min(filter(None, self._sizes)) + design.unseen_units)
+        share /= 2 if is_auc else 1  # such a unit still wins half its pairs
+        unseen = share * value, share * (1 - value)
+        return Statistic(value, Spread(variance), influence, unseen)
+
+    @cached_property
+    def _squares(self) -> tuple[Floats, ...]:
+        """For each class, the sum of squared weights above each cut."""
+        design = self.ranking.design
+        if design.square is None or not design.sampled:
+            return self.tp, self.fp
+        pairs = zip(self.ranking.sides, self.cuts, strict=True)
+        return tuple(tail_sums(design.square[side.order])[places] for side, places in pairs)
+
+    @property
+    def _separated(self) -> bool:
+        """Whether every positive outscores every negative. Sums of weights would miss 1 by dust."""
+        return bool(self.tp[np.searchsorted(self.fp, 0, "right") - 1] == self.positives)
+
+    def roc_auc(self) -> Statistic | None:
+        if not (self.positives and self.negatives):
+            return None
+        by_step = np.empty(2 * self.steps)
+        outscored, outscoring = by_step.reshape(2, -1)
+        np.add(self.tp[1:], self.tp[:-1], out=outscoring)
+        area = math.fsum(dot(outscoring[s], _rises(self.fp, s)) for s in blocks(self.steps))
+        auc = 1.0 if self._separated else min(1.0, area / (2 * self.positives * self.negatives))
+        outscoring /= 2 * self.positives * self.negatives
+        outscoring -= auc / self.negatives
+        np.add(self.fp[1:], self.fp[:-1], out=outscored)
+        outscored /= -2 * self.positives * self.negatives
+        outscored += (1 - auc) / self.positives
+        return self._statistic(auc, by_step, is_auc=True)
+
+    def average_precision(self) -> Statistic | None:
+        if not self.positives:
+            return None
+        by_step = np.empty(2 * self.steps)
+        for_positive, for_negative = by_step.reshape(2, -1)
+        total = later_up = later_down = 0.0
+        # A row moves the precision of its own step and of every later one.
+        for step in reversed(list(blocks(self.steps))):
+            tp, fp = self.tp[1:][step], self.fp[1:][step]
+            caught, flagged = _rises(self.tp, step), tp + fp
+            precision, pull = tp / flagged, caught / flagged
+            total += dot(caught, precision)
+            up = tail_sums(pull * (1 - precision))[:-1] + later_up
+            down = tail_sums(pull * precision)[:-1] + later_down
+            for_positive[step], for_negative[step] = precision + up, -down
+            later_up, later_down = up[0], down[0]
+        value = 1.0 if self._separated else min(1.0, total / self.positives)
+        for_positive -= value
+        by_step /= self.positives
+        return self._statistic(value, by_step)
+
+    @cached_property
+    def ks_corner(self) -> int:
+        gaps = self.tp * self.negatives
+        gaps -= self.fp * self.positives
+        return int(np.abs(gaps, out=gaps).argmax())
+
+    def ks(self) -> Statistic | None:
+        """Its variance is that of the gap at the peak, as if the peak had been fixed beforehand."""
+        if not (self.positives and self.negatives):
+            return None
+        corner = self.ks_corner
+        recall, fpr = self.tp[corner] / self.positives, self.fp[corner] / self.negatives
+        sign = math.copysign(1, recall - fpr)
+        by_step = np.empty(2 * self.steps)
+        for own, rate, scale in zip(
+            by_step.reshape(2, -1),
+            (recall, fpr),
+            (sign / self.positives, -sign / self.negatives),
+            strict=True,
+        ):
+            own[:corner], own[corner:] = (1 - rate) * scale, -rate * scale
+        return self._statistic(float(abs(recall - fpr)), by_step)
+
+    def error_bounds(self) -> dict[str, float]:
+        """For binned scores: how far any order within the bins could move each figure."""
+        spans, sides = self.ranking.spans, self.ranking.sides
+        assert spans
+        wide = spans.lowest < spans.highest
+        ends = np.sort(np.stack([end[wide] * self.ranking.rule.sign for end in spans]), axis=0)
+        after = self.ranking.counts(self.ranking.place(ends[0], "left"))
+        before = self.ranking.counts(self.ranking.place(ends[1], "right"))
+        positives, negatives = after.tp - before.tp, after.fp - before.fp
+        if not all(side.mass for side in sides):
+            return {}
+        # A bin's pairs count half, where they could count all or nothing.
+        auc = dot(positives, negatives) / (2 * self.positives * self.negatives)
+        # Within a bin, precision lies between its negatives coming first and its positives.
+        with np.errstate(all="ignore"):
+            spread = after.tp / (after.tp + before.fp) - before.tp / (before.tp + after.fp)
+        precision = dot(positives, np.nan_to_num(spread)) / self.positives
+        ks = np.minimum(positives / self.positives, negatives / self.negatives).max(initial=0)
+        return {"roc_auc": auc, "gini": 2 * auc, "ks": float(ks), "average_precision": precision}
+
+    def estimate(self, key: str, statistic: Statistic | None) -> Estimate:
+        """The interval for what the method named `key` gave."""
+        if statistic is None:
+            return Estimate(None, None, None, METRICS[key].undefined)
+        if key == "roc_auc":
+            return self._auc_estimate(statistic)
+        bounds = self._ks_bounds(statistic) if key == "ks" else self._precision_bounds(statistic)
+        return estimate(statistic.value, bounds, "")
+
+    def _auc_estimate(self, auc: Statistic) -> Estimate:
+        design, units, critical = self.ranking.design, min(self._sizes), self.ranking.design.normal
+        if design.cluster is not None:
+            units = min(self._units)
+            # A single cluster shows no spread, so then none is estimated.
+            critical = student_critical(critical, units - 1 or math.inf)
+        low, high = areas.auc_bounds(auc, self._sizes, units, critical)
+        # Where nearly all scores are tied, unseen units outweigh the spread that shows.
+        least = min(auc.unseen)
+        low, high = min(low, auc.value - least), max(high, auc.value + least)
+        error = None if math.isnan(auc.variance) else math.sqrt(auc.variance)
+        return Estimate(auc.value, low, high, se=error)
+
+    def _ks_bounds(self, ks: Statistic) -> Bounds:
+        corner, critical = self.ks_corner, self.ranking.design.normal
+        rates = float(self.tp[corner] / self.positives), float(self.fp[corner] / self.negatives)
+        return areas.ks_bounds(ks, rates, self._sizes, critical)
+
+    def for_pairing(self, average: Statistic | None) -> Statistic | None:
+        """Average precision with the influence that heavy negatives really have.
+
+        Precision is convex in the weight flagged, F. Leaving out a negative of weight w so moves it
+        F / (F - w) times as far as its derivative says. Halfway through the positives P, F - w is
+        about P / 2 over the precision. Only the weight beyond a positive's is allowed for here.
+        """
+        if average is None or self.ranking.design.simple:
+            return average
+        heavier = max(0.0, self._row_weights[0] - self._row_weights[1])
+        factor = 1 + min(1.0, 2 * heavier * average.value / self.positives)
+        return replace(average, influence=lambda rows: factor * average.influence(rows))
+
+    def _precision_bounds(self, average: Statistic) -> Bounds:
+        design = self.ranking.design
+        if not design.simple and self._sizes[0] < MANY_POSITIVES:
+            # A few heavy units at the top can carry the variance, which is then poorly known.
+            average = replace(average, spread=design.spread(average.influence))
+        heavier = max(0.0, self._row_weights[0] - self._row_weights[1])
+        # A step's excess falls as 1 / flagged, so that of later steps is far below the error.
+        tp, fp = self.tp[:BLOCK], self.fp[:BLOCK]
+        excess = areas.precision_excess(tp, fp, self._unit_weights[1], heavier)
+        return areas.precision_bounds(
+            average, excess / self.positives, self._sizes[0], design.normal
+        )
+
+
+def _rises(values: Floats, steps: slice) -> Floats:
+    return values[1:][steps] - values[:-1][steps]
+
+
+def _corners(ranking: Ranking) -> Cuts:
+    positives, negatives = ranking.positives.scores, ranking.negatives.scores
+    starts = np.flatnonzero(ranking.positives.starts())
+    distinct = positives[starts]
+    kind: Any = np.int32 if ranking.design.rows < 2**31 else np.int64
+    in_positives = np.full(2 * len(starts) + 4, len(positives), kind)
+    in_negatives = np.full(2 * len(starts) + 4, len(negatives), kind)
+    in_positives[:2] = in_negatives[:2] = 0
+    in_positives[2:-2:2], in_positives[3:-3:2] = starts, starts[1:]
+    in_negatives[2:-2:2] = left = np.searchsorted(negatives, distinct, "left")
+    in_negatives[3:-2:2] = left
+    if len(negatives):
+        tied = np.flatnonzero(negatives.take(left, mode="clip") == distinct)
+        in_negatives[3 + 2 * tied] = np.searchsorted(negatives, distinct[tied], "right")
+        # Many metrics are undefined at the two ends, so the cuts next to them are kept too.
+        in_negatives[-2] = max(np.searchsorted(negatives, negatives[-1], "left"), in_negatives[-3])
+        in_negatives[1] = min(np.searchsorted(negatives, negatives[0], "right"), in_negatives[2])
+    moved = np.ones(len(in_positives), bool)
+    moved[1:] = (in_positives[1:] != in_positives[:-1]) | (in_negatives[1:] != in_negatives[:-1])
+    return Cuts(in_positives[moved][::-1], in_negatives[moved][::-1])
+
+
+def gini(auc: Estimate) -> Estimate:
+    """Twice the ROC AUC, minus 1."""
+    value, low, high = (None if x is None else 2 * x - 1 for x in (auc.value, auc.low, auc.high))
+    return Estimate(value, low, high, auc.reason, auc.se and 2 * auc.se)

@@ -1,0 +1,109 @@
+"""The confusion table at any number of cuts, with the sums of squares that its intervals need."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.curves.ranking import Cuts, Ranking, tail_sums
+from reportgen.stats.intervals.tables import Table
+
+# A cluster's tp, fp, fn and tn, from its tp, fp, positives and negatives.
+TO_CELLS = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, -1, 0, 1]], float)
+
+
+class CutTables:
+    """Running sums down the sorted rows, made once, so that a cut costs a few look-ups."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        self.ranking, self.design = ranking, ranking.design
+
+    def at(self, cuts: Cuts) -> Table:
+        cells = self.ranking.counts(cuts).in_order()
+        if self.design.simple:
+            return Table(cells, np.empty(0), cells, self.design, self._units)
+        if self.design.count is None:
+            cases = self.ranking.row_counts(cuts).in_order()
+        else:
+            cases = _by_cell(self._cases, cuts)
+        if self.design.cluster is None:
+            products = np.zeros((4, *cells.shape))
+            products[range(4), range(4)] = _by_cell(self._squares, cuts)
+        else:
+            # Differences of sums leave dust where a cell is empty.
+            held = cases > 0
+            products = self._cluster_products(cuts).clip(0) * held * held[:, None]
+        return Table(cells, products, cases, self.design, self._units)
+
+    @cached_property
+    def _units(self) -> tuple[float, float]:
+        if self.design.simple:
+            return self.ranking.positives.mass, self.ranking.negatives.mass
+        label = self.ranking.label
+        return self.design.units_among(label), self.design.units_among(~label)
+
+    def _tails(self, by_row: Any) -> list[Floats]:
+        return [tail_sums(by_row[side.order]) for side in self.ranking.sides]
+
+    @cached_property
+    def _cases(self) -> list[Floats]:
+        return self._tails(self.design.count)
+
+    @cached_property
+    def _squares(self) -> list[Floats]:
+        return self._tails(self.design.square)
+
+    def _cluster_products(self, cuts: Cuts) -> Floats:
+        by_class, mixed = self._cluster_tails
+        found = np.empty((4, 4, *np.shape(cuts.positives)))
+        found[0, 1] = found[1, 0] = mixed[cuts.positives + cuts.negatives]
+        for own, ((squares, *with_totals), places) in enumerate(zip(by_class, cuts, strict=True)):
+            found[own, own] = squares[places]
+            for total, tails in enumerate(with_totals, start=2):
+                found[own, total] = found[total, own] = tails[places]
+                found[own + 2, total] = tails[0]
+        products: Floats = np.einsum("ai,ij...,bj->ab...", TO_CELLS, found, TO_CELLS, optimize=True)
+        return products
+
+    @cached_property
+    def _cluster_tails(self) -> tuple[list[list[Floats]], Floats]:
+        """Sums over clusters of products of their tp, fp, positives and negatives, at each place.
+
+        Flagging a positive of weight w raises its cluster's tp to T. That adds w (2T - w) to the
+        sum of tp², w times the cluster's fp to that of tp * fp, and likewise for its totals.
+        """
+        design, (positives, negatives) = self.design, self.ranking.sides
+        assert design.cluster is not None
+        label = np.zeros(design.rows, bool)
+        label[np.searchsorted(negatives.scores, positives.scores) + np.arange(positives.size)] = 1
+        rows = np.empty(design.rows, np.intp)
+        rows[label], rows[~label] = positives.order, negatives.order
+        cluster = design.cluster[rows]
+        weight: Floats = np.ones(design.rows) if design.weight is None else design.weight[rows]
+        parts: Any = weight * label, weight * ~label
+        totals: list[Any] = [np.bincount(cluster, part) for part in parts]
+        tp, fp = _tails_within(cluster, parts, totals)
+        by_class = []
+        for member, reached in ((label, tp), (~label, fp)):
+            own, inside = weight[member], cluster[member]
+            factors = 2 * reached[member] - own, *(total[inside] for total in totals)
+            by_class.append([tail_sums(own * factor) for factor in factors])
+        return by_class, tail_sums(weight * np.where(label, fp, tp))
+
+
+def _by_cell(tails: list[Floats], cuts: Cuts) -> Floats:
+    flagged = [each[places] for each, places in zip(tails, cuts, strict=True)]
+    return np.array([*flagged, tails[0][0] - flagged[0], tails[1][0] - flagged[1]])
+
+
+def _tails_within(cluster: Ints, columns: Any, totals: list[Floats]) -> list[Floats]:
+    """For each row and column, the sum from that row to the last of its cluster."""
+    # Sorting cluster and place as one number is several times quicker than a stable argsort.
+    packed = np.sort(cluster.astype(np.int64) * len(cluster) + np.arange(len(cluster)))
+    grouped, order = np.divmod(packed, len(cluster))
+    found: list[Floats] = []
+    for column, total in zip(columns, totals, strict=True):
+        found.append(np.empty(len(cluster)))
+        found[-1][order] = tail_sums(column[order])[:-1] - tail_sums(total)[1:][grouped]
+    return found

@@ -1,0 +1,1 @@
+"""Confidence intervals and tests. docs/methods.md says which figure takes which."""

@@ -1,0 +1,1 @@
+"""The kinds of problem, each with its metrics and the making of its results."""

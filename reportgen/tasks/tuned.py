@@ -1,0 +1,78 @@
+"""A result whose threshold was tuned on its own rows: what to expect, and intervals that allow."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.document import Estimate, Result
+from reportgen.metrics.catalogue import RESTATED, Metric
+from reportgen.metrics.goals import MIRRORS, Goal
+from reportgen.stats.counts import Counts
+from reportgen.stats.curves.tuning import expected_counts
+from reportgen.stats.intervals.tables import Table
+from reportgen.tasks.binary import Binary
+
+# The flattery is itself an estimate, so an interval allows for this many times as much. With 1,
+# the lower end was too high in 5% of simulated samples of 20 positives.
+CAUTION = 1.25
+
+
+def allow_for_tuning(result: Result, analysis: Binary, goal: Goal, corner: int) -> None:
+    """Add `expected` to each figure at the threshold, and move its unfavourable end to match."""
+    curve, limits, context = analysis.curve, analysis.limits, analysis.context
+    if analysis.rows.design.units < 2:
+        return
+    seen, settled = limits.tables.at(curve.cuts.pick(corner)), set()
+    if goal.end and goal.limited:
+        # The interval's end chose the threshold, so it stands. On nine tenths, the goal becomes
+        # a plain limit with the margin that the end needed on all the rows.
+        key, own = goal.limited.key, result.metrics[goal.limited.key]
+        settled = {key, *(name for pair in MIRRORS.items() if key in pair for name in pair)}
+        margin = (own.value or 0) - getattr(own, goal.end)
+        goal = replace(goal, limit=goal.limit + margin, end=None)
+    expected = expected_counts(curve, limits.tables, goal, corner, context.constants)
+    totals = curve.positives, curve.negatives
+    flagged = seen.cells[:2] + CAUTION * (expected.in_order() - seen.cells)[:2]
+    tp, fp = flagged.clip(0, totals)
+    cautious = seen.moved_to(Counts.flagging(tp, fp, *totals))
+    _allow(result.metrics, context.metrics, context.constants, expected, cautious, settled)
+    if result.restated and context.prevalence:
+        at_rate = {"base_rate": context.prevalence}
+        _allow(result.restated, RESTATED, at_rate, expected, cautious, set())
+    if result.amounts:
+        _follow(result.amounts.caught, result.metrics["recall"])
+
+
+def _allow(
+    estimates: dict[str, Estimate],
+    metrics: Iterable[Metric],
+    constants: Mapping[str, float],
+    expected: Counts,
+    cautious: Table,
+    settled: set[str],
+) -> None:
+    for metric in metrics:
+        found = estimates[metric.key]
+        value = float(expected.value(metric.formula, constants))
+        if found.value is None or math.isnan(value):
+            continue
+        found.expected = value
+        if metric.key in settled or found.low is None or found.high is None:
+            continue
+        low, high = cautious.ends(metric.formula, constants)
+        if metric.direction >= 0:
+            found.low = float(np.fmin(found.low, low))
+        if metric.direction <= 0:
+            found.high = float(np.fmax(found.high, high))
+
+
+def _follow(caught: Estimate, recall: Estimate) -> None:
+    """Goals know nothing of amounts, so the share caught is flattered as much as recall is."""
+    if caught.value is None or not 0 <= caught.value <= 1:
+        return
+    if recall.value and recall.expected is not None:
+        factor = recall.expected / recall.value
+        caught.expected = min(caught.value * factor, 1.0)
+        caught.low = caught.low and caught.low * min(factor, 1)

@@ -1,0 +1,198 @@
+"""Lazy frames give the counts that the rows in memory give."""
+
+import duckdb
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pytest
+from helpers import cells, codes, counts_of, sample
+
+import reportgen
+from reportgen.tally import query
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from pyspark.sql import SparkSession
+
+    builder = SparkSession.builder.master("local[2]")
+    for key, value in {
+        "driver.bindAddress": "127.0.0.1",
+        "driver.host": "127.0.0.1",
+        "ui.enabled": "false",
+        "ui.showConsoleProgress": "false",
+        "sql.shuffle.partitions": "2",
+    }.items():
+        builder = builder.config(f"spark.{key}", value)
+    session = builder.getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(params=["polars", "duckdb", pytest.param("spark", marks=pytest.mark.spark)])
+def lazy(request):
+    def convert(rows):
+        table = pa.Table.from_pandas(rows, preserve_index=False)
+        if request.param == "spark":
+            return request.getfixturevalue("spark").createDataFrame(table)
+        return (
+            pl.from_arrow(table).lazy() if request.param == "polars" else duckdb.from_arrow(table)
+        )
+
+    return convert
+
+
+SCORES = {
+    "probabilities": lambda s: s,
+    "ties on round edges": lambda s: s.round(3).where(s.index % 2 == 0, s),
+    "float32": lambda s: s.round(3).where(s.index % 2 == 0, s).astype("float32"),
+    "tiny": lambda s: s**9 / 1000,
+    "margins": lambda s: np.log(s / (1 - s)) * 50,
+    "narrow, far from 0": lambda s: 1e6 + s,
+}
+
+
+@pytest.mark.parametrize("kind", SCORES)
+@pytest.mark.parametrize("inclusive", [False, True])
+def test_stored_counts_are_exact_and_areas_within_their_bounds(lazy, kind, inclusive):
+    rows = sample(0, rows=30_000, rate=0.05).assign(score=lambda r: SCORES[kind](r.score))
+    options = {"threshold": float(str(rows.score[10])), "inclusive": inclusive}
+    reduced = reportgen.evaluate("label", "score", data=lazy(rows), **options)
+    whole = reportgen.evaluate(data=rows, **options)
+    found, exact = reduced.document.lead, whole.document.lead
+    assert (found.counts, found.rows) == (exact.counts, exact.rows)
+    assert found.metrics["f1"] == exact.metrics["f1"]
+    assert len(found.sweep.threshold) > 300
+    label, scores = rows.label.to_numpy(bool), rows.score.to_numpy()
+    for threshold, tp, fp in zip(
+        found.sweep.threshold, found.sweep.tp, found.sweep.fp, strict=True
+    ):
+        flagged = scores >= threshold if inclusive else scores > threshold
+        assert (np.count_nonzero(flagged & label), np.count_nonzero(flagged & ~label)) == (tp, fp)
+    for key, bound in found.error_bounds.items():
+        assert abs(found.metrics[key].value - exact.metrics[key].value) <= bound + 1e-12, key
+    assert found.error_bounds["roc_auc"] < 1e-4
+    assert ("binned" in codes(reduced)) == any(found.error_bounds.values())
+
+
+def test_weights_sources_segments_and_models(lazy):
+    rows = sample(1, rows=20_000).assign(
+        label=lambda r: np.where(r.label, "Yes", "no"), age=lambda r: r.person % 80
+    )
+    options = {
+        "score": ["score", "other"], "weight": "w", "count": "n", "amount": "person",
+        "split": "source", "by": ["region", "age"], "downsampled": 0.5, "threshold": 0.123,
+        "where": "region!=west",
+    }  # fmt: skip
+    reduced, whole = (reportgen.evaluate(data=each, **options) for each in (lazy(rows), rows))
+    assert reduced.document.data == whole.document.data
+    for found, exact in zip(reduced.document.results, whole.document.results, strict=True):
+        assert (found.model, found.split, found.segment, found.rows) == (
+            exact.model,
+            exact.split,
+            exact.segment,
+            exact.rows,
+        )
+        assert counts_of(found) == pytest.approx(counts_of(exact))
+        assert found.metrics["recall"].low == pytest.approx(exact.metrics["recall"].low)
+        assert found.metrics["roc_auc"].low == pytest.approx(exact.metrics["roc_auc"].low, abs=1e-4)
+    assert reduced.document.lead.amounts.cells.tp == pytest.approx(
+        whole.document.lead.amounts.cells.tp
+    )
+    assert reduced.metrics.value["log_loss"].tolist() == pytest.approx(
+        whole.metrics.value["log_loss"].tolist()
+    )
+    assert "not_paired" in codes(reduced) and reduced.document.comparisons == []
+    assert "not paired" in reduced.to_html()
+
+
+def test_a_tuned_threshold_is_exact_on_every_source(lazy):
+    rows = sample(2, rows=40_000).assign(score=lambda r: 900 - 600 * r.score)
+    options = {
+        "split": "source",
+        "tune_on": "validation",
+        "threshold": "recall>=0.9",
+        "lower_is_positive": True,
+    }
+    for result in reportgen.evaluate(data=lazy(rows), **options).document.results:
+        own = rows[rows.source == result.split]
+        assert counts_of(result) == cells(own.label, own.score < result.threshold)
+
+
+def test_rows_are_not_collected_and_few_scores_need_no_bins(lazy, monkeypatch):
+    sizes, collect = [], query._collect
+    monkeypatch.setattr(
+        query, "_collect", lambda frame: sizes.append(len(table := collect(frame))) or table
+    )
+    rows = sample(3, rows=50_000, digits=2)
+    reduced = reportgen.evaluate(data=lazy(rows))
+    assert max(sizes) <= 202 and "binned" not in codes(reduced)
+    assert reduced.document.lead.sweep == reportgen.evaluate(data=rows).document.lead.sweep
+
+
+def test_bad_values_are_counted_as_for_files(lazy):
+    rows = sample(4, rows=500).astype({"label": "Int64"})
+    rows.loc[5:9, "score"], rows.loc[10:11, "score"], rows.loc[20:22, "label"] = (
+        np.nan,
+        np.inf,
+        None,
+    )
+    rows.loc[30:33, "w"], rows.loc[40, "w"], rows.loc[50, "other"] = 0, np.nan, np.nan
+    with pytest.raises(reportgen.InputError, match=r"like 2 more.*--drop-missing"):
+        reportgen.evaluate(data=lazy(rows))
+    options = {"score": ["score", "other"], "weight": "w", "drop_missing": True}
+    reduced, whole = (
+        reportgen.evaluate(data=each, **options).document for each in (lazy(rows), rows)
+    )
+    assert reduced.data == whole.data and reduced.data.rows_used == 484
+    with pytest.raises(reportgen.InputError, match='"-2"'):
+        reportgen.evaluate(
+            data=lazy(sample(4).assign(w=[-2.0] + [5.0] * 299, score=0.5)), weight="w"
+        )
+
+
+def test_an_engines_failure_is_an_input_error(tmp_path):
+    with pytest.raises(reportgen.InputError, match="engine could not read"):
+        reportgen.evaluate(data=pl.scan_csv(tmp_path / "none.csv"))
+
+
+def test_predicted_classes_work_and_what_needs_rows_is_refused(lazy):
+    rows = sample(5).assign(guess=lambda r: r.region.shift(fill_value="west"))
+    reduced, whole = (
+        reportgen.evaluate("region", predicted="guess", data=each) for each in (lazy(rows), rows)
+    )
+    assert reduced.confusion().equals(whole.confusion())
+    for options, words in (
+        ({"cluster": "person"}, "cluster"),
+        ({"score": "region"}, "not a number"),
+        ({"score": "p_{}"}, "one score column"),
+    ):
+        with pytest.raises(reportgen.ReportgenError, match=words):
+            reportgen.evaluate(data=lazy(rows), **options)
+
+
+def test_dots_and_signs_in_names_and_nested_fields(lazy):
+    rows = sample(6, digits=2)
+    named = rows.rename(columns={"label": "y.true", "score": "P (y=1)", "region": "the `site`.x"})
+    named["out"] = [{"p": {"yes": score}} for score in rows.other]
+    options = {
+        "score": ["P (y=1)", "out.p.yes"],
+        "by": "the `site`.x",
+        "where": "the `site`.x!=west",
+    }
+    reduced = reportgen.evaluate("y.true", data=lazy(named), **options)
+    whole = reportgen.evaluate(
+        data=rows, score=["score", "other"], by="region", where="region!=west"
+    )
+    assert [r.counts for r in reduced.document.results] == [
+        r.counts for r in whole.document.results
+    ]
+
+
+def test_rounding_error_leaves_probabilities(lazy):
+    rows = sample(7)
+    rows.loc[:1, "score"] = 1.00001, -1e-17
+    lead = reportgen.evaluate(data=lazy(rows)).document.lead
+    assert lead.metrics["brier"].value == pytest.approx(
+        np.mean((rows.score.clip(0, 1) - rows.label) ** 2)
+    )
