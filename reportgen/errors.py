@@ -1,32 +1,44 @@
 """The exceptions that users can meet. Each says where, what was found and what to do."""
 
 import difflib
+import json
 import re
 import shlex
 from collections.abc import Callable, Iterable
 
-# A message holds an option's name and value between these noncharacters, until it is spelt.
-OPEN, VALUE, CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
-MENTION = re.compile(f"{OPEN}(\\w+)(?:{VALUE}([^{CLOSE}]*))?{CLOSE}")
+# Until it is spelt, a message holds an option's name and JSON value between these noncharacters.
+OPEN, CLOSE = "\ufdd0", "\ufdd1"
+MENTION = re.compile(f"{OPEN}(\\w+) ([ -~]+){CLOSE}")
+OptionValue = str | float | list[str] | None
 # From an option's name and value, if it has one, to the words of one interface.
-Spelling = Callable[[str, str | None], str]
+Spelling = Callable[[str, OptionValue], str]
 
 
 def option(name: str, value: object = None) -> str:
-    """Mention an option in a message. The value is True for a switch, or COL for any column."""
-    return OPEN + name + ("" if value is None else VALUE + quoted(value)[1:-1]) + CLOSE
+    """Mention an option in a message. The value is True for a switch, and a list for repeats."""
+    if isinstance(value, list | tuple):
+        value = list(map(str, value))
+    elif not isinstance(value, int | float | None):
+        value = str(value)
+    return f"{OPEN}{name} {json.dumps(value)}{CLOSE}"
 
 
-def as_flag(name: str, value: str | None = None) -> str:
-    """--positive dog, quoted where a shell needs it."""
+def as_flag(name: str, value: OptionValue = None) -> str:
+    """--positive dog, quoted so that it can be pasted into a POSIX shell."""
     flag = "--" + name.replace("_", "-")
-    return flag if value in (None, "True") else f"{flag} {shlex.quote(value or '')}"
+    if value is None or value is True:
+        return flag
+    if isinstance(value, list):
+        return " ".join(as_flag(name, each) for each in value)
+    text = _printable(str(value))
+    # After a space, a value such as -ve would be taken for another flag.
+    return flag + ("=" if re.match(r"-(?!\d*\.?\d+$)", text) else " ") + shlex.quote(text)
 
 
-def as_keyword(name: str, value: str | None = None) -> str:
-    """positive="dog"."""
-    is_bare = value is None or re.fullmatch(r"True|[A-Z]{3,}", value)
-    return f"{name}={value or ''}" if is_bare else f'{name}="{value}"'
+def as_keyword(name: str, value: OptionValue = None) -> str:
+    """positive="dog", as valid Python."""
+    literal = str(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)
+    return f"{name}={'' if value is None else _printable(literal)}"
 
 
 class Message(Exception):
@@ -38,7 +50,8 @@ class Message(Exception):
         return [found[1] for found in MENTION.finditer(super().__str__())]
 
     def spelt(self, spelling: Spelling) -> str:
-        return MENTION.sub(lambda found: spelling(found[1], found[2]), super().__str__())
+        """The text, with its options in one interface's words."""
+        return MENTION.sub(lambda m: spelling(m[1], json.loads(m[2])), super().__str__())
 
     def __str__(self) -> str:
         return self.spelt(as_keyword)
@@ -74,11 +87,15 @@ class ReportgenWarning(Message, UserWarning):
 def quoted(value: object) -> str:
     """Show a user's value in a message: short, and harmless in a terminal."""
     text = str(value)
-    text = text if len(text) <= 60 else text[:57] + "..."
-    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in text) + '"'
+    return '"' + _printable(text if len(text) <= 60 else text[:57] + "...") + '"'
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def listed(values: Iterable[object], most: int = 8, last: str = "and") -> str:
+    """Values in quotes, as in '"a", "b" and 3 more'."""
     names = list(values)
     shown = [quoted(name) for name in names[:most]]
     if len(names) > most:
@@ -87,6 +104,7 @@ def listed(values: Iterable[object], most: int = 8, last: str = "and") -> str:
 
 
 def joined(parts: list[str], last: str = "and") -> str:
+    """'a, b and c'."""
     return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 

@@ -13,14 +13,14 @@ from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.infer import score_kinds
 from reportgen.inputs.infer.candidates import refuse_stacked_candidates
 from reportgen.inputs.infer.discovery import unused_score_notices
-from reportgen.inputs.infer.problem import Posed, pose
+from reportgen.inputs.infer.problem import InferredColumns, infer_columns
 from reportgen.inputs.infer.roles import Roles
 from reportgen.inputs.infer.score_columns import ScoreColumns
 from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
 from reportgen.inputs.table import names
 from reportgen.inputs.table.dataset import Dataset, Field
 from reportgen.inputs.table.dates import dated
-from reportgen.inputs.table.filters import Crowd
+from reportgen.inputs.table.filters import GroupMinimum
 from reportgen.inputs.table.missing import MissingValues
 from reportgen.inputs.table.numbers import read_numbers
 from reportgen.inputs.table.segments import read_grouping
@@ -35,34 +35,36 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     roles = Roles(data, settings)
     _load(data, roles, settings)
     refuse_stacked_candidates(roles)
-    gaps = MissingValues(data, settings.drop_missing)
-    weight, count = _weights(data, roles, gaps)
-    posed = pose(roles, settings, in_python)
-    problem = posed.problem
-    actual, answers = _classes(posed, gaps)
-    for output in posed.outputs:
-        gaps.note_numbers(output.columns, output.values, "score")
-        score_kinds.check_range(output, settings.score_is)
-    amount, cluster = _amount(roles.amount, gaps), _codes(roles.cluster, gaps, "cluster")
-    _codes(roles.split, gaps, "source")  # named only once the rows are narrowed
+    missing = MissingValues(data, settings.drop_missing)
+    weight, count = _weights(data, roles, missing)
+    inferred = infer_columns(roles, settings, in_python)
+    problem = inferred.problem
+    actual, answers = _classes(inferred, missing)
+    for raw in inferred.raw_scores:
+        missing.note_numbers(raw.columns, raw.values, "score")
+        score_kinds.check_range(raw, settings.score_is)
+    amount, cluster = _amount(roles.amount, missing), _codes(roles.cluster, missing, "cluster")
+    _codes(roles.split, missing, "source")  # named only once the rows are narrowed
 
-    narrow = gaps.close()
+    narrow = missing.drop_rows()
     actual, answers, amount, cluster = map(narrow, (actual, answers, amount, cluster))
     weight, count = narrow(weight), narrow(count)
     cluster = None if cluster is None else renumbered(cluster)
     design, sampling = make_design(actual, problem.classes, weight, count, cluster, settings)
     described = [
         score_kinds.interpret(
-            output, _scores(output, narrow(output.values), settings), answers, posed, settings
+            raw, _scores(raw, narrow(raw.values), settings), answers, inferred, settings
         )
-        for output in posed.outputs
-    ] or [_classes_alone(posed, answers)]
+        for raw in inferred.raw_scores
+    ] or [_classes_alone(inferred, answers)]
     models, lines = map(list, zip(*described, strict=True))
 
     label: NDArray[Any] = actual.view(bool) if problem.binary else actual.astype(np.intp)
     segments = [read_grouping(field.read(), settings.date_order, count) for field in roles.by]
     for grouping in segments:
-        _check_shown_names(data.table.name, grouping, Crowd(settings.min_group, count, cluster))
+        _check_shown_names(
+            data.table.name, grouping, GroupMinimum(settings.min_group, count, cluster)
+        )
     rows = Rows(label, models, design, amount, _split(roles.split), segments)
     provenance = Provenance(
         name=name,
@@ -75,7 +77,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     )
     notices = score_kinds.label_notices(roles.label.name, label, models, settings.score_is is None)
     notices += score_kinds.stray_notices(models, count) if settings.score_is is None else []
-    notices += [] if posed.outputs else unused_score_notices(roles)
+    notices += [] if inferred.raw_scores else unused_score_notices(roles)
     filters = [data.filters[each] for each in roles.conditions]
     return Predictions([rows], problem.classes.names, provenance, sampling, notices, filters)
 
@@ -90,14 +92,14 @@ def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
     # The predictions are filtered before the join, which their other rows need not satisfy.
     early = [c for c in roles.conditions if data.find(c.column, "--where").table is data.table]
     if early:
-        data.filter(early, _crowd(roles, settings, [data.table]), joined=False)
+        data.filter(early, _group_minimum(roles, settings, [data.table]), joined=False)
     if roles.ids:
         data.join(roles.ids[0], roles.ids[1], filtered=bool(early))
     if late := [each for each in roles.conditions if each not in early]:
-        data.filter(late, _crowd(roles, settings, data.tables))
+        data.filter(late, _group_minimum(roles, settings, data.tables))
 
 
-def _crowd(roles: Roles, settings: Settings, aligned: list[Table]) -> Crowd:
+def _group_minimum(roles: Roles, settings: Settings, aligned: list[Table]) -> GroupMinimum:
     """`aligned` are the tables whose rows are those being filtered."""
     count, cluster = roles.data.table.multiplicity(), None
     if roles.count and roles.count.table in aligned:
@@ -109,11 +111,11 @@ def _crowd(roles: Roles, settings: Settings, aligned: list[Table]) -> Crowd:
         unknown = np.zeros(roles.data.table.size, np.int8)
         is_known = roles.cluster.table in aligned
         cluster = roles.cluster.read().categories().codes if is_known else unknown
-    return Crowd(max(settings.min_group, limits.SHARED_BY), count, cluster)
+    return GroupMinimum(max(settings.min_group, limits.SHARED_BY), count, cluster)
 
 
 def _weights(
-    data: Dataset, roles: Roles, gaps: MissingValues
+    data: Dataset, roles: Roles, missing: MissingValues
 ) -> tuple[Floats | None, Floats | None]:
     """Read first, because a row of weight 0 is absent, whatever else it holds."""
 
@@ -122,11 +124,11 @@ def _weights(
             return None
         column = field.read()
         values = read_weights(column, are_counts=what == "count")
-        gaps.note_numbers([column], values, what)
+        missing.note_numbers([column], values, what)
         return values
 
     found = [read(roles.weight, "weight"), read(roles.count, "count")]
-    found = list(map(gaps.close(), found))
+    found = list(map(missing.drop_rows(), found))
     zeros = [values == 0 for values in found if values is not None]
     if zeros and (absent := np.logical_or.reduce(zeros)).any():
         data.drop(absent, "weight 0")
@@ -134,65 +136,65 @@ def _weights(
     return found[0], data.table.multiplicity() if found[1] is None else found[1]
 
 
-def _classes(posed: Posed, gaps: MissingValues) -> tuple[Ints, Ints | None]:
+def _classes(inferred: InferredColumns, missing: MissingValues) -> tuple[Ints, Ints | None]:
     """Each row's actual class and, if the data has one, its predicted class."""
-    problem = posed.problem
-    actual = posed.label.codes(problem)
-    gaps.note(posed.label.column, actual < 0, "label")
-    if posed.predicted is None:
+    problem = inferred.problem
+    actual = inferred.label.codes(problem)
+    missing.note(inferred.label.column, actual < 0, "label")
+    if inferred.predicted is None:
         return actual, None
-    answers = posed.predicted.codes(problem)
-    gaps.note(posed.predicted.column, answers < 0, "prediction")
+    answers = inferred.predicted.codes(problem)
+    missing.note(inferred.predicted.column, answers < 0, "prediction")
     return actual, answers
 
 
-def _scores(output: ScoreColumns, kept: Floats, settings: Settings) -> Floats:
+def _scores(raw: ScoreColumns, kept: Floats, settings: Settings) -> Floats:
     """A row that was left out may have held the one score that was far outside 0..1."""
-    if kept is output.values:
+    if kept is raw.values:
         return kept
-    return replace(output, values=kept).within_range(settings).values
+    return replace(raw, values=kept).within_range(settings).values
 
 
-def _classes_alone(posed: Posed, answers: Any) -> tuple[Scores, str]:
-    assert posed.predicted
-    name = posed.predicted.column.name
+def _classes_alone(inferred: InferredColumns, answers: Any) -> tuple[Scores, str]:
+    assert inferred.predicted
+    name = inferred.predicted.column.name
     line = f"Predicted class: column {quoted(name)}, with no scores"
-    if posed.problem.binary:
+    if inferred.problem.binary:
         return Scores(name, "labels", answers.astype(float)), line
     return Scores(name, "labels", None, answers), line
 
 
-def _amount(field: Field | None, gaps: MissingValues) -> Floats | None:
+def _amount(field: Field | None, missing: MissingValues) -> Floats | None:
     if field is None:
         return None
     column = field.read()
     amount = read_numbers(column).astype(float, copy=False)
-    gaps.note_numbers([column], amount, "amount")
+    missing.note_numbers([column], amount, "amount")
     return amount
 
 
-def _codes(field: Field | None, gaps: MissingValues, what: str) -> Ints | None:
+def _codes(field: Field | None, missing: MissingValues, what: str) -> Ints | None:
     if field is None:
         return None
     column = field.read()
     codes = column.categories().codes
-    gaps.note(column, codes < 0, what)
+    missing.note(column, codes < 0, what)
     return codes
 
 
-def _check_shown_names(where: str, grouping: Grouping, crowd: Crowd) -> None:
+def _check_shown_names(where: str, grouping: Grouping, minimum: GroupMinimum) -> None:
     """Small groups are pooled without their names, so free text may be as long as it likes."""
     if max(map(len, grouping.names), default=0) <= limits.NAME_CHARACTERS:
         return
-    sizes = np.bincount(grouping.codes.astype(np.intp) + 1, crowd.count, len(grouping.names) + 1)
+    sizes = np.bincount(grouping.codes.astype(np.intp) + 1, minimum.count, len(grouping.names) + 1)
     # A group that is one cluster is pooled too, unless no group is.
-    crowd = crowd if crowd.fewest > 1 else Crowd(1)
+    minimum = minimum if minimum.fewest > 1 else GroupMinimum(1)
     long = (
         name
         for at, name in enumerate(grouping.names)
         if len(name) > limits.NAME_CHARACTERS
-        and sizes[at + 1] >= crowd.fewest
-        and crowd.shares(grouping.codes == at)
+        and sizes[at + 1] >= minimum.fewest
+        and minimum.is_met_by(grouping.codes == at)
     )
     names.check_length(f"{where}, column {quoted(grouping.column)}", "segment", long)
 

@@ -14,19 +14,19 @@ from reportgen.inputs.readers.files import DataFile, reading
 from reportgen.inputs.readers.frames import NAME, Frame
 from reportgen.inputs.readers.reader import Reader, refuse_names
 from reportgen.inputs.table.dataset import Dataset
-from reportgen.inputs.table.names import wanted_by
+from reportgen.inputs.table.names import name_rater
 from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings, parse_settings
 
 
 def read_predictions(data: DataFile | Reader, settings: Settings) -> Predictions:
-    wanted = wanted_by(settings)
+    rate_name = name_rater(settings)
     truth = DataFile(os.fspath(settings.truth)) if settings.truth else None
-    source = data.open(wanted, settings) if isinstance(data, DataFile) else data
-    tables: list[Any] = [Table(source, settings.decimal), None]
+    reader = data.open(rate_name, settings) if isinstance(data, DataFile) else data
+    tables: list[Any] = [Table(reader, settings.decimal), None]
     if truth:  # --columns names only the columns of the predictions
         own = dataclasses.replace(settings, columns=())
-        tables[1] = Table(truth.open(wanted, own), settings.decimal)
+        tables[1] = Table(truth.open(rate_name, own), settings.decimal)
     with reading(tables[0].name):
         predictions = assemble(
             Dataset(*tables), settings, data.name, not isinstance(data, DataFile)
@@ -58,6 +58,6 @@ def prepare(
         refuse_names(NAME, settings.columns)
         return settings, lambda: read_reduced(data, settings), []
     frame = Frame(data)
-    settings = parse_settings(frame.adopt(options))
+    settings = parse_settings(frame.add_arrays(options))
     refuse_names(NAME, settings.columns)
-    return settings, lambda: read_predictions(frame.source(), settings), []
+    return settings, lambda: read_predictions(frame.reader(), settings), []

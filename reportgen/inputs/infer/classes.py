@@ -85,9 +85,9 @@ class Classes:
         return Classes(sorted(self.names))
 
 
-def missing_marks(texts: Sequence[str], vouched: Iterable[str]) -> set[str]:
+def missing_marks(texts: Sequence[str], mentioned: Iterable[str]) -> set[str]:
     """Labels such as NA that mean "unknown", unless they are one of two or appear as a class."""
-    known = set(map(plain, vouched))
+    known = set(map(plain, mentioned))
     marks = {text for text in texts if plain(text) in MISSING_MARKS and plain(text) not in known}
     others = {loose(text) for text in texts if text not in marks}
     if not all(map(NUMBER.fullmatch, others)):

@@ -22,19 +22,23 @@ def _whole_numbers(names: list[str]) -> list[int] | None:
     return list(map(int, names)) if are_whole else None
 
 
-def refuse_ignore_marks(label: LabelColumn, observed: Classes, spoken: list[str] | None) -> None:
-    """`spoken` lists the classes that the model speaks of, or is None if that isn't known yet."""
+def refuse_ignore_marks(
+    label: LabelColumn, observed: Classes, model_classes: list[str] | None
+) -> None:
+    """`model_classes` is None while the classes that the model predicts are unknown."""
     numbers = _whole_numbers(observed.names) or []
     for name, number in zip(observed.names, numbers, strict=False):
-        if number == IGNORE_INDEX or (spoken is not None and SENTINEL.fullmatch(name)):
+        if number == IGNORE_INDEX or (model_classes is not None and SENTINEL.fullmatch(name)):
             others = [each for each in numbers if each != number]
             if len(others) < 2 or min(others) < 0:
                 continue
             if number == -1:  # beside 0 and 1 it may be a class, so only a model's silence tells
-                is_apart = bool(spoken) and min(others) == 0
+                is_apart = bool(model_classes) and min(others) == 0
             else:
                 is_apart = number < 0 or number > 2 * max(others) + 10
-            if is_apart and (number == IGNORE_INDEX or Classes(spoken or []).position(name) < 0):
+            if is_apart and (
+                number == IGNORE_INDEX or Classes(model_classes or []).position(name) < 0
+            ):
                 row = label.first_row(observed, observed.names.index(name))
                 raise label.column.error(
                     row,
@@ -48,7 +52,7 @@ def refuse_other_codes(
     label: LabelColumn, predicted: LabelColumn, observed: Classes, count: Floats | None
 ) -> None:
     """Stops where answers that no label has seem to stand for labels that no answer has."""
-    every = Classes.among([*observed.names, *predicted.spellings], predicted.column.source_name)
+    every = Classes.among([*observed.names, *predicted.spellings], predicted.column.table_name)
     size = len(every.names)
     if size <= max(2, len(observed.names)):
         return

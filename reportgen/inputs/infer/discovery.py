@@ -1,4 +1,4 @@
-"""Finding the model's output where no --score names it."""
+"""Finding the model's scores where no --score names it."""
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +21,7 @@ UNIT_INTERVAL = r"^(0?[.,]\d+|[01]([.,]0*)?|\d([.,]\d+)?e-\d+|)$"
 
 
 def discover(roles: Roles, observed: Classes, settings: Settings) -> None:
-    """Where no --score is given, fill in the one output that the columns' names point to."""
+    """Where no --score is given, fill in the one model that the columns' names point to."""
     if roles.predicted and settings.score_is is None:
         return  # predicted classes alone were asked for
     table = roles.data.table

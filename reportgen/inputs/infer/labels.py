@@ -83,11 +83,11 @@ class LabelColumn:
 def observed_classes(
     label: LabelColumn,
     predicted: LabelColumn | None,
-    vouched: list[str],
+    mentioned: list[str],
     many_allowed: bool = False,
 ) -> Classes:
-    """The classes among the labels. `vouched` names some that options or columns speak of."""
-    label.unknown = missing_marks(label.texts, vouched)
+    """The classes among the labels. `mentioned` names some that options or columns speak of."""
+    label.unknown = missing_marks(label.texts, mentioned)
     if predicted and many_allowed and not are_truth_values(set(label.texts) - label.unknown):
         label.unknown -= set(predicted.texts)  # what a model predicts is a class
     if predicted:
@@ -98,13 +98,13 @@ def observed_classes(
     return Classes.among(label.spellings, where)
 
 
-def pose_problem(
+def define_problem(
     label: LabelColumn, observed: Classes, scored: list[str] | None, settings: Settings
 ) -> Problem:
     """`scored` lists the classes that the models speak of, or is None for a single score."""
     every = observed
     if scored is not None:
-        where = label.column.source_name
+        where = label.column.table_name
         # The labels' spelling names a class, and the models' order places it.
         spelled = [
             observed.names[at] if at >= 0 else name
@@ -116,7 +116,7 @@ def pose_problem(
             return Problem(every, every, against_rest=False)
         if len(observed.names) <= 2:
             raise InputError(
-                f"{label.column.source_name}: the model has the classes {listed(every.names)}."
+                f"{label.column.table_name}: the model has the classes {listed(every.names)}."
                 " Add --one-vs-rest, or leave out --positive to report on them all."
             )
         advice = (

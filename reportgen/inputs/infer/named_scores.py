@@ -22,12 +22,12 @@ from reportgen.inputs.table.numbers import read_numbers
 from reportgen.stats.arrays import Floats, Ints
 
 
-class Named(NamedTuple):
+class NamedScores(NamedTuple):
     values: Floats
     classes: list[str]
 
 
-def read_pairs(column: Column, observed: Classes) -> Named | None:
+def read_pairs(column: Column, observed: Classes) -> NamedScores | None:
     """Cells such as [{"label": "a", "score": 0.9}, ...] or {"a": 0.9, ...}; None for others."""
     cells = _parsed(column) if _starts(column, r"^[\[\s]*\{") else column.cells
     if pa.types.is_map(cells.type):
@@ -39,12 +39,12 @@ def read_pairs(column: Column, observed: Classes) -> Named | None:
         cells = pc.list_flatten(cells)
     if is_spark_vector(cells.type) or not (fields := struct_fields(cells)):
         return None
-    hint = Column(column.name, cells, column.source_name, column.place).field_hint
+    hint = Column(column.name, cells, column.table_name, column.place).field_hint
     if pa.types.is_struct(cells.type):
         if (Classes(list(fields)).positions(observed.names) < 0).all():
             raise column.error(0, f", which is not a score for each class.{hint}")
         numbers = [read_numbers(_inner(column, each)) for each in fields.values()]
-        return Named(np.stack(numbers, axis=1), list(fields))
+        return NamedScores(np.stack(numbers, axis=1), list(fields))
 
     flat = {name: pc.list_flatten(lists) for name, lists in fields.items()}
     scores = [name for name in flat if names.has_word(name, names.SCORE_WORDS)]
@@ -63,9 +63,9 @@ def read_pairs(column: Column, observed: Classes) -> Named | None:
     return _in_one_order(column, rows, flat[label], values, advice)
 
 
-def read_beside(
+def order_by_class_list(
     column: Column, values: Floats, roles: Roles, observed: Classes
-) -> tuple[Named, str] | None:
+) -> tuple[NamedScores, str] | None:
     """A matrix put in order by a column that lists each row's classes, and that one's name."""
     table = roles.data.table
     taken = {each.position for each in (*roles.texts, *roles.numbers) if each.table is table}
@@ -191,10 +191,12 @@ def _parsed(column: Column) -> Any:
 def _inner(column: Column, cells: Any, rows: Ints | None = None) -> Column:
     """Values from within a column's cells. `rows` says which cell each came from."""
     place = column.place if rows is None else lambda at: column.place(int(rows[at]))
-    return Column(column.name, cells, column.source_name, place, column.decimal)
+    return Column(column.name, cells, column.table_name, place, column.decimal)
 
 
-def _in_one_order(column: Column, rows: Ints, labels: Any, values: Floats, advice: str) -> Named:
+def _in_one_order(
+    column: Column, rows: Ints, labels: Any, values: Floats, advice: str
+) -> NamedScores:
     """A matrix from each score's row and class. A row with no scores is missing."""
     if not len(rows):
         raise InputError(f"{column.where} holds no scores.")
@@ -216,4 +218,4 @@ def _in_one_order(column: Column, rows: Ints, labels: Any, values: Floats, advic
     matrix[rows, places], is_set[rows, places] = values, True
     column.refuse(is_set.sum(axis=1) < counted, ", which names a class twice.")
     matrix[counted == 0] = np.nan
-    return Named(matrix, classes.names)
+    return NamedScores(matrix, classes.names)

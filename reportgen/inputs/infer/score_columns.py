@@ -1,4 +1,4 @@
-"""Reading each model's output as numbers."""
+"""Reading each model's scores as numbers."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.infer.labels import Problem
-from reportgen.inputs.infer.named_scores import read_beside, read_pairs
+from reportgen.inputs.infer.named_scores import order_by_class_list, read_pairs
 from reportgen.inputs.infer.ranges import ROUNDING, extent, without_rounding_error
 from reportgen.inputs.infer.roles import ModelColumns, Roles
 from reportgen.inputs.infer.vectors import is_vector, read_vectors
@@ -38,7 +38,7 @@ class ScoreColumns:
         return names.is_one_of(self.columns[0].name.rpartition(".")[2], names.CONFIDENCES)
 
     @cached_property
-    def full_mark(self) -> int:
+    def certainty(self) -> int:
         """What certainty would be, if these are confidences: 1, or 100 percent."""
         head = self.values[:1000]
         return 100 if np.count_nonzero(head > 1 + ROUNDING) > head.size / 2 else 1
@@ -49,7 +49,7 @@ class ScoreColumns:
         if kind == "logit":
             return self
         is_confidence = kind == "confidence" or (kind is None and self.is_named_confidence)
-        top = 100 if kind == "percent" else self.full_mark if is_confidence else 1
+        top = 100 if kind == "percent" else self.certainty if is_confidence else 1
         values = without_rounding_error(self.values, top, declared=kind not in (None, "rank"))
         return self if values is self.values else replace(self, values=values)
 
@@ -58,9 +58,9 @@ class ScoreColumns:
         undeclared = settings.score_is in (None, "percent") and not settings.lower_is_positive
         if not undeclared or self.classes is not None or self.for_one_class:
             return False
-        floor = 0 if self.is_named_confidence else self.full_mark / 2
+        floor = 0 if self.is_named_confidence else self.certainty / 2
         return bool(
-            np.fmin.reduce(self.values) >= floor and np.fmax.reduce(self.values) <= self.full_mark
+            np.fmin.reduce(self.values) >= floor and np.fmax.reduce(self.values) <= self.certainty
         )
 
     def for_problem(self, problem: Problem, settings: Settings) -> "ScoreColumns":
@@ -71,7 +71,7 @@ class ScoreColumns:
         places = Classes(self.classes).positions(wanted)
         if (places < 0).any():
             raise InputError(
-                f"{self.columns[0].source_name}: model {quoted(self.name)} has no score for the"
+                f"{self.columns[0].table_name}: model {quoted(self.name)} has no score for the"
                 f" class {quoted(wanted[places.argmin()])}, only for {listed(self.classes)}."
                 " Check the labels, or leave that class out with --where."
             )
@@ -90,7 +90,7 @@ class ScoreColumns:
         return ScoreColumns(self.name, np.ascontiguousarray(values), columns, None, origin, True)
 
     def _are_logits(self, settings: Settings) -> bool:
-        """A network's outputs for the classes mean something only against each other."""
+        """A network's logits for the classes mean something only against each other."""
         if settings.score_is or self.values.shape[1] != 2:
             return settings.score_is == "logit" and self.values.shape[1] > 1
         if not ((self.values < 0) | (self.values > 1)).any():
@@ -101,7 +101,7 @@ class ScoreColumns:
         return not np.allclose(sums[np.isfinite(sums)], np.nanmedian(sums), rtol=0.02)
 
 
-def read_output(
+def read_scores(
     model: ModelColumns, roles: Roles, observed: Classes, settings: Settings, in_python: bool
 ) -> ScoreColumns:
     percent = settings.score_is == "percent"
@@ -123,11 +123,11 @@ def read_output(
     values = read_vectors(column)
     if values.shape[1] == 1:
         return ScoreColumns(model.name, values[:, 0], [column], None, origin)
-    if beside := read_beside(column, values, roles, observed):
+    if beside := order_by_class_list(column, values, roles, observed):
         (values, order), lister = beside
         origin += f", for the classes in column {quoted(lister)}"
         return ScoreColumns(model.name, values, [column], order, origin)
-    classes = model.field.table.source.vector_classes.get(column.name) or _vector_classes(
+    classes = model.field.table.reader.vector_classes.get(column.name) or _vector_classes(
         column, values.shape[1], roles.label.read(), observed, settings, in_python
     )
     return ScoreColumns(model.name, values, [column], classes, origin)

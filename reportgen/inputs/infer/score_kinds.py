@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.document import Notice, ScoreKind
 from reportgen.errors import InputError, quoted
 from reportgen.findings.words import named
-from reportgen.inputs.infer.problem import ENOUGH_ROWS, Posed
+from reportgen.inputs.infer.problem import ENOUGH_ROWS, InferredColumns
 from reportgen.inputs.infer.ranges import ROUNDING, find_strays, stray_notice
 from reportgen.inputs.infer.score_columns import ScoreColumns
 from reportgen.inputs.predictions import Scores
@@ -24,14 +24,14 @@ KINDS = {
 }
 
 
-def check_range(output: ScoreColumns, score_is: str | None) -> None:
-    if top := (output.full_mark if score_is == "confidence" else RANGES.get(score_is or "")):
+def check_range(raw: ScoreColumns, score_is: str | None) -> None:
+    if top := (raw.certainty if score_is == "confidence" else RANGES.get(score_is or "")):
         # Past rounding error, so that the score named is one that is really wrong.
         low, high = -ROUNDING * top, (1 + ROUNDING) * top
-        outside = ((output.values < low) | (output.values > high)).reshape(len(output.values), -1)
+        outside = ((raw.values < low) | (raw.values > high)).reshape(len(raw.values), -1)
         if outside.any():
             row, at = np.unravel_index(outside.argmax(), outside.shape)
-            raise output.columns[min(int(at), len(output.columns) - 1)].error(
+            raise raw.columns[min(int(at), len(raw.columns) - 1)].error(
                 int(row), f", which is not within 0..{top} as --score-is {score_is} says."
             )
 
@@ -44,39 +44,41 @@ def kind_of(values: Floats, settings: Settings) -> ScoreKind:
 
 
 def interpret(
-    output: ScoreColumns, values: Floats, answers: Ints | None, posed: Posed, settings: Settings
+    raw: ScoreColumns,
+    values: Floats,
+    answers: Ints | None,
+    inferred: InferredColumns,
+    settings: Settings,
 ) -> tuple[Scores, str]:
     """A model's scores, and the line that says how they were understood."""
-    whose = f" of {quoted(output.name)}" if len(posed.outputs) > 1 else ""
-    start = f"Score{whose}: {output.origin}"
-    if not posed.problem.binary:
-        model = many_class_scores(output, values, answers, settings)
+    whose = f" of {quoted(raw.name)}" if len(inferred.raw_scores) > 1 else ""
+    start = f"Score{whose}: {raw.origin}"
+    if not inferred.problem.binary:
+        model = many_class_scores(raw, values, answers, settings)
         return model, f"{start}, {KINDS.get(model.kind, 'the confidence in the predicted class')}"
     flagged = None if answers is None else answers.view(bool)
     declared = settings.score_is == "confidence"
     if declared or (
-        output.may_be_confidence(settings)
-        and is_confidence(output, values, flagged, bool(settings.score_is))
+        raw.may_be_confidence(settings)
+        and is_confidence(raw, values, flagged, bool(settings.score_is))
     ):
-        assert flagged is not None and posed.predicted
-        values = from_confidence(values, flagged, output.full_mark)
-        model = Scores(
-            output.name, "percent" if output.full_mark > 1 else "probability", values, flagged
-        )
+        assert flagged is not None and inferred.predicted
+        values = from_confidence(values, flagged, raw.certainty)
+        model = Scores(raw.name, "percent" if raw.certainty > 1 else "probability", values, flagged)
         return model, (
             f"{start}, the probability of the class in column"
-            f" {quoted(posed.predicted.column.name)}, converted to that of the positive class"
+            f" {quoted(inferred.predicted.column.name)}, converted to that of the positive class"
         )
     kind = kind_of(values, settings)
     direction = "; lower is positive" if settings.lower_is_positive else ""
-    return Scores(output.name, kind, values, flagged), f"{start}, {KINDS[kind]}{direction}"
+    return Scores(raw.name, kind, values, flagged), f"{start}, {KINDS[kind]}{direction}"
 
 
 def is_confidence(
-    output: ScoreColumns, values: Floats, predicted: Flags | None, declared: bool
+    raw: ScoreColumns, values: Floats, predicted: Flags | None, declared: bool
 ) -> bool:
     """For scores that may be: certainly so, certainly not, or an error."""
-    half = output.full_mark / 2
+    half = raw.certainty / 2
     if predicted is not None:
         if predicted.all() or np.median(values[~predicted]) < half:
             return False  # both readings agree, or negative answers come with low scores
@@ -86,11 +88,11 @@ def is_confidence(
             return False
     elif values.min() < half:
         return False
-    elif not output.is_named_confidence:
+    elif not raw.is_named_confidence:
         from_half = half == 0.5 and values.min() < min(0.55, float(values.max()))
         if len(values) < ENOUGH_ROWS or not from_half:
             return False
-    column = output.columns[0]
+    column = raw.columns[0]
     raise InputError(
         f"{column.where} is high for negatives too, as if it"
         " were the probability of the predicted class, not of the positive one. If so, add"
@@ -99,22 +101,22 @@ def is_confidence(
     )
 
 
-def from_confidence(confidence: Floats, predicted: Flags, full_mark: int) -> Floats:
+def from_confidence(confidence: Floats, predicted: Flags, certainty: int) -> Floats:
     # Rounded, so that 1 - 0.88 ties with a 0.12 elsewhere.
-    digits = np.finfo(confidence.dtype).precision - len(str(full_mark)) + 1
-    opposite = np.round(full_mark - confidence.astype(float), digits).astype(confidence.dtype)
+    digits = np.finfo(confidence.dtype).precision - len(str(certainty)) + 1
+    opposite = np.round(certainty - confidence.astype(float), digits).astype(confidence.dtype)
     return np.where(predicted, confidence, opposite)
 
 
 def many_class_scores(
-    output: ScoreColumns, values: Floats, predicted: Ints | None, settings: Settings
+    raw: ScoreColumns, values: Floats, predicted: Ints | None, settings: Settings
 ) -> Scores:
     if settings.lower_is_positive:
         raise InputError(
             "--lower-is-positive is for two classes. Add --positive and --one-vs-rest."
         )
-    if output.classes is None:
-        return Scores(output.name, "labels", None, predicted, confidence=values)
+    if raw.classes is None:
+        return Scores(raw.name, "labels", None, predicted, confidence=values)
     if settings.score_is == "percent":
         values = values / 100
     elif settings.score_is == "logit":
@@ -126,13 +128,13 @@ def many_class_scores(
     if in_unit and sums.max() <= 1 + slack and sums.min() < 1 - slack and not settings.classes:
         row = int(sums.argmin())
         raise InputError(
-            f"{output.columns[0].source_name}: the probabilities in {output.origin} add up to as"
+            f"{raw.columns[0].table_name}: the probabilities in {raw.origin} add up to as"
             f" little as {sums[row]:.3g}, so a class's column seems to be lacking. Name all the"
             " classes with --classes, or add --score-is rank if these are all."
         )
     kind: ScoreKind = "probability" if in_unit and np.abs(sums - 1).max() <= slack else "rank"
     answer = likeliest(values) if predicted is None else predicted
-    return Scores(output.name, kind, values, answer, values[np.arange(len(values)), answer])
+    return Scores(raw.name, kind, values, answer, values[np.arange(len(values)), answer])
 
 
 def likeliest(values: Floats) -> Ints:

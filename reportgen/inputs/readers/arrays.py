@@ -15,7 +15,7 @@ from reportgen.inputs.readers.reader import ListedReader, Reader
 from reportgen.inputs.table.names import CLASS_LISTS, is_one_of
 
 
-def arrays_source(name: str, archive: zipfile.ZipFile) -> Reader:
+def open_arrays(name: str, archive: zipfile.ZipFile) -> Reader:
     check_unpacked_size(name, archive, "Save the table as Parquet.")
     headers = {
         part.removesuffix(".npy"): _header(name, archive, part) for part in archive.namelist()
@@ -38,7 +38,7 @@ def arrays_source(name: str, archive: zipfile.ZipFile) -> Reader:
     lengths = Counter(shape[0] for shape in shapes.values())
     rows = max(lengths, key=lambda length: (lengths[length] > 1, length))
     keys = [key for key, shape in shapes.items() if shape[0] == rows]
-    source = ListedReader(
+    reader = ListedReader(
         name,
         keys,
         lambda at: as_column(f"{name}: the array {quoted(keys[at])}", load(keys[at])),
@@ -48,8 +48,8 @@ def arrays_source(name: str, archive: zipfile.ZipFile) -> Reader:
     for key, shape in shapes.items():
         if key not in keys and is_one_of(key, CLASS_LISTS) and len(shape) == 1:
             for each in (each for each in keys if shapes[each][1:] == shape):
-                source.vector_classes[each] = load(key).astype(str).tolist()
-    return source
+                reader.vector_classes[each] = load(key).astype(str).tolist()
+    return reader
 
 
 def _header(name: str, archive: zipfile.ZipFile, part: str) -> tuple[tuple[int, ...], Any]:

@@ -22,7 +22,7 @@ from reportgen.inputs.readers.header import (
     is_header,
 )
 from reportgen.inputs.readers.packing import Opener, text_blocks
-from reportgen.inputs.readers.reader import Reader, Wanted
+from reportgen.inputs.readers.reader import NameRater, Reader
 from reportgen.inputs.table.column import text_cells
 from reportgen.inputs.table.numbers import AMBIGUOUS, MISSING_MARKS, decimal_mark
 
@@ -44,7 +44,12 @@ class DelimitedReader(Reader):
     editable = True
 
     def __init__(
-        self, name: str, opener: Opener, wanted: Wanted, decimal: str | None, columns: Sequence[str]
+        self,
+        name: str,
+        opener: Opener,
+        rate_name: NameRater,
+        decimal: str | None,
+        columns: Sequence[str],
     ) -> None:
         self._open = opener
         with opener() as stream:
@@ -56,10 +61,10 @@ class DelimitedReader(Reader):
         if len(head) == HEAD_BYTES and 1 < len(lines) < ROWS_SEARCHED:
             lines.pop()  # cut short by the read
 
-        self._delimiter, records = _layout(name, lines, wanted, columns)
+        self._delimiter, records = _layout(name, lines, rate_name, columns)
         filled = [cells for _, _, cells in records if any(map(str.strip, cells))]
         first_line, last_line, names = records[0]
-        check_first_row(f"{name}, line {first_line}", filled, columns, wanted)
+        check_first_row(f"{name}, line {first_line}", filled, columns, rate_name)
         if columns:
             self._skipped, names, body = first_line - 1, list(columns), filled
         else:
@@ -93,7 +98,7 @@ class DelimitedReader(Reader):
 
     def read(self, positions: Collection[int], numeric: Collection[int]) -> dict[int, Any]:
         if not self._irregular:
-            # Numbers that Arrow can't parse come as text, to be tidied or reported.
+            # Numbers that Arrow can't parse come as text, to be cleaned or reported.
             for numbers in ([] if self.decimal == "unsure" or not numeric else [numeric]) + [()]:
                 try:
                     return self._parse(positions, numbers)
@@ -193,7 +198,7 @@ class DelimitedReader(Reader):
 
 
 def _layout(
-    name: str, lines: list[str], wanted: Wanted, columns: Sequence[str]
+    name: str, lines: list[str], rate_name: NameRater, columns: Sequence[str]
 ) -> tuple[str, list[Record]]:
     """The delimiter, and the records from the header on or, if `columns` are given, the first."""
     layouts: list[tuple[tuple[int, ...], str, list[Record]]] = []
@@ -201,7 +206,7 @@ def _layout(
     for delimiter in DELIMITERS:
         records = list(_records(iter(lines), delimiter))
         rows = [cells for _, _, cells in records]
-        if not (header := find_header(rows, wanted)):
+        if not (header := find_header(rows, rate_name)):
             continue
         if columns:
             first = next(at for at, cells in enumerate(rows) if any(map(str.strip, cells)))
@@ -210,22 +215,22 @@ def _layout(
         elif delimiter != " ":
             layouts.append((header[:3], delimiter, records[header.row :]))
             is_settled |= header.is_table and is_header(
-                rows[header.row], rows[header.row + 1 :], wanted
+                rows[header.row], rows[header.row + 1 :], rate_name
             )
-        elif not is_settled and _is_spaced(rows[header.row :], header.evidence, wanted):
+        elif not is_settled and _is_spaced(rows[header.row :], header.evidence, rate_name):
             layouts.append((header[:3], delimiter, records[header.row :]))
     if not layouts:
         raise InputError(f"{name}: the file is empty.")
     return max(layouts, key=lambda layout: layout[0])[1:]
 
 
-def _is_spaced(rows: list[list[str]], evidence: int, wanted: Wanted) -> bool:
+def _is_spaced(rows: list[list[str]], evidence: int, rate_name: NameRater) -> bool:
     """Names and titles hold spaces too, so these part columns only where the rows bear it out."""
     first, *body = (cells for cells in rows if cells)
     if any(mark in cell for cell in first for mark in DELIMITERS[:-1]):
         return False
     fitting = sum(len(first) - 1 <= len(cells) > 1 for cells in body)
-    return fitting >= len(body) / 2 and (evidence > 0 or is_data(first, body, wanted))
+    return fitting >= len(body) / 2 and (evidence > 0 or is_data(first, body, rate_name))
 
 
 def _records(

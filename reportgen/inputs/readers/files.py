@@ -30,13 +30,13 @@ from reportgen.inputs.readers.packing import (
     Content,
     Opener,
     head,
-    held,
     holds_arrays,
     in_memory,
+    read_all,
     unpacked,
 )
 from reportgen.inputs.readers.paths import expand
-from reportgen.inputs.readers.reader import Reader, Wanted, refuse_names
+from reportgen.inputs.readers.reader import NameRater, Reader, refuse_names
 from reportgen.settings.options import Settings
 
 ARROW_STREAM, OLD_EXCEL = b"\xff" * 4, b"\xd0\xcf\x11\xe0"
@@ -96,12 +96,12 @@ class DataFile:
                     digest.update(block)
         return digest.hexdigest()
 
-    def open(self, wanted: Wanted, settings: Settings) -> Reader:
+    def open(self, rate_name: NameRater, settings: Settings) -> Reader:
         if self._content is not None:
-            return _source(self.shown, in_memory(self._content), wanted, settings)
+            return _open(self.shown, in_memory(self._content), rate_name, settings)
         if len(self.paths) == 1 and self._root is None:
-            return _source(self.shown, _on_disk(self.paths[0]), wanted, settings)
-        parts = [_source(str(path), _on_disk(path), wanted, settings) for path in self.paths]
+            return _open(self.shown, _on_disk(self.paths[0]), rate_name, settings)
+        parts = [_open(str(path), _on_disk(path), rate_name, settings) for path in self.paths]
         folders = [p.relative_to(self._root).parts if self._root else p.parts for p in self.paths]
         keys = [dict(_key(f) for f in each[:-1] if "=" in f) for each in folders]
         return PartedReader(self.shown, parts, keys)
@@ -116,42 +116,46 @@ def _on_disk(path: Path) -> Opener:
     return lambda: pa.OSFile(str(path))
 
 
-def _source(name: str, opener: Opener, wanted: Wanted, settings: Settings) -> Reader:
+def _open(name: str, opener: Opener, rate_name: NameRater, settings: Settings) -> Reader:
     with reading(name, settings.encoding):
         content = unpacked(name, opener)
         start = head(content.open, START_BYTES)
         if start.startswith((ZIP, OLD_EXCEL)):
-            return _bundle(name, held(name, content, lines=False), wanted, settings)
+            return _open_zip_or_workbook(
+                name, read_all(name, content, lines=False), rate_name, settings
+            )
         if not start.startswith((b"PAR1", b"ARROW1", ARROW_STREAM)):
             refuse_foreign(name, start)
-            return _text(name, content, wanted, settings)
+            return _open_text(name, content, rate_name, settings)
         refuse_names(name, settings.columns)
-        opener = in_memory(held(name, content, lines=False)) if content.is_packed else opener
+        opener = in_memory(read_all(name, content, lines=False)) if content.is_packed else opener
         if start.startswith(ARROW_STREAM):
             return ArrowStreamReader(name, opener)
         return (ParquetReader if start.startswith(b"PAR1") else FeatherReader)(name, opener)
 
 
-def _bundle(name: str, content: bytes, wanted: Wanted, settings: Settings) -> Reader:
+def _open_zip_or_workbook(
+    name: str, content: bytes, rate_name: NameRater, settings: Settings
+) -> Reader:
     if content.startswith(ZIP) and holds_arrays(archive := zipfile.ZipFile(io.BytesIO(content))):
-        from reportgen.inputs.readers.arrays import arrays_source
+        from reportgen.inputs.readers.arrays import open_arrays
 
         refuse_names(name, settings.columns)
-        return arrays_source(name, archive)
-    from reportgen.inputs.readers.workbook import workbook_source
+        return open_arrays(name, archive)
+    from reportgen.inputs.readers.workbook import open_workbook
 
-    return workbook_source(name, content, wanted, settings.sheet, settings.columns)
+    return open_workbook(name, content, rate_name, settings.sheet, settings.columns)
 
 
-def _text(name: str, content: Content, wanted: Wanted, settings: Settings) -> Reader:
+def _open_text(name: str, content: Content, rate_name: NameRater, settings: Settings) -> Reader:
     is_named_json = ".json" in name.lower()[-10:]
     if settings.encoding != "utf-8":
-        text = held(name, content, lines=not is_named_json).decode(settings.encoding)
+        text = read_all(name, content, lines=not is_named_json).decode(settings.encoding)
         content = Content(in_memory(text.encode()))
     opening = b"".join(head(content.open, 4096).removeprefix(codecs.BOM_UTF8).split())
     if opening.startswith((b'{"', b"[{", b"[[", b"[]", b"{}")) or is_named_json:
-        from reportgen.inputs.readers.records import json_source
+        from reportgen.inputs.readers.records import open_json
 
-        return json_source(name, content, settings.columns)
-    opener = content.open if content.is_native else in_memory(held(name, content, lines=True))
-    return DelimitedReader(name, opener, wanted, settings.decimal, settings.columns)
+        return open_json(name, content, settings.columns)
+    opener = content.open if content.is_native else in_memory(read_all(name, content, lines=True))
+    return DelimitedReader(name, opener, rate_name, settings.decimal, settings.columns)

@@ -51,7 +51,7 @@ class Frame:
             for name, values in data.items():
                 self._add(str(name), values, exact_name=True)
         elif hasattr(data, "iloc") and hasattr(data, "columns"):
-            self._agree("data", data)
+            self._check_aligned("data", data)
             self._names = [str(name) for name in data.columns]
             self._getters = [lambda at=at: data.iloc[:, at] for at in range(data.shape[1])]  # type: ignore[misc]
         elif data is not None:
@@ -70,9 +70,9 @@ class Frame:
             raise InputError(
                 f"data is a {type(data).__name__}. Give a path, a DataFrame or a dict of columns."
             )
-        self._agree("data", data)
+        self._check_aligned("data", data)
 
-    def adopt(self, options: Mapping[str, Any]) -> dict[str, Any]:
+    def add_arrays(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options, with each array replaced by the name of its column here."""
         named = dict(options)
         for option in COLUMN_OPTIONS:
@@ -117,7 +117,7 @@ class Frame:
             values = values.toarray()
         if not hasattr(values, "__len__"):
             values = list(values)
-        self._agree(role, values)
+        self._check_aligned(role, values)
         own = getattr(values, "name", None)
         name = stem = own if isinstance(own, str) and own.strip() and not exact_name else role
         for number in range(2, len(self._names) + 3):
@@ -130,7 +130,7 @@ class Frame:
         self._getters.append(lambda: cells)
         return name
 
-    def _agree(self, role: str, values: Any) -> None:
+    def _check_aligned(self, role: str, values: Any) -> None:
         self._length = self._length or (role, len(values))
         if len(values) != self._length[1]:
             raise InputError(
@@ -145,15 +145,15 @@ class Frame:
                     " position, pass .to_numpy()."
                 )
 
-    def source(self) -> Reader:
+    def reader(self) -> Reader:
         if self._size <= 0:
             raise InputError(
                 f"{NAME} has no rows."
                 if self._names
                 else "Give the labels and scores themselves, or their columns' names and data=."
             )
-        source = ListedReader(
+        reader = ListedReader(
             NAME, self._names, lambda at: self._getters[at](), lambda row: f"{NAME}, position {row}"
         )
-        source.vector_classes = self._vector_classes
-        return source
+        reader.vector_classes = self._vector_classes
+        return reader

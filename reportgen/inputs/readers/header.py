@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.errors import InputError, quoted
-from reportgen.inputs.readers.reader import Wanted
+from reportgen.inputs.readers.reader import NameRater
 from reportgen.inputs.table import names
 from reportgen.inputs.table.numbers import MISSING_MARKS
 
@@ -29,7 +29,7 @@ class Header(NamedTuple):
         return -self.earliness
 
 
-def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header | None:
+def find_header(rows: Sequence[Sequence[str]], rate_name: NameRater) -> Header | None:
     """The first row that is as full as the table's rows and names the most needed columns."""
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     used = [index for index, count in enumerate(filled) if count]
@@ -43,7 +43,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header | None:
     def rated(index: int) -> Header:
         # One name may be lacking, above an index column.
         is_table = filled[index] >= max(2, typical - 1) and len(rows[index]) >= width - 1
-        return Header(is_table, sum(map(wanted, set(rows[index]))), regular, -index)
+        return Header(is_table, sum(map(rate_name, set(rows[index]))), regular, -index)
 
     # No data row is a header: stop at the first run of rows that are full of numbers.
     candidates, numeric_run = [], 0
@@ -68,7 +68,9 @@ def _numbered_from(cells: Sequence[str]) -> int:
     return len(cells) - size * is_numbered
 
 
-def _signs(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, int]:
+def _signs(
+    first: Sequence[str], body: Sequence[Sequence[str]], rate_name: NameRater
+) -> tuple[int, int]:
     """How many cells of the first row look like their column's name, and how many like a value."""
     named = valued = 0
     numbered_from = _numbered_from(first)
@@ -84,24 +86,24 @@ def _signs(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) 
             named += 1
         elif has_numbers or cell in below:
             valued += 1
-        elif wanted(cell):
+        elif rate_name(cell):
             named += 1
     return named, valued
 
 
-def is_header(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> bool:
+def is_header(first: Sequence[str], body: Sequence[Sequence[str]], rate_name: NameRater) -> bool:
     """Whether a row shows itself to be one of names. Many a header does not."""
-    named, valued = _signs(first, body, wanted)
+    named, valued = _signs(first, body, rate_name)
     return named > valued
 
 
-def is_data(first: Sequence[str], body: Sequence[Sequence[str]], wanted: Wanted) -> bool:
+def is_data(first: Sequence[str], body: Sequence[Sequence[str]], rate_name: NameRater) -> bool:
     """Whether the row that would be the header is a case like those below it."""
     cells = [cell.strip() for cell in first]
     if not any(cells[: _numbered_from(cells)]):
         # pandas numbers columns that have no names. Only a row that could recur is in doubt.
         return all(any(row[at : at + 1] == [cell] for row in body) for at, cell in enumerate(cells))
-    named, valued = _signs(first, body, wanted)
+    named, valued = _signs(first, body, rate_name)
     return valued > 0 and not named
 
 
@@ -120,16 +122,16 @@ def check_width(where: str, given: Sequence[str], width: int) -> None:
 
 
 def check_first_row(
-    where: str, rows: Sequence[Sequence[str]], given: Sequence[str], wanted: Wanted
+    where: str, rows: Sequence[Sequence[str]], given: Sequence[str], rate_name: NameRater
 ) -> None:
     """The first of `rows` must be data if --columns gives the names, and otherwise must not."""
     first, *body = rows
     if not given:
-        if len(first) > 1 and is_data(first, body, wanted):
+        if len(first) > 1 and is_data(first, body, rate_name):
             raise no_header(where, first)
         return
     check_width(where, given, len(first))
-    if is_header(first, body, wanted):
+    if is_header(first, body, rate_name):
         raise InputError(
             f"{where}: {quoted(', '.join(first))} looks like a header, and --columns is for a file"
             " with none. Leave it out."

@@ -114,7 +114,9 @@ def text_blocks(name: str, opener: Opener) -> Iterator[bytes]:
         yield block
 
 
-def held(name: str, content: Content, lines: bool, limit: tuple[int, str] | None = None) -> bytes:
+def read_all(
+    name: str, content: Content, lines: bool, limit: tuple[int, str] | None = None
+) -> bytes:
     """All the bytes. `limit` is a size and what to say past it; packed content always has one."""
     if limit is None and content.is_packed:
         limit = limits.UNPACKED_BYTES, "what must be unpacked in memory. Unpack it first"

@@ -14,7 +14,7 @@ from reportgen.errors import InputError, SettingsError
 from reportgen.inputs.readers.typed import plain_cells
 
 # Says how surely a cell's text names a column that is needed: 2, 1 or 0.
-Wanted = Callable[[str], int]
+NameRater = Callable[[str], int]
 SAMPLE_ROWS = 200
 
 

@@ -14,7 +14,7 @@ from pyarrow import json as arrow_json
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.inputs.readers.header import check_width, no_header
-from reportgen.inputs.readers.packing import Content, head, held
+from reportgen.inputs.readers.packing import Content, head, read_all
 from reportgen.inputs.readers.reader import ListedReader, Reader, refuse_names
 from reportgen.inputs.readers.typed import retyped
 
@@ -22,7 +22,7 @@ from reportgen.inputs.readers.typed import retyped
 LINES = re.compile(rb"\s*(\{[^\r\n]*\}[ \t]*[\r\n]\s*\{|\[[^\r\n]*\][ \t]*[\r\n]\s*\[)")
 
 
-def json_source(name: str, file: Content, columns: Sequence[str]) -> Reader:
+def open_json(name: str, file: Content, columns: Sequence[str]) -> Reader:
     """`columns` names the values of rows that are lists."""
     start = head(file.open, limits.LINE_BYTES + 4096).removeprefix(codecs.BOM_UTF8)
     has_lines = bool(LINES.match(start))
@@ -30,7 +30,7 @@ def json_source(name: str, file: Content, columns: Sequence[str]) -> Reader:
     by_line = has_lines or bool(
         re.search(r"\.(jsonl|ndjson)\b", name) and not start.lstrip().startswith(b"[")
     )
-    content = held(name, file, by_line, None if has_lines else limit)
+    content = read_all(name, file, by_line, None if has_lines else limit)
     content = content.removeprefix(codecs.BOM_UTF8)
     if not re.search(rb"\S", content):
         raise InputError(f"{name}: the file is empty.")

@@ -10,12 +10,12 @@ from python_calamine import CalamineError, CalamineWorkbook
 from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs.readers.header import ROWS_SEARCHED, check_first_row, find_header
 from reportgen.inputs.readers.packing import check_unpacked_size
-from reportgen.inputs.readers.reader import ListedReader, Reader, Wanted
+from reportgen.inputs.readers.reader import ListedReader, NameRater, Reader
 from reportgen.inputs.table.numbers import decimal_mark
 
 
-def workbook_source(
-    name: str, content: bytes, wanted: Wanted, sheet: str | None, columns: Sequence[str]
+def open_workbook(
+    name: str, content: bytes, rate_name: NameRater, sheet: str | None, columns: Sequence[str]
 ) -> Reader:
     if zipfile.is_zipfile(io.BytesIO(content)):
         check_unpacked_size(name, zipfile.ZipFile(io.BytesIO(content)), "Save the sheet as CSV.")
@@ -29,7 +29,7 @@ def workbook_source(
     headers = {}
     for title, each in sheets.items():
         top = each.to_python(nrows=ROWS_SEARCHED)
-        if header := find_header([[_text(cell) for cell in row] for row in top], wanted):
+        if header := find_header([[_text(cell) for cell in row] for row in top], rate_name):
             headers[title] = header
     if not headers:
         raise InputError(f"{name}: the {'sheet' if sheet else 'workbook'} is empty.")
@@ -45,9 +45,9 @@ def workbook_source(
     rows = _unmerged(sheets[title])[at:]
     first_row = (sheets[title].start or (0, 0))[0] + at + 1
     texts = [[_text(cell) for cell in row] for row in rows[:ROWS_SEARCHED]]
-    check_first_row(f"{name}, sheet {quoted(title)}, row {first_row}", texts, columns, wanted)
+    check_first_row(f"{name}, sheet {quoted(title)}, row {first_row}", texts, columns, rate_name)
     body, first_row = (rows, first_row) if columns else (rows[1:], first_row + 1)
-    source = ListedReader(
+    reader = ListedReader(
         name,
         columns or texts[0],
         lambda position: [None if row[position] == "" else row[position] for row in body],
@@ -55,10 +55,10 @@ def workbook_source(
         editable=True,
     )
     # Numbers that were typed as text show their decimal mark, as in a CSV file.
-    source.decimal = decimal_mark(
+    reader.decimal = decimal_mark(
         _text(c) for row in body[:ROWS_SEARCHED] for c in row if isinstance(c, str)
     )
-    return source
+    return reader
 
 
 def _unmerged(sheet: Any) -> list[list[Any]]:

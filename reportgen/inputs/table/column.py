@@ -23,14 +23,14 @@ SPACES = " \t\r\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}
 class Column:
     name: str
     cells: Any  # an Arrow chunked array
-    source_name: str
+    table_name: str
     place: Callable[[int], str]
     decimal: str | None = None
 
     @property
     def where(self) -> str:
         """How a message about the whole column opens."""
-        return f"{self.source_name}: column {quoted(self.name)}"
+        return f"{self.table_name}: column {quoted(self.name)}"
 
     def error(self, row: int, problem: str) -> InputError:
         """`problem` goes on from 'column "x" holds "y"'."""

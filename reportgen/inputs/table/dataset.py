@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.table import filler_rows
 from reportgen.inputs.table.column import Categories, Column, take, to_numpy
-from reportgen.inputs.table.filters import Condition, Crowd, recorded, rows_holding
+from reportgen.inputs.table.filters import Condition, GroupMinimum, recorded, rows_holding
 from reportgen.inputs.table.table import Table
 from reportgen.stats.arrays import Flags, Ints
 
@@ -47,13 +47,13 @@ class Dataset:
         for table in self.tables:
             own = [[f.position for f in fields if f.table is table] for fields in (texts, numbers)]
             # A totals row is named in the first column, needed or not.
-            first = [0] if table.source.editable and 0 not in own[1] else []
+            first = [0] if table.reader.editable and 0 not in own[1] else []
             table.load([*own[0], *first], own[1])
             for reason, find in (
                 ("empty", filler_rows.empty_rows),
                 ("totals", filler_rows.totals_rows),
             ):
-                if table.size and table.source.editable and (found := find(table)).any():
+                if table.size and table.reader.editable and (found := find(table)).any():
                     table.keep(~found)
                     if table is self.table:
                         self.left_out[reason] = int(found.sum())
@@ -68,7 +68,9 @@ class Dataset:
             for table in self.tables if joined else [self.table]:
                 table.keep(~rows)
 
-    def filter(self, conditions: list[Condition], crowd: Crowd, joined: bool = True) -> None:
+    def filter(
+        self, conditions: list[Condition], minimum: GroupMinimum, joined: bool = True
+    ) -> None:
         """Several values for one column are alternatives."""
         by_field: dict[Field, list[Condition]] = {}
         for condition in conditions:
@@ -76,7 +78,7 @@ class Dataset:
         kept = np.ones(self.table.size, bool)
         for field, own in by_field.items():
             hits = rows_holding(field.read(), own)
-            self.filters |= {each: recorded(each, hit, crowd) for each, hit in hits.items()}
+            self.filters |= {each: recorded(each, hit, minimum) for each, hit in hits.items()}
             if wanted := [hit for each, hit in hits.items() if each.equal]:
                 kept &= np.logical_or.reduce(wanted)
             for unwanted in (hit for each, hit in hits.items() if not each.equal):

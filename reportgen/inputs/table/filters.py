@@ -57,14 +57,14 @@ def _holding(column: Column, found: Categories, condition: Condition) -> Flags:
 
 
 @dataclass(frozen=True)
-class Crowd:
+class GroupMinimum:
     """What it takes for a value to be shared, and not the mark of one row or one person."""
 
     fewest: int
     count: Floats | None = None
     cluster: Ints | None = None
 
-    def shares(self, rows: Flags) -> bool:
+    def is_met_by(self, rows: Flags) -> bool:
         size = np.count_nonzero(rows) if self.count is None else self.count[rows].sum()
         if size < self.fewest:
             return False
@@ -75,9 +75,9 @@ class Crowd:
         return bool(len(clusters) and clusters.min() < clusters.max())
 
 
-def recorded(condition: Condition, rows: Flags, crowd: Crowd) -> str:
+def recorded(condition: Condition, rows: Flags, minimum: GroupMinimum) -> str:
     """The condition as it was typed, or without its value. `rows` are those that hold it."""
     is_short = len(condition.value) <= limits.NAME_CHARACTERS
-    if not condition.value or (is_short and crowd.shares(rows)):
+    if not condition.value or (is_short and minimum.is_met_by(rows)):
         return condition.typed
     return f"{condition.column}{'=' if condition.equal else '!='}{WITHHELD}"

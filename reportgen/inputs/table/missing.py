@@ -35,7 +35,7 @@ class MissingValues:
             at = min(int(wrong[wrong.any(axis=1).argmax()].argmax()), len(columns) - 1)
             self.note(columns[at], wrong.any(axis=1), f"usable {what}")
 
-    def close(self) -> Callable[[Any], Any]:
+    def drop_rows(self) -> Callable[[Any], Any]:
         """Drop the rows. The function returned narrows an array that was read before."""
         kept: Flags | None = None
         for reason, missing in self._found:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from reportgen import limits
 from reportgen.errors import InputError, quoted
-from reportgen.inputs.readers.reader import Wanted
+from reportgen.inputs.readers.reader import NameRater
 from reportgen.settings.options import Settings
 
 # fmt: off
@@ -57,7 +57,7 @@ def has_word(name: str, pattern: str) -> bool:
     return any(re.fullmatch(pattern, word) for word in words(name))
 
 
-def may_play_a_part(name: str) -> bool:
+def suggests_a_role(name: str) -> bool:
     return has_word(name, f"{SCORE_WORDS}|{LABEL_WORDS}")
 
 
@@ -91,7 +91,7 @@ def check_length(where: str, what: str, shown: Iterable[str]) -> None:
             )
 
 
-def wanted_by(settings: Settings) -> Wanted:
+def name_rater(settings: Settings) -> NameRater:
     """Rates a cell of a possible header."""
     scores = [part for score in settings.score for part in (score, score.partition("=")[2])]
     named = (

@@ -97,7 +97,7 @@ def _bands(name: str, values: Floats, count: Floats | None) -> Grouping:
 
 
 def _held_by_many_or_none(edges: Floats, ordered: Floats, reached: Floats) -> Floats:
-    """An edge that a few rows hold moves into the gap below them, which leaves the bands alike."""
+    """An edge that a few rows hold moves to just below them, which leaves the bands alike."""
     first, after = (np.searchsorted(ordered, edges.astype(ordered.dtype), s) for s in SIDES)
     holders = np.where(after > 0, reached[after - 1], 0) - np.where(
         first > 0, reached[first - 1], 0

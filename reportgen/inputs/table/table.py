@@ -1,4 +1,4 @@
-"""A source's columns, found by name and loaded once, over the rows that are still in play."""
+"""A reader's columns, found by name and loaded once, over the rows that are still in play."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +11,7 @@ from reportgen.inputs.readers.files import reading
 from reportgen.inputs.readers.reader import SAMPLE_ROWS, Reader
 from reportgen.inputs.readers.typed import plain_cells, struct_fields
 from reportgen.inputs.table.column import Column, take, to_numpy
-from reportgen.inputs.table.names import folded, may_play_a_part
+from reportgen.inputs.table.names import folded, suggests_a_role
 from reportgen.stats.arrays import Flags, Floats, Ints
 
 LISTED_COLUMNS = 12
@@ -19,18 +19,18 @@ LISTED_COLUMNS = 12
 
 class Table:
     def __init__(
-        self, source: Reader, decimal: str | None = None, rows_column: str | None = None
+        self, reader: Reader, decimal: str | None = None, rows_column: str | None = None
     ) -> None:
         """`rows_column` says how many of an engine's rows each row here sums up."""
         self._rows_column = rows_column
-        self.source, self.name = source, source.name
+        self.reader, self.name = reader, reader.name
         self.names: list[str] = []
         self._folded: list[str] = []
         self._positions: dict[str, list[int]] = {}
-        for name in source.columns:
+        for name in reader.columns:
             self._name_next(name)
-        self._unfolded: set[int] = set()
-        self._decimal = decimal or source.decimal
+        self._with_fields_added: set[int] = set()
+        self._decimal = decimal or reader.decimal
         self.loaded: dict[int, Any] = {}
         self.rows_read = 0
         self._rows: Ints | None = None
@@ -40,11 +40,13 @@ class Table:
         self.names.append(name.strip())
         self._folded.append(folded(name))
 
-    def unfold(self, name: str) -> None:
+    def _add_fields(self, name: str) -> None:
         """Make columns of the nested fields that a name with dots leads through."""
         for dot in (at for at, letter in enumerate(name) if letter == "."):
-            for position in set(self._positions.get(folded(name[:dot]), ())) - self._unfolded:
-                self._unfolded.add(position)
+            for position in (
+                set(self._positions.get(folded(name[:dot]), ())) - self._with_fields_added
+            ):
+                self._with_fields_added.add(position)
                 # The whole column is read only if it has fields, since "x.1" may be a mere typo.
                 if all(pa.types.is_nested(c.cells.type) for c in self.sample([position]).values()):
                     self.load([position])
@@ -58,9 +60,9 @@ class Table:
         found = {at: self.loaded[at][:SAMPLE_ROWS] for at in wanted & self.loaded.keys()}
         if unread := sorted(wanted - found.keys()):
             with reading(self.name):
-                found |= self.source.sample(unread)
+                found |= self.reader.sample(unread)
         return {
-            at: Column(self.names[at], found[at], self.name, self.source.place, self._decimal)
+            at: Column(self.names[at], found[at], self.name, self.reader.place, self._decimal)
             for at in sorted(found)
             if len(found[at])
         }
@@ -82,7 +84,7 @@ class Table:
 
     def look_for(self, name: str) -> int | None:
         if folded(name) not in self._positions:
-            self.unfold(name)
+            self._add_fields(name)
         alike = self._positions.get(folded(name), [])
         found = [at for at in alike if self.names[at] == name.strip()] or alike
         if len(found) > 1:
@@ -112,19 +114,19 @@ class Table:
             return f"Its only column is {quoted(self.names[0])}; is it a table with a header?"
         shown = [name for name in self.names if name]
         if len(shown) > LISTED_COLUMNS:
-            # Features come first, as a rule, and the model's output is added at the end.
+            # Features come first, as a rule, and the model's scores are added at the end.
             shown = [*shown[:2], *shown[-3:], *shown[2:-3]]
-            shown.sort(key=lambda name: not may_play_a_part(name))
+            shown.sort(key=lambda name: not suggests_a_role(name))
         nested = self.sample(range(min(len(self.names), LISTED_COLUMNS))).values()
         hint = next((column.field_hint for column in nested if column.field_hint), "")
         return f"The columns are {listed(shown, LISTED_COLUMNS)}.{hint}"
 
     def load(self, texts: Iterable[int] = (), numbers: Iterable[int] = ()) -> None:
-        """Read columns in one pass over the source."""
+        """Read columns in one pass over the reader."""
         as_text = set(texts)
         if wanted := {*as_text, *numbers} - self.loaded.keys():
             with reading(self.name):
-                self.loaded |= self.source.read(sorted(wanted), wanted - as_text)
+                self.loaded |= self.reader.read(sorted(wanted), wanted - as_text)
             self.rows_read = len(self.loaded[min(wanted)])
 
     def column(self, position: int) -> Column:
@@ -134,13 +136,13 @@ class Table:
             self.names[position] or f"number {position + 1}",
             cells if rows is None else take(cells, rows),
             self.name,
-            lambda row: self.source.place(row if rows is None else int(rows[row])),
+            lambda row: self.reader.place(row if rows is None else int(rows[row])),
             self._decimal,
         )
 
     def reread_as_text(self, position: int) -> Column:
         """For a column of a text file that was parsed as numbers."""
-        if position < len(self.source.columns):
+        if position < len(self.reader.columns):
             self.loaded.pop(position, None)
         return self.column(position)
 
