@@ -115,10 +115,9 @@ class Report:
             )
         if math.isnan(threshold):
             raise SettingsError("The threshold is not a number.")
-        ranking = (
-            None if self.document.multiclass else self._rankings.get((result.model, result.split))
-        )
-        if ranking and not ranking.spans:
+        ranking = self._rankings.get((result.model, result.split))
+        # With many classes, the ranking that is kept is by confidence.
+        if ranking and not ranking.spans and not self.document.multiclass:
             counts = ranking.counts(ranking.cuts([float(threshold)]))[0]
         else:
             rule = FlagRule.of(self.document)

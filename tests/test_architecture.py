@@ -16,6 +16,7 @@ LAYERS = [
     {"version", "errors", "limits", "text", "storage"},
     {"metrics", "settings"},
     {"document"},
+    {"tasks.task"},
     {"stats"},
     {"findings"},
     {"inputs", "saved", "tally", "tasks"},
@@ -28,9 +29,14 @@ LAYERS = [
 ROW_FREE = {"findings", "saved", "releases", "render"}
 
 
+def part_of(names):
+    """What a task is lies below the findings, and the making of its results above them."""
+    return "tasks.task" if tuple(names[:2]) == ("tasks", "task") else names[0]
+
+
 def imports():
     for path in (ROOT / "reportgen").rglob("*.py"):
-        part = path.relative_to(ROOT / "reportgen").parts[0].removesuffix(".py")
+        part = part_of(path.relative_to(ROOT / "reportgen").with_suffix("").parts)
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import):
                 yield from ((part, alias.name.split(".")) for alias in node.names)
@@ -42,7 +48,7 @@ def test_imports_run_one_way():
     layer = {name: number for number, names in enumerate(LAYERS) for name in names}
     for part, (package, *inner) in imports():
         if package == "reportgen":
-            assert layer[inner[0]] <= layer[part], (part, inner)
+            assert layer[part_of(inner)] <= layer[part], (part, inner)
             assert not (part in ROW_FREE and inner[0] in ("inputs", "evaluation")), (part, inner)
         assert part == "render" or package not in ("altair", "jinja2", "weasyprint", "vl_convert")
 

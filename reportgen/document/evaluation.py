@@ -137,13 +137,6 @@ class Evaluation(Struct, kw_only=True):
         return len(self.classes) > 2
 
     @property
-    def main_metric(self) -> str:
-        """The one figure by which models are ranked."""
-        if self.multiclass:
-            return "accuracy"
-        return "balanced_accuracy" if self.models[0].kind == "labels" else "roc_auc"
-
-    @property
     def lead(self) -> Result:
         """The result that the summary is about."""
         return self.result(self.lead_model, self.primary)

@@ -166,8 +166,12 @@ class Safe(Struct, omit_defaults=True):
             raise ValueError("counts come with their threshold")
 
 
-class Result(Struct, kw_only=True, omit_defaults=True):
-    """One model on one data source, or on one segment of it."""
+class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
+    """One model on one data source, or on one segment of it.
+
+    Users' templates and programs may ask any result for any part. So each type has the other's
+    names too, as class attributes that are None and are not saved.
+    """
 
     model: str
     split: str | None
@@ -179,10 +183,14 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     pooled: int | None = None
     # How many independent, equal rows would carry as much, where weights or clusters differ.
     effective_rows: float | None = None
-    # With clusters and two classes: how many clusters hold a negative, and how many a positive.
-    class_clusters: tuple[int, int] | None = None
 
-    counts: Cells | None = None
+
+class BinaryResult(BaseResult, kw_only=True, tag="binary"):
+    """Two classes, or one class against the rest."""
+
+    counts: Cells
+    # With clusters: how many hold a negative, and how many a positive.
+    class_clusters: tuple[int, int] | None = None
     row_counts: Cells | None = None
     rows_on_threshold: int | None = None
     ks_threshold: float | None = None
@@ -199,17 +207,27 @@ class Result(Struct, kw_only=True, omit_defaults=True):
     calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None
 
-    classes: list[str] | None = None
+    classes = confusion = per_class = one_vs_rest = confidence = None
+
+
+class MulticlassResult(BaseResult, kw_only=True, tag="multiclass"):
+    """More than two classes. `threshold` is the confidence that an answer needs."""
+
+    classes: list[str]
     confusion: list[Column] | None = None
     per_class: list[Decision] | None = None
-    one_vs_rest: list["Result"] | None = None
+    one_vs_rest: list[BinaryResult] | None = None
     # Here tp and fp are the right and wrong answers whose confidence reaches the threshold.
     confidence: Sweep | None = None
 
+    counts = class_clusters = row_counts = rows_on_threshold = ks_threshold = error_bounds = None
+    restated = amounts = as_predicted = safe = sweep = histogram = deciles = None
+    calibration = decision_curve = None
+
     def __post_init__(self) -> None:
-        if (self.counts is None) == (self.confusion is None and self.classes is None):
-            raise ValueError("a result has either counts or classes")
-        size = len(self.classes or ())
         tables = [self.per_class, self.one_vs_rest, self.confusion, *(self.confusion or ())]
-        if any(len(table) != size for table in tables if table is not None):
+        if any(len(table) != len(self.classes) for table in tables if table is not None):
             raise ValueError("a table does not match the classes")
+
+
+Result = BinaryResult | MulticlassResult

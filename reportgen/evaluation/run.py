@@ -6,6 +6,7 @@ from typing import Any
 
 from reportgen.document import (
     FORMAT,
+    BinaryResult,
     Cells,
     Comparison,
     Evaluation,
@@ -15,7 +16,7 @@ from reportgen.document import (
     Segmentation,
 )
 from reportgen.document.presentation import recorded_settings, timestamp
-from reportgen.errors import SettingsError, as_flag
+from reportgen.errors import SettingsError, option
 from reportgen.evaluation import sources
 from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
 from reportgen.evaluation.segments import Group, groups, largest_gaps
@@ -29,6 +30,7 @@ from reportgen.tasks.amounts import withhold_as
 from reportgen.tasks.binary import Binary, Context
 from reportgen.tasks.class_order import shuffled_classes
 from reportgen.tasks.multiclass import Multiclass
+from reportgen.tasks.task import MULTICLASS, task_for
 from reportgen.version import VERSION
 
 # Below this, threads would only queue for the interpreter.
@@ -40,11 +42,13 @@ class Run:
 
     def __init__(self, predictions: Predictions, settings: Settings) -> None:
         self.predictions, self.settings = predictions, settings
-        self.multiclass = len(predictions.classes) > 2
-        for option in ("payoff", "amount", "prevalence", "tune_on") if self.multiclass else ():
-            if getattr(settings, option) is not None:
+        self.task = task_for(predictions.classes, predictions.sets[0].models[0].kind)
+        self.multiclass = self.task is MULTICLASS
+        for name in self.task.refused_options:
+            if getattr(settings, name) is not None:
                 raise SettingsError(
-                    f"{as_flag(option)} is for two classes. Add --positive and --one-vs-rest."
+                    f"{option(name)} is for two classes. Add {option('positive')} and"
+                    f" {option('one_vs_rest', True)}."
                 )
         payoff = Cells(**settings.payoff) if settings.payoff else None
         self.context = Context(
@@ -135,7 +139,7 @@ class Run:
             result = self.thresholds.full_result(analysis, split)
             if rows.design.weight is not None or rows.design.cluster is not None:
                 result.effective_rows = rows.design.effective_size
-            if rows.design.cluster is not None and not self.multiclass:
+            if rows.design.cluster is not None and isinstance(result, BinaryResult):
                 negative, positive = map(rows.design.units_among, (~rows.label, rows.label))
                 result.class_clusters = int(negative), int(positive)
             self.results.append(result)
@@ -174,7 +178,7 @@ class Run:
         for at, model in enumerate(rows.models):
             results = [found[at] for found in by_group]
             left_over = rows.design.source_rows - sum(result.rows for result in results)
-            gaps = largest_gaps(results, self.settings.level)
+            gaps = largest_gaps(results, self.task.gaps, self.settings.level)
             self.results += results
             self.segmentations.append(
                 Segmentation(

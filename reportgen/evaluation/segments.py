@@ -15,8 +15,6 @@ from reportgen.stats.arrays import Flags, Ints, members
 from reportgen.stats.design import Design
 from reportgen.stats.differences import unpaired_difference
 
-GAP_METRICS = ("flagged_rate", "recall", "fpr")
-
 
 @dataclass(frozen=True)
 class Group:
@@ -68,9 +66,9 @@ def _large_enough(codes: Ints, size: int, design: Design, min_group: int) -> Fla
     return enough
 
 
-def largest_gaps(results: list[Result], level: float) -> list[Gap]:
+def largest_gaps(results: list[Result], keys: tuple[str, ...], level: float) -> list[Gap]:
     gaps = []
-    for key in GAP_METRICS if any(each.counts for each in results) else ("accuracy",):
+    for key in keys:
         known = [
             each for each in results if not each.pooled and each.metrics[key].value is not None
         ]

@@ -16,16 +16,7 @@ from reportgen.stats.curves.ranking import Ranking
 from reportgen.stats.curves.sweep import decile_cuts
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
-
-SHIFTED = (
-    "roc_auc",
-    "average_precision",
-    "recall",
-    "precision",
-    "accuracy",
-    "balanced_accuracy",
-    "f1_macro",
-)
+from reportgen.tasks.task import task_of
 
 
 def divide(rows: Rows) -> tuple[dict[str | None, Rows], Sources]:
@@ -83,8 +74,7 @@ def shifts(
             new = evaluation.result(model.name, split)
             metrics = {
                 key: unpaired_difference(new.metrics[key], old.metrics[key], evaluation.level)
-                for key in SHIFTED
-                if key in new.metrics
+                for key in task_of(evaluation).shifted
             }
             for key, difference in metrics.items():
                 families[key].append((difference, METRICS[key].direction))

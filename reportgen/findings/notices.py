@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator
 
-from reportgen.document import Cells, Drift, Evaluation, Notice, Result
+from reportgen.document import (
+    BinaryResult,
+    Drift,
+    Evaluation,
+    MulticlassResult,
+    Notice,
+    Result,
+)
 from reportgen.findings import weak_segments
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.sources import Sources
 from reportgen.findings.tuning import on_new_rows
 from reportgen.findings.words import Words, named, plural, ranks_ahead, some_of
 from reportgen.metrics.catalogue import METRICS, RARE
+from reportgen.tasks.task import task_of
 from reportgen.text.formats import count, decimal, exact, percent
 
 NEAR_PERFECT = 0.99
@@ -46,8 +54,8 @@ def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) 
         *about_the_primary_source(evaluation),
         *_about_the_sample(evaluation, units),
     ]
-    if lead.counts:
-        notices += _about_the_classes(evaluation, lead, lead.counts, units)
+    if isinstance(lead, BinaryResult):
+        notices += _about_the_classes(evaluation, lead, units)
     for model in evaluation.models:
         result = evaluation.result(model.name, evaluation.primary)
         own = [
@@ -107,13 +115,13 @@ def about_the_primary_source(evaluation: Evaluation) -> Iterator[Notice]:
 
 def _about_the_sample(evaluation: Evaluation, units: float) -> Iterator[Notice]:
     clustered = evaluation.sampling.clustered
-    if units < FEW_CASES and (clustered or evaluation.multiclass):
+    if units < FEW_CASES and (clustered or isinstance(evaluation.lead, MulticlassResult)):
         size = plural(units, "cluster" if clustered else "row")
         yield Notice("few_cases", f"The data has only {size}, too few to conclude much.")
 
 
 def _about_the_classes(
-    evaluation: Evaluation, lead: Result, counts: Cells, units: float
+    evaluation: Evaluation, lead: BinaryResult, units: float
 ) -> Iterator[Notice]:
     words = Words.of(evaluation)
     for split in evaluation.splits:
@@ -125,7 +133,7 @@ def _about_the_classes(
                 " Figures that need both are undefined.",
                 split=split,
             )
-    cases = (lead.row_counts or counts) if evaluation.sampling.weighted else counts
+    cases = (lead.row_counts or lead.counts) if evaluation.sampling.weighted else lead.counts
     size, rarer = min((cases.tp + cases.fn, words.positive), (cases.fp + cases.tn, words.negative))
     if 0 < size < FEW_CASES:
         yield Notice(
@@ -235,7 +243,7 @@ def _about_many_classes(result: Result) -> Iterator[Notice]:
 
 
 def _about_the_sources(evaluation: Evaluation, model: str) -> Iterator[Notice]:
-    metric = METRICS[evaluation.main_metric]
+    metric = METRICS[task_of(evaluation).main]
     for shift in (each for each in evaluation.shifts if each.model == model):
         new, old = named(shift.split), named(shift.reference)
         if shift.metrics[metric.key].verdict == "worse":

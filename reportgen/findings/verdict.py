@@ -11,6 +11,7 @@ from reportgen.errors import SettingsError, joined, listed, quoted, suggestion
 from reportgen.findings.words import named
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.differences import judge, unpaired_difference
+from reportgen.tasks.task import task_of
 from reportgen.text import formats
 
 # Between reports of different sizes, a payoff is compared for this many rows.
@@ -44,7 +45,7 @@ class Contest:
             if aim.limited and not self._both_meet(aim.limited, aim.limit):
                 asked[aim.limited] = METRICS[aim.limited].direction or -1
         asked |= {key: METRICS[key].direction for key in ruled if METRICS[key].direction}
-        for choice in ({"payoff": 1}, asked, {self.report.main_metric: 1}):
+        for choice in ({"payoff": 1}, asked, {task_of(self.report).main: 1}):
             if known := {key: way for key, way in choice.items() if key in self.differences}:
                 return known
         return {"balanced_accuracy": 1}
@@ -213,8 +214,8 @@ def _at_standard_size(result: Result, same_gains: bool) -> Result:
 
 
 def _respect(keys: list[str], report: Evaluation) -> str:
-    if keys == [report.main_metric]:
-        return "at naming the right class" if report.multiclass else "at telling the classes apart"
+    if keys == [task_of(report).main]:
+        return task_of(report).better_at
     return "in " + joined([METRICS[key].in_text for key in keys])
 
 

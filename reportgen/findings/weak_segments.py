@@ -7,6 +7,7 @@ from reportgen.document import Evaluation, Result
 from reportgen.findings.words import isolated, named, ranks_ahead, segment_name
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import Rate, as_rate, p_between
+from reportgen.tasks.task import task_of
 from reportgen.text.formats import percent
 
 # ROC AUC's interval says little about its far tail with fewer rows of a class.
@@ -36,12 +37,10 @@ def weaknesses(evaluation: Evaluation, whole: Result) -> list[Weakness]:
     Then the one that ranks worst, if it is another. Significance decides whether to speak, and
     harm the order: p would pick large groups, and the point value tiny ones.
     """
-    keys = ("recall", "fpr", "roc_auc") if whole.counts else ("accuracy",)
     tests = [
         test
         for column in evaluation.segment_columns
-        for key in keys
-        if key in whole.metrics
+        for key in task_of(evaluation).weak_segments
         for test in _against_the_rest(evaluation, whole, column, key)
     ]
     # Bonferroni's rule, over every model's tests, since any of them would be printed.

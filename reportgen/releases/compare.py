@@ -17,6 +17,7 @@ from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.curves.sweep import locate, sweep_counts
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
+from reportgen.tasks.task import task_of
 
 
 class Pair(msgspec.Struct):
@@ -80,7 +81,7 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
         old=names[0],
         new=names[1],
         verdict=between_reports(new, now, old, before, new.gated_metrics),
-        main_metric=new.main_metric if new.main_metric in overall.metrics else "balanced_accuracy",
+        main_metric=main if (main := task_of(new).main) in overall.metrics else "balanced_accuracy",
         overall=overall,
         segments=segments,
         drift=drift,

@@ -75,7 +75,7 @@ def at_thresholds(evaluation: Evaluation, threshold: Any, counts: Counts) -> dic
 def sweep_table(evaluation: Evaluation) -> pd.DataFrame:
     parts = []
     for result in evaluation.results:
-        explored = [
+        explored: list[tuple[dict[str, str], Result]] = [
             ({"class": name}, own)
             for name, own in zip(evaluation.classes, result.one_vs_rest or (), strict=False)
         ]

@@ -14,6 +14,7 @@ from reportgen.render.sections.registry import chosen_sections
 from reportgen.render.stage import Pictures, Stage
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import class_views, whole_views
+from reportgen.tasks.task import task_of
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def context(evaluation: Evaluation, stage: Stage) -> dict[str, Any]:
     """What every template of a report can use. docs/customising.md lists it."""
     return {
         "report": evaluation,
+        "task": task_of(evaluation),
         "title": evaluation.title,
         "presentation": evaluation.presentation,
         "lead": stage.shown["whole"],

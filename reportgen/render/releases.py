@@ -19,8 +19,8 @@ from reportgen.render.writers.html import shell
 from reportgen.render.writers.markdown import render_markdown
 from reportgen.render.writers.pdf import PdfLayout
 from reportgen.storage import to_json
+from reportgen.tasks.task import TASKS, task_of
 
-FOLLOWED = ("roc_auc", "recall", "precision", "accuracy", "f1_macro", "balanced_accuracy")
 MOST_CHARTED = 60
 
 
@@ -37,6 +37,7 @@ class ChangesReport:
         changes = self.changes
         variables: dict[str, Any] = {
             "changes": changes,
+            "task": task_of(self.new),
             "title": self.presentation.title or f"From {changes.old} to {changes.new}",
             "presentation": self.presentation,
             "views": [View(self.old, changes.overall.old), View(self.new, changes.overall.new)],
@@ -71,7 +72,8 @@ def _tick(release: Release) -> str:
 
 
 def index_page(renderer: Renderer, releases: list[Release], ledger: dict[str, str]) -> bytes:
-    wanted = dict.fromkeys([*(releases[-1].gated if releases else ()), *FOLLOWED])
+    followed = (key for task in TASKS for key in task.followed)
+    wanted = dict.fromkeys([*(releases[-1].gated if releases else ()), *followed])
     keys = [k for k in wanted if k in METRICS and any(k in each.metrics for each in releases)][:3]
     charted, unknown = releases[-MOST_CHARTED:], Estimate(None, None, None)
     trends = {

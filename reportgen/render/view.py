@@ -15,6 +15,7 @@ from reportgen.stats.counts import Counts, gains, larger_class_rule
 from reportgen.stats.curves.optima import best_table
 from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.curves.sweep import locate, preferred, sweep_counts
+from reportgen.tasks.task import SCORES, Task, task_of
 
 T = TypeVar("T")
 # Where no payoff is given, the page's editor starts with each error costing 1.
@@ -27,6 +28,12 @@ class View:
     result: Result
     one_class: str | None = None
     _made: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        """The report's task or, for one class against the rest, that of two classes."""
+        task = task_of(self.evaluation)
+        return task if isinstance(self.result, task.result_type) else SCORES
 
     @cached_property
     def model(self) -> Model:

@@ -14,6 +14,7 @@ from reportgen.findings.notices import about_the_primary_source
 from reportgen.findings.verdict import between_models
 from reportgen.metrics.goals import parse_goal
 from reportgen.saved.validation import validate_figures
+from reportgen.tasks.task import task_of
 
 # Format 1 pooled a column's groups past this many, however large.
 NAMED_GROUPS = 40
@@ -23,20 +24,26 @@ class _Named(msgspec.Struct):
     name: str
 
 
-class _Models(msgspec.Struct):
+class _Outline(msgspec.Struct):
     models: list[_Named]
+    results: list[dict[str, Any]]
 
 
 def from_format_1(saved: dict[str, Any]) -> Evaluation:
-    names = [model.name for model in msgspec.convert(saved, _Models).models]
+    outline = msgspec.convert(saved, _Outline)
+    names = [model.name for model in outline.models]
+    tagged = [
+        each | {"task": "multiclass" if "classes" in each else "binary"} for each in outline.results
+    ]
     stamp = {"format": FORMAT, "first_format": 1, "lead": next(iter(names), "")}
-    report = msgspec.convert(saved | stamp, Evaluation)
+    report = msgspec.convert(saved | stamp | {"results": tagged}, Evaluation)
     _within_bounds(report)
     validate_figures(report)
     # Its summary was about the challenger that ranks best.
+    main = task_of(report).main
     report.lead_model = max(
         names[1:] or names,
-        key=lambda name: report.result(name, report.primary).metrics[report.main_metric].value or 0,
+        key=lambda name: report.result(name, report.primary).metrics[main].value or 0,
     )
     for result in report.results:
         for each in (result, *(result.one_vs_rest or ())):

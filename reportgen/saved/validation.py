@@ -7,21 +7,27 @@ from itertools import pairwise
 
 import msgspec
 
-from reportgen.document import Cells, Estimate, Evaluation, Part, Result, Sweep
+from reportgen.document import (
+    BinaryResult,
+    Cells,
+    Estimate,
+    Evaluation,
+    MulticlassResult,
+    Part,
+    Result,
+    Sweep,
+)
 from reportgen.errors import SettingsError
 from reportgen.metrics.catalogue import METRICS, RESTATED
 from reportgen.metrics.formula import calculate_one
 from reportgen.metrics.goals import parse_goal
+from reportgen.tasks.task import DECISIONS, SCORES, Task, task_of
 
 # Sums of weights leave dust.
 SLACK = 1e-6
-# What the summary and the tables can't do without.
-BINARY_KEYS = {"recall", "precision", "fpr", "accuracy", "f1", "flagged_rate", "prevalence"}
-RANKING_KEYS = {"roc_auc", "average_precision"}
 # No input is over 1e60, so nothing that follows from inputs comes near this.
 LARGEST = 1e150
 CALIBRATION_KEYS = {"calibration_slope", "calibration_intercept"}
-MULTICLASS_KEYS = {"accuracy", "f1_macro"}
 
 
 class DamageError(Exception):
@@ -131,14 +137,18 @@ def _follow_from(metrics: Mapping[str, Estimate], cells: Cells, payoff: Cells | 
 
 def _result(report: Evaluation, result: Result) -> None:
     _need(result.rows > 0, "a result has no rows")
-    _need(bool(result.classes) == report.multiclass, "a result does not match the classes")
+    task = task_of(report)
+    _need(isinstance(result, task.result_type), "a result does not match the classes")
     _estimates(result.metrics)
-    _has(result.metrics, ["balanced_accuracy", report.main_metric])
-    if not report.multiclass:
-        _two_classes(report, result, report.models[0].kind != "labels")
-        return
+    _has(result.metrics, task.required)
+    if isinstance(result, BinaryResult):
+        _two_classes(report, result, task)
+    else:
+        _many_classes(report, result, task)
+
+
+def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> None:
     _need(result.classes == report.classes, "a result does not match the classes")
-    _has(result.metrics, MULTICLASS_KEYS)
     cells = [cell for row in result.confusion or [[1.0]] for cell in row]
     _need(min(cells) >= 0 and 0 < sum(cells) < LARGEST, "a count is impossible")
     if result.confusion:
@@ -157,20 +167,19 @@ def _result(report: Evaluation, result: Result) -> None:
         _need(named and 0 < stand_in.total < LARGEST, "its summary of the classes is impossible")
     for own in result.per_class or ():
         _estimates(own.metrics)
-        _has(own.metrics, ["recall", "precision", "f1", "specificity"])
+        _has(own.metrics, task.per_class)
         _follow_from(own.metrics, own.counts, None)
     for one in result.one_vs_rest or ():
         _need((one.model, one.split) == (result.model, result.split), "a class has another model")
         _estimates(one.metrics)
-        _two_classes(report, one, ranks=True)
+        _has(one.metrics, SCORES.required)
+        _two_classes(report, one, task)
     if result.confidence:
         _sweep(result.confidence)
 
 
-def _two_classes(report: Evaluation, result: Result, ranks: bool) -> None:
-    _need(result.counts, "a result lacks its counts")
-    assert result.counts
-    _has(result.metrics, BINARY_KEYS | (RANKING_KEYS if ranks else set()))
+def _two_classes(report: Evaluation, result: BinaryResult, task: Task) -> None:
+    ranks = task is not DECISIONS
     _has(result.metrics, ["payoff"] if report.payoff else [])
     _follow_from(result.metrics, result.counts, report.payoff)
     if result.segment:
@@ -179,7 +188,7 @@ def _two_classes(report: Evaluation, result: Result, ranks: bool) -> None:
     due: dict[Part, tuple[object, object]] = {
         "sweep": (result.sweep, ranks),
         "histogram": (result.histogram, ranks),
-        "deciles": (result.deciles, ranks and not report.multiclass),
+        "deciles": (result.deciles, task is SCORES),
         "value": (result.restated, report.prevalence),
     }
     for part, (found, is_due) in due.items():
@@ -221,8 +230,7 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
         fits = (each.model, each.split) in wholes and each.baseline == report.models[0].name
         _need(fits, "a comparison is of models that it does not have")
         _estimates(each.metrics, is_change=True)
-        _has(each.metrics, ["balanced_accuracy", report.main_metric])
-        _has(each.metrics, [] if report.multiclass else ["recall", "fpr"])
+        _has(each.metrics, task_of(report).required_changes)
         for name in (each.model, each.baseline):
             _has(report.result(name, each.split).metrics, each.metrics)
     compared = len({(each.model, each.split) for each in report.comparisons})
@@ -233,7 +241,7 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
     _need(not others or others | references == wholes, "a source's comparison is missing")
     for shift in report.shifts:
         _estimates(shift.metrics, is_change=True)
-        _has(shift.metrics, [report.main_metric])
+        _has(shift.metrics, [task_of(report).main])
     _known(gap.metric for each in report.segmentations for gap in each.gaps)
 
 

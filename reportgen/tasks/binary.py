@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.document import Cells, Decision, Estimate, Result, Safe, Sweep
+from reportgen.document import BinaryResult, Cells, Decision, Estimate, Safe, Sweep
 from reportgen.inputs.predictions import Rows, Scores
 from reportgen.metrics.catalogue import AT_THRESHOLD, PAYOFF, PREVALENCE, RESTATED, Metric
 from reportgen.metrics.goals import USUAL_LIMITS, Goal
@@ -138,14 +138,14 @@ class Binary:
         threshold = sweep.threshold[preferred(sweep, meeting[best])]
         return Safe(safe.goal, threshold, counts[best].cells())
 
-    def result(self, threshold: float | None, split: str | None) -> Result:
+    def result(self, threshold: float | None, split: str | None) -> BinaryResult:
         """The counts and metrics, which is all that a segment gets."""
         design, ranking = self.rows.design, self.ranking
         cut, counts, moments = self._table(threshold)
         metrics = threshold_estimates(
             (*self.context.metrics, PREVALENCE), counts, moments, design, self.context.constants
         )
-        result = Result(
+        result = BinaryResult(
             model=self.model.name,
             split=split,
             segment=None,
@@ -172,7 +172,7 @@ class Binary:
 
     def explorable(
         self, threshold: float | None, split: str | None, budget: int, goals: Sequence[Goal] = ()
-    ) -> Result:
+    ) -> BinaryResult:
         """With what the explorer needs to move the threshold, and to make `goals` safe."""
         result = self.result(threshold, split)
         if threshold is not None:
@@ -193,7 +193,9 @@ class Binary:
                 result.rows_on_threshold = self.ranking.rows_on(threshold)
         return result
 
-    def full(self, threshold: float | None, split: str | None, goal: Goal | None = None) -> Result:
+    def full(
+        self, threshold: float | None, split: str | None, goal: Goal | None = None
+    ) -> BinaryResult:
         """Everything, for a whole source. `goal` is the user's, where it is met on this source."""
         goals = [goal] if goal and goal.limited else []
         goals += [Goal.limiting(*usual) for usual in USUAL_LIMITS.items()]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.document import Decision, Estimate, Result, Sweep
+from reportgen.document import BinaryResult, Decision, Estimate, MulticlassResult, Sweep
 from reportgen.inputs.predictions import Rows, Scores
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import Goal
@@ -22,8 +22,9 @@ from reportgen.stats.design import Moments, Statistic
 from reportgen.stats.intervals.estimates import estimate, threshold_estimates, wilson
 from reportgen.stats.intervals.influence import influence_estimate
 from reportgen.tasks.binary import Binary, Context, decision
+from reportgen.tasks.task import MULTICLASS
 
-PER_CLASS = tuple(METRICS[key] for key in ("recall", "precision", "f1", "specificity"))
+PER_CLASS = tuple(METRICS[key] for key in MULTICLASS.per_class)
 # The thresholds stored for all the classes' explorers together, and the bounds for one class.
 SHARED_BUDGET, CLASS_BUDGET = 5000, (30, 1500)
 CONFIDENCE_BUDGET = 400
@@ -71,13 +72,13 @@ class Multiclass:
             return None
         return Ranking(self.right, self.model.confidence, self.design, self.context.rule)
 
-    def result(self, threshold: float | None, split: str | None) -> Result:
+    def result(self, threshold: float | None, split: str | None) -> MulticlassResult:
         small = len(self.classes) <= MOST_CLASSES_IN_SEGMENTS
         if small:
             self._against_rest(split, explorable=False)
         return self._result(threshold, split, with_table=small)
 
-    def full(self, threshold: float | None, split: str | None) -> Result:
+    def full(self, threshold: float | None, split: str | None) -> MulticlassResult:
         one_vs_rest = self._against_rest(split, explorable=True)
         result = self._result(threshold, split, with_table=True)
         result.one_vs_rest = one_vs_rest or None
@@ -85,8 +86,10 @@ class Multiclass:
         result.confidence = self._confidence(threshold)
         return result
 
-    def _result(self, threshold: float | None, split: str | None, with_table: bool) -> Result:
-        return Result(
+    def _result(
+        self, threshold: float | None, split: str | None, with_table: bool
+    ) -> MulticlassResult:
+        return MulticlassResult(
             model=self.model.name,
             split=split,
             segment=None,
@@ -112,7 +115,7 @@ class Multiclass:
         statistic = replace(statistic, value=value, unseen=(down, up))
         return influence_estimate(statistic, metric.bounds, design.normal)
 
-    def _against_rest(self, split: str | None, explorable: bool) -> list[Result]:
+    def _against_rest(self, split: str | None, explorable: bool) -> list[BinaryResult]:
         """Add the AUC means to the statistics, and give each class's own result if asked."""
         values = self.model.values
         if values is None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.document import Estimate, Result
+from reportgen.document import BinaryResult, Estimate
 from reportgen.metrics.catalogue import RESTATED, Metric
 from reportgen.metrics.goals import MIRRORS, Goal
 from reportgen.stats.counts import Counts
@@ -19,7 +19,7 @@ from reportgen.tasks.binary import Binary
 CAUTION = 1.25
 
 
-def allow_for_tuning(result: Result, analysis: Binary, goal: Goal, corner: int) -> None:
+def allow_for_tuning(result: BinaryResult, analysis: Binary, goal: Goal, corner: int) -> None:
     """Add `expected` to each figure at the threshold, and move its unfavourable end to match."""
     curve, limits, context = analysis.curve, analysis.limits, analysis.context
     if analysis.rows.design.units < 2:

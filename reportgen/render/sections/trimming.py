@@ -1,16 +1,26 @@
 """A report without the sections that the user left out: their data and their findings go too."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from reportgen.document import Check, Evaluation, Gate, Notice, Part, Result
+from reportgen.document import (
+    BinaryResult,
+    Check,
+    Evaluation,
+    Gate,
+    MulticlassResult,
+    Notice,
+    Part,
+    Result,
+)
 from reportgen.findings.class_summary import class_summary
 from reportgen.findings.gate import gate_text
 from reportgen.findings.notices import DOUBTS, TOP
 from reportgen.render.sections.registry import OF_ONE_CLASS, chosen_sections
 
+AnyResult = TypeVar("AnyResult", bound=Result)
 MOVABLE = (*OF_ONE_CLASS, "thresholds", "value", "gains")
 # A part stays if any of these sections does.
 SHOWN_IN: dict[Part, tuple[str, ...]] = {
@@ -127,16 +137,17 @@ def _lost(part: Part, before: Evaluation, after: Evaluation) -> bool:
     return bool({"notes": before.presentation.notes, "payoff": before.payoff}.get(part, True))
 
 
-def _result(result: Result, out: set[Part]) -> Result:
-    copy = replace(result, **{name: None for part in out for name in FIELDS.get(part, ())})
+def _result(result: AnyResult, out: set[Part]) -> AnyResult:
+    names = {name for part in out for name in FIELDS.get(part, ())}
+    copy = replace(result, **dict.fromkeys(names.intersection(result.__struct_fields__)))
     if "payoff" in out:
         copy.metrics = {key: each for key, each in copy.metrics.items() if key != "payoff"}
-    if copy.one_vs_rest:
+    if isinstance(copy, MulticlassResult) and copy.one_vs_rest:
         copy.one_vs_rest = [_result(each, out) for each in copy.one_vs_rest]
-    if copy.amounts and "value" in out:
+    if isinstance(copy, BinaryResult) and copy.amounts and "value" in out:
         # The summary gives only the share that is caught.
         copy.amounts = None if "findings" in out else replace(copy.amounts, cells=None)
-    if copy.safe and "candidates" in out:
+    if isinstance(copy, BinaryResult) and copy.safe and "candidates" in out:
         copy.safe = None if "findings" in out else copy.safe[:1]
     return copy
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.document import Evaluation
+from reportgen.document import BinaryResult, Evaluation, MulticlassResult
 from reportgen.findings.sources import ALL_FOLDS
 from reportgen.findings.words import named, plural
 from reportgen.render.text.sentences import rule_words, threshold_origin
@@ -87,7 +87,7 @@ def _data(lead: View) -> Iterator[str]:
     yield f"We evaluated {models} on {rows}{apart}, using reportgen {report.version}."
     if report.sampling.weighting:
         yield report.sampling.weighting
-    if not report.multiclass and lead.result.threshold is not None:
+    if isinstance(lead.result, BinaryResult) and lead.result.threshold is not None:
         whose = f" from {named(lead.model.name)}" if len(report.models) > 1 else ""
         yield (
             f"A row counted as flagged when its score{whose} was {rule_words(lead)}"
@@ -105,7 +105,7 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
         ["sampling weights"] * sampling.weighted + ["clusters"] * sampling.clustered
     )
     yield said["design"].format(design=design) if design else "Rates have Wilson intervals."
-    if evaluation.multiclass:
+    if isinstance(lead, MulticlassResult):
         yield said["classes"]
         return
     yield said["threshold"]

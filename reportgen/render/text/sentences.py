@@ -6,6 +6,7 @@ from reportgen.document import (
     Drift,
     Evaluation,
     Gap,
+    MulticlassResult,
     OverallVerdict,
     Result,
     Shift,
@@ -35,14 +36,6 @@ VERDICTS = {
 RULES = {">": "above", "≥": "at or above", "<": "below", "≤": "at or below"}
 BEYOND_CHANCE = "by more than chance explains"
 WITHIN_NOISE = " (which may be chance)"
-
-
-def headline_metrics(result: Result) -> list[str]:
-    """At most six, the plainest first."""
-    keys = ["recall", "precision", "fpr", "accuracy", "f1", "roc_auc"]
-    if result.classes:
-        keys = ["accuracy", "balanced_accuracy", "top2_accuracy", "f1_macro", "mcc", "roc_auc_ovr"]
-    return [key for key in keys if key in result.metrics]
 
 
 def outcome(view: View) -> str:
@@ -124,7 +117,7 @@ def threshold_origin(view: View, brief: bool = False) -> str:
 
 def threshold_rule(view: View, brief: bool = False) -> str:
     result = view.result
-    if view.evaluation.multiclass:
+    if isinstance(result, MulticlassResult):
         is_given = view.model.kind == "labels" or "predicted" in view.evaluation.settings
         return "" if is_given else "The answer is the class with the highest score."
     if result.threshold is None:
@@ -303,7 +296,7 @@ def release_change(old: View, new: View, name: str) -> str:
         now, before = (formats.show(v.result.metrics[key].value, "percent") for v in (new, old))
         return now, f"({before} before)"
 
-    if new.evaluation.multiclass:
+    if isinstance(new.result, MulticlassResult):
         return "{} names the right class {} of the time {}.".format(
             named(name), *now_and_before("accuracy")
         )

@@ -11,6 +11,7 @@ from reportgen.findings.gate.gate_text import as_markdown
 from reportgen.render.environment import templates
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import View
+from reportgen.tasks.task import task_of
 
 # GitHub takes 65,536 characters in a comment. Counting bytes is safe however it counts them.
 MOST_BYTES = 65_000
@@ -50,6 +51,7 @@ def report_markdown(evaluation: Evaluation, overrides: Path | None = None) -> st
     gate = evaluation.gate
     variables = {
         "report": evaluation,
+        "task": task_of(evaluation),
         "title": evaluation.title,
         "presentation": evaluation.presentation,
         "lead": View(evaluation, evaluation.lead),

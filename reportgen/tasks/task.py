@@ -1,0 +1,109 @@
+"""The kind of problem, decided once: its type of result, and which metrics serve which purpose.
+
+`check` reads this, so it loads no NumPy.
+"""
+
+from dataclasses import dataclass, replace
+
+from reportgen.document import BinaryResult, Evaluation, MulticlassResult, Result, ScoreKind
+
+Keys = tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A result may lack a listed metric that is not `required`, such as top-2 accuracy."""
+
+    result_type: type[Result]
+    # The one figure by which models are ranked, and what a model that wins on it is better at.
+    main: str
+    better_at: str
+    # The summary's figures: at most six, the plainest first.
+    headline: Keys
+    # Beside the threshold control. With many classes, they are of one class against the rest.
+    key_metrics: Keys = (
+        "recall", "precision", "specificity", "accuracy", "f1", "flagged_rate", "fpr",
+    )  # fmt: skip
+    # The columns of the tables of models, segments, sources and classes.
+    leaderboard: Keys
+    by_segment: Keys
+    by_source: Keys
+    per_class: Keys = ()
+    # Charted over ordered segments, and compared by segment between two releases.
+    trends: Keys
+    by_segment_changes: Keys
+    # Where the largest gap between segments is measured, and where a weak one is looked for.
+    gaps: Keys
+    weak_segments: Keys
+    # Compared between sources, and charted in an archive's index.
+    shifted: Keys
+    followed: Keys
+    # What a saved result, and a saved comparison of two models, can't do without.
+    required: Keys
+    required_changes: Keys
+    refused_options: Keys = ()
+
+
+_AT_THRESHOLD = ("recall", "precision", "fpr", "accuracy", "f1")
+DECISIONS = Task(
+    result_type=BinaryResult,
+    main="balanced_accuracy",
+    better_at="at telling the classes apart",
+    headline=_AT_THRESHOLD,
+    leaderboard=("roc_auc", "average_precision", "recall", "precision", "f1"),
+    by_segment=("prevalence", "flagged_rate", "recall", "fpr", "precision"),
+    by_source=("prevalence", "recall", "precision"),
+    trends=("balanced_accuracy", "recall"),
+    by_segment_changes=("recall", "precision"),
+    gaps=("flagged_rate", "recall", "fpr"),
+    weak_segments=("recall", "fpr"),
+    shifted=("recall", "precision", "accuracy", "balanced_accuracy"),
+    followed=("recall", "precision", "accuracy"),
+    required=("balanced_accuracy", *_AT_THRESHOLD, "flagged_rate", "prevalence"),
+    required_changes=("balanced_accuracy", "recall", "fpr"),
+)
+SCORES = replace(
+    DECISIONS,
+    main="roc_auc",
+    headline=(*DECISIONS.headline, "roc_auc"),
+    by_segment=(*DECISIONS.by_segment, "roc_auc"),
+    trends=("roc_auc", "recall"),
+    weak_segments=(*DECISIONS.weak_segments, "roc_auc"),
+    shifted=("roc_auc", "average_precision", *DECISIONS.shifted),
+    followed=("roc_auc", "recall", "precision"),
+    required=(*DECISIONS.required, "roc_auc", "average_precision"),
+    required_changes=(*DECISIONS.required_changes, "roc_auc"),
+)
+_OVER_CLASSES = ("accuracy", "balanced_accuracy", "top2_accuracy", "f1_macro", "mcc", "roc_auc_ovr")
+MULTICLASS = Task(
+    result_type=MulticlassResult,
+    main="accuracy",
+    better_at="at naming the right class",
+    headline=_OVER_CLASSES,
+    leaderboard=_OVER_CLASSES,
+    by_segment=("accuracy", "balanced_accuracy", "f1_macro", "roc_auc_ovr"),
+    by_source=("balanced_accuracy", "f1_macro"),
+    per_class=("recall", "precision", "f1", "specificity"),
+    trends=("accuracy", "f1_macro"),
+    by_segment_changes=(),
+    gaps=("accuracy",),
+    weak_segments=("accuracy",),
+    shifted=("accuracy", "balanced_accuracy", "f1_macro"),
+    followed=("accuracy", "f1_macro", "balanced_accuracy"),
+    required=("balanced_accuracy", "accuracy", "f1_macro"),
+    required_changes=("balanced_accuracy", "accuracy"),
+    refused_options=("payoff", "amount", "prevalence", "tune_on"),
+)
+TASKS = (SCORES, DECISIONS, MULTICLASS)
+
+
+def task_for(classes: list[str], kind: ScoreKind) -> Task:
+    """`kind` is the first model's. Models give either all scores or all decisions."""
+    if len(classes) > 2:
+        return MULTICLASS
+    return DECISIONS if kind == "labels" else SCORES
+
+
+def task_of(evaluation: Evaluation) -> Task:
+    """The task of a report."""
+    return task_for(evaluation.classes, evaluation.models[0].kind)
