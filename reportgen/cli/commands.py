@@ -11,7 +11,7 @@ from reportgen import storage
 from reportgen.cli.progress import progress
 from reportgen.document import Evaluation, Gate, Notice, OverallVerdict
 from reportgen.document.presentation import present
-from reportgen.errors import PdfUnavailableError, SettingsError
+from reportgen.errors import PdfUnavailableError, SettingsError, as_flag
 from reportgen.render.charts.renderer import helper_process
 from reportgen.render.writers.targets import (
     REPORT_ENDINGS,
@@ -223,7 +223,7 @@ def archive(arguments: Arguments) -> int:
         try:
             files["report.pdf"] = render(evaluation, ".pdf", renderer, None)
         except PdfUnavailableError as error:
-            print(f"warning: the release has no PDF. {error}", file=sys.stderr)
+            print(f"warning: the release has no PDF. {error.spelt(as_flag)}", file=sys.stderr)
         add_release(
             folder,
             name,
@@ -267,7 +267,7 @@ def demo(arguments: Arguments) -> int:
     try:
         load_weasyprint()
     except PdfUnavailableError as error:
-        print(f"warning: {error}", file=sys.stderr)
+        print(f"warning: {error.spelt(as_flag)}", file=sys.stderr)
         endings.remove(".pdf")
     examples = folder("examples")
     for config in sorted(str(each) for each in examples.iterdir() if each.name.endswith(".toml")):

@@ -11,7 +11,6 @@ from reportgen.document.comparisons import (
 )
 from reportgen.document.evaluation import (
     FORMAT,
-    Aim,
     Evaluation,
     Model,
     Part,
@@ -52,7 +51,6 @@ from reportgen.document.results import (
 
 __all__ = [
     "FORMAT",
-    "Aim",
     "AmountCells",
     "Amounts",
     "BinaryResult",

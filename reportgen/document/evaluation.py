@@ -7,7 +7,8 @@ from msgspec import Meta, Struct, field
 from reportgen.document.comparisons import Comparison, Segmentation, Shift
 from reportgen.document.findings import ClassSummary, Gate, Notice, OverallVerdict
 from reportgen.document.results import Cells, Result
-from reportgen.errors import InputError
+from reportgen.errors import InputError, option
+from reportgen.metrics.goals import Goal
 
 FORMAT: Final = 2
 
@@ -20,19 +21,11 @@ Part = Literal[
 ]  # fmt: skip
 
 
-class Aim(Struct):
-    """A goal that the user set: the best `objective`, perhaps within a limit on another metric."""
-
-    objective: str
-    limited: str | None = None
-    limit: float = 0.0
-
-
 class Model(Struct):
-    """`goal` chose the threshold on the source `tuned_on`; without one it was given or default.
+    """The threshold was `tuned_for` a goal on the source `tuned_on`, or else is given or default.
 
-    A goal without an `aim` is the default for scores that only rank. `stray_scores` says that they
-    only rank because a few lie outside 0..1.
+    `goal` is that goal as text. Unless `goal_given`, it is the default for scores that only rank.
+    `stray_scores` says that they only rank because a few lie outside 0..1.
     """
 
     name: str
@@ -41,7 +34,8 @@ class Model(Struct):
     threshold_given: bool = False
     goal: str | None = None
     tuned_on: str | None = None
-    aim: Aim | None = None
+    tuned_for: Goal | None = None
+    goal_given: bool = False
     stray_scores: bool = False
 
 
@@ -57,6 +51,8 @@ class Provenance(Struct):
     label_column: str
     truth_name: str | None = None
     truth_sha256: str | None = None
+    # The negative class has no name of its own, and is called "not" the positive one.
+    negative_is_rest: bool = False
 
 
 class Sampling(Struct):
@@ -124,8 +120,9 @@ class Evaluation(Struct, kw_only=True):
         """Refuse to go on without these parts."""
         if lacking := [part for part in parts if part in self.omitted]:
             raise InputError(
-                f"The report on {self.data.name} was saved with --sections, which left out its"
-                f" {lacking[0].replace('_', ' ')}. Use its .json, which is the whole record."
+                f"The report on {self.data.name} was saved with {option('sections')}, which left"
+                f" out its {lacking[0].replace('_', ' ')}. Use its .json, which is the whole"
+                " record."
             )
 
     @property

@@ -1,7 +1,6 @@
 """What a report says about itself, from the options. Files are embedded, never linked."""
 
 import base64
-import dataclasses
 import os
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +10,7 @@ import msgspec
 
 from reportgen import limits
 from reportgen.document import Presentation
-from reportgen.errors import SettingsError, as_flag, quoted
+from reportgen.errors import SettingsError, option, quoted
 from reportgen.settings.options import GATE, LOOK, OPTIONS, WORDS, Settings
 from reportgen.storage import read_bytes
 
@@ -28,14 +27,13 @@ def present(settings: Settings, earlier: Presentation | None = None) -> Presenta
         if name in Presentation.__struct_fields__
     }
     names = {name: changes.get(name, "") for name in NAMES}
-    for name, text in [*names.items(), *(("meta", item) for item in settings.meta)]:
+    for name, text in [*names.items(), *(("meta", item.typed) for item in settings.meta)]:
         if len(text) > (most := limits.NAME_CHARACTERS * (10 if name == "meta" else 1)):
             raise SettingsError(
-                f"{as_flag(name)} has {len(text):,} characters, and the limit is {most:,}."
-                " A long text can go in --notes."
+                f"{option(name)} has {len(text):,} characters, and the limit is {most:,}."
+                f" A long text can go in {option('notes')}."
             )
-    pairs = (item.partition("=") for item in settings.meta)
-    changes["meta"] = earlier.meta | {key.strip(): value.strip() for key, _, value in pairs}
+    changes["meta"] = earlier.meta | {item.key: item.value for item in settings.meta}
     changes["sections"] = [key.lower() for key in settings.sections] or earlier.sections
     if settings.notes:
         changes["notes"] = _notes(settings.notes)
@@ -69,12 +67,16 @@ def _logo(path: Path) -> str:
 def recorded_settings(settings: Settings, filters: list[str]) -> dict[str, Any]:
     """The options that shaped the numbers. Of a path only the file's name is kept, and `filters`
     are the conditions of --where without any value that singles out a row."""
-    settings = dataclasses.replace(settings, where=tuple(filters))
+    given = settings.given() | ({"where": tuple(filters)} if filters else {})
     return {
-        name: value.name if isinstance(value, Path) else msgspec.to_builtins(value)
-        for name, value in settings.given().items()
-        if OPTIONS[name].group not in (WORDS, LOOK, GATE)
+        n: _as_typed(v) for n, v in given.items() if OPTIONS[n].group not in (WORDS, LOOK, GATE)
     }
+
+
+def _as_typed(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(str, value))
+    return value.name if isinstance(value, Path) else getattr(value, "typed", value)
 
 
 def timestamp() -> str:

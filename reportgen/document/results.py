@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from reportgen.metrics.goals import Goal
+
 Column = list[float]
 Ends = list[float | None]
 Verdict = Literal["better", "worse", "unclear"]
@@ -155,7 +157,7 @@ class Safe(Struct, omit_defaults=True):
     and all for flagged_rate. A threshold has no counts where they would give a row's weight away.
     """
 
-    goal: str
+    goal: Goal
     threshold: float | None = None
     counts: Cells | None = None
     cases: int | None = None

@@ -1,30 +1,25 @@
 """From --threshold to each model's number."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.document import Aim, Model, Result
-from reportgen.errors import SettingsError, listed, quoted
+from reportgen.document import Model, Result
+from reportgen.errors import SettingsError, listed, option, quoted
 from reportgen.inputs.predictions import Scores
-from reportgen.metrics.catalogue import METRICS, PAYOFF
-from reportgen.metrics.goals import NEEDED, Goal, parse_goal
-from reportgen.settings.parsers import parse_number
+from reportgen.metrics.goals import NEEDED, Goal
+from reportgen.settings.values import Threshold
 from reportgen.stats.curves.optima import why_unmet
 from reportgen.stats.scales import SCALES
 from reportgen.tasks.binary import Binary
 from reportgen.tasks.multiclass import Multiclass
 from reportgen.tasks.tuned import allow_for_tuning
 from reportgen.text import formats
+from reportgen.text.names import find_name
 
-
-@dataclass(frozen=True)
-class Wish:
-    """What was asked for: a number, a goal or, with neither, the default."""
-
-    number: float | None = None
-    goal: Goal | None = None
+DEFAULT = Threshold("")
 
 
 class Choice(NamedTuple):
@@ -37,23 +32,26 @@ class Choice(NamedTuple):
 class Thresholds:
     """Each model's threshold, which is chosen on the first source that it is asked about."""
 
-    def __init__(self, texts: tuple[str, ...], scores: list[Scores], has_payoff: bool) -> None:
+    def __init__(self, given: Sequence[Threshold], scores: list[Scores], has_payoff: bool) -> None:
         self.scores = {each.name: each for each in scores}
-        self.wishes = wishes(texts, scores, has_payoff)
-        self.models = {each.name: describe(each, self.wishes[each.name]) for each in scores}
+        by_name = _by_model(given, list(self.scores))
+        default = by_name.get(None, DEFAULT)
+        self.asked = {s.name: _fitted(by_name.get(s.name, default), s, has_payoff) for s in scores}
+        self.models = {each.name: describe(each, self.asked[each.name]) for each in scores}
         self.chosen: dict[str, float | None] = {}
 
     def full_result(self, analysis: Binary | Multiclass, split: str | None) -> Result:
         """A model's result on a whole source, at its threshold."""
         name = analysis.model.name
-        wish = self.wishes[name]
+        asked = self.asked[name]
         if isinstance(analysis, Multiclass):
-            if wish.goal:
+            if asked.goal:
                 raise SettingsError(
-                    f"--threshold {wish.goal} is for two classes: add --positive and --one-vs-rest."
-                    " With many classes, a number sets the confidence needed for an answer."
+                    f"{option('threshold', asked.goal)} is for two classes: add"
+                    f" {option('positive')} and {option('one_vs_rest', True)}. With many classes,"
+                    " a number sets the confidence needed for an answer."
                 )
-            return analysis.full(self.chosen.setdefault(name, wish.number), split)
+            return analysis.full(self.chosen.setdefault(name, asked.number), split)
         if name in self.chosen:
             return analysis.full(self.chosen[name], split)
         values = self.scores[name].values
@@ -62,78 +60,69 @@ class Thresholds:
             and values is not None
             and 0 <= values.min() <= values.max() <= 1
         )
-        self.chosen[name], tuned = choose(wish, analysis, bool(in_unit), split)
-        result = analysis.full(self.chosen[name], split, wish.goal)
+        self.chosen[name], tuned = choose(asked, analysis, bool(in_unit), split)
+        result = analysis.full(self.chosen[name], split, asked.goal)
         if tuned:
-            self.models[name].goal, self.models[name].tuned_on = str(tuned[0]), split
+            model = self.models[name]
+            model.tuned_for, model.goal, model.tuned_on = tuned[0], str(tuned[0]), split
             allow_for_tuning(result, analysis, *tuned)
         return result
 
 
-def wishes(texts: tuple[str, ...], models: list[Scores], has_payoff: bool) -> dict[str, Wish]:
-    names = [model.name for model in models]
-    by_name: dict[str | None, str] = {}
-    for text in texts:
-        named = [name for name in names if text.casefold().startswith(f"{name.casefold()}=")]
-        name = max(named, key=len, default=None)
-        rest = text if name is None else text[len(name) + 1 :]
-        if "=" in rest.replace(">=", "").replace("<=", ""):
+def _by_model(given: Sequence[Threshold], names: list[str]) -> dict[str | None, Threshold]:
+    found: dict[str | None, Threshold] = {}
+    for each in given:
+        name = None if each.model is None else find_name(each.model, names)
+        if name is None and each.model is not None:
             raise SettingsError(
-                f"--threshold {quoted(text)}: the models are {listed(names)}. Give NAME=THRESHOLD,"
-                " or a goal such as 'recall>=0.9'."
+                f"{option('threshold', each)}: the models are {listed(names)}. Give"
+                " NAME=THRESHOLD, or a goal such as 'recall>=0.9'."
             )
-        if name in by_name:
-            raise SettingsError("--threshold is given twice. For each model's own, use NAME=T.")
-        by_name[name] = rest
-    found = {}
-    for model in models:
-        typed = by_name.get(model.name, by_name.get(None))
-        found[model.name] = Wish() if typed is None else _wish(typed, model, has_payoff)
+        if name in found:
+            raise SettingsError(
+                f"{option('threshold')} is given twice. For each model's own, use NAME=T."
+            )
+        found[name] = each
     return found
 
 
-def _wish(text: str, model: Scores, has_payoff: bool) -> Wish:
-    if model.kind == "labels" and model.confidence is None:
-        raise SettingsError("--threshold needs scores, and there are only predicted classes.")
-    try:
-        # Percentages are the units of such a score already.
-        number = parse_number(text.strip().removesuffix("%") if model.kind == "percent" else text)
-    except ValueError:
-        goal = parse_goal(text)
-        if goal.objective is PAYOFF and not has_payoff:
-            raise SettingsError(
-                "--threshold max:payoff needs --payoff tp=..,fp=..,fn=..,tn=.."
-            ) from None
-        return Wish(goal=goal)
-    if model.kind == "probability" and 2 < number <= 100:
+def _fitted(asked: Threshold, model: Scores, has_payoff: bool) -> Threshold:
+    """What was asked for in the units of this model's scores, if it suits them."""
+    if asked is not DEFAULT and model.kind == "labels" and model.confidence is None:
         raise SettingsError(
-            f"--threshold {text}: the scores of {quoted(model.name)} lie within 0..1."
-            f" Did you mean {formats.exact(round(number / 100, 12))}?"
+            f"{option('threshold')} needs scores, and there are only predicted classes."
         )
-    return Wish(number=number)
+    if asked.goal == Goal("payoff") and not has_payoff:
+        raise SettingsError(
+            f"{option('threshold', asked)} needs {option('payoff', 'tp=..,fp=..,fn=..,tn=..')}"
+        )
+    if model.kind == "probability" and asked.number and 2 < asked.number <= 100:
+        raise SettingsError(
+            f"{option('threshold', asked)}: the scores of {quoted(model.name)} lie within 0..1."
+            f" Did you mean {formats.exact(round(asked.number / 100, 12))}?"
+        )
+    return replace(asked, number=asked.on_percent) if model.kind == "percent" else asked
 
 
-def describe(model: Scores, wish: Wish) -> Model:
+def describe(model: Scores, asked: Threshold) -> Model:
+    """The model as the report records it, before any tuning."""
     scores = model.values if model.confidence is None else model.confidence
     single = scores is not None and scores.dtype == np.float32
-    described = Model(model.name, model.kind, single, threshold_given=wish.number is not None)
-    if goal := wish.goal:
-        limited = goal.limited.key if goal.limited else None
-        described.aim = Aim(goal.objective.key, limited, goal.limit)
-    return described
+    is_given = asked.number is not None
+    return Model(model.name, model.kind, single, is_given, goal_given=bool(asked.goal))
 
 
-def choose(wish: Wish, tuning: Binary, in_unit: bool, source: str | None) -> Choice:
+def choose(asked: Threshold, tuning: Binary, in_unit: bool, source: str | None) -> Choice:
     """`in_unit`: all scores lie within 0..1."""
     kind = tuning.model.kind
-    if wish.number is not None or kind == "labels":
-        return Choice(wish.number)
-    if wish.goal is None and (kind in SCALES or in_unit):
+    if asked.number is not None or kind == "labels":
+        return Choice(asked.number)
+    if asked.goal is None and (kind in SCALES or in_unit):
         return Choice(float(SCALES.get(kind, SCALES["probability"]).from_probability(0.5)))
-    goal, curve = wish.goal or Goal(METRICS["informedness"]), tuning.curve
+    goal, curve = asked.goal or Goal("informedness"), tuning.curve
     if (corner := tuning.best_corner(goal)) is not None:
         return Choice(curve.threshold(corner), (goal, corner))
-    if wish.goal is None:
+    if asked.goal is None:
         # One class leaves nothing to optimise: the middle of the scores will do.
         middle = curve.ranking.place(curve.ranking.quantiles([0.5]), "right")
         return Choice(float(curve.ranking.thresholds(middle)[0]))

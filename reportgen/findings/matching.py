@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reportgen.document import Evaluation, Result
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, option, quoted
 from reportgen.findings.sources import Sources
 from reportgen.findings.words import segment_name
 from reportgen.text.spelling import loose, plain
@@ -27,7 +27,7 @@ def check_comparable(old: Evaluation, new: Evaluation) -> None:
     if old.level != new.level:
         raise InputError(
             f"{start} their intervals have the levels {old.level} and {new.level}. Build the new"
-            f" one with --level {old.level}."
+            f" one with {option('level', old.level)}."
         )
 
 

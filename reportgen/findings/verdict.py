@@ -7,12 +7,13 @@ from typing import Literal
 import msgspec
 
 from reportgen.document import Difference, Estimate, Evaluation, OverallVerdict, Result, Verdict
-from reportgen.errors import SettingsError, joined, listed, quoted, suggestion
+from reportgen.errors import SettingsError, joined, listed, option, quoted, suggestion
 from reportgen.findings.words import named
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.tasks.task import task_of
 from reportgen.text import formats
+from reportgen.text.names import find_name
 
 # Between reports of different sizes, a payoff is compared for this many rows.
 PAYOFF_ROWS = 1000
@@ -39,21 +40,17 @@ class Contest:
         The payoff, else those that the user's goal or rules name, else the one that ranks.
         """
         asked: dict[str, int] = {}
-        for aim in filter(None, (model.aim for model in self.report.models)):
-            asked[aim.objective] = METRICS[aim.objective].direction
+        for goal in (m.tuned_for for m in self.report.models if m.tuned_for and m.goal_given):
+            asked[goal.best] = goal.objective.direction
             # Past a limit that both models meet, more of its metric is not what was asked for.
-            if aim.limited and not self._both_meet(aim.limited, aim.limit):
-                asked[aim.limited] = METRICS[aim.limited].direction or -1
+            sides = (self.new, self.old)
+            if goal.rate and not all(goal.met_by(r.metrics[goal.rate].value) for r in sides):
+                asked[goal.rate] = goal.sign
         asked |= {key: METRICS[key].direction for key in ruled if METRICS[key].direction}
         for choice in ({"payoff": 1}, asked, {task_of(self.report).main: 1}):
             if known := {key: way for key, way in choice.items() if key in self.differences}:
                 return known
         return {"balanced_accuracy": 1}
-
-    def _both_meet(self, key: str, limit: float) -> bool:
-        direction = METRICS[key].direction or -1
-        values = (each.metrics[key].value for each in (self.new, self.old))
-        return all(value is not None and (value - limit) * direction >= 0 for value in values)
 
     def stands(self, key: str) -> Verdict | None:
         """One metric's verdict, with no allowance for the others."""
@@ -116,14 +113,13 @@ def best_challenger(evaluation: Evaluation, ruled: list[str]) -> str:
 def named_model(typed: str, evaluation: Evaluation) -> str:
     """The model that --lead means."""
     names = [model.name for model in evaluation.models]
-    alike = [name for name in names if name.casefold() == typed.strip().casefold()]
-    if typed not in names and not alike:
+    if (found := find_name(typed, names)) is None:
         evaluation.need("models")
         raise SettingsError(
-            f"--lead: there is no model {quoted(typed)}.{suggestion(typed, names)}"
+            f"{option('lead')}: there is no model {quoted(typed)}.{suggestion(typed, names)}"
             f" The models are {listed(names)}."
         )
-    return typed if typed in names else alike[0]
+    return found
 
 
 def against_first_model(

@@ -61,25 +61,14 @@ class Words:
             bare = (BARE_LABEL.fullmatch(one_class) and len(one_class) > 1) or one_class.isdigit()
             name = isolated(f"{column} {one_class}" if bare else one_class)
             return cls(unit, name, "another class")
+        is_rest, verb = evaluation.data.negative_is_rest, "were"
         if BARE_LABEL.fullmatch(positive) and not chosen.positive_name:
-            other = (
-                f"{column} ≠ {positive}"
-                if negative.startswith("not ")
-                else f"{column} = {negative}"
-            )
-            return cls(
-                unit,
-                isolated(f"{column} = {positive}"),
-                isolated(chosen.negative_name or other),
-                "had",
-            )
-        if chosen.positive_name and BARE_LABEL.fullmatch(negative.removeprefix("not ")):
+            negative = f"{column} ≠ {positive}" if is_rest else f"{column} = {negative}"
+            positive, verb = f"{column} = {positive}", "had"
+        elif chosen.positive_name and BARE_LABEL.fullmatch(positive if is_rest else negative):
             negative = f"not {chosen.positive_name}"
-        return cls(
-            unit,
-            isolated(chosen.positive_name or positive),
-            isolated(chosen.negative_name or negative),
-        )
+        positive, negative = chosen.positive_name or positive, chosen.negative_name or negative
+        return cls(unit, isolated(positive), isolated(negative), verb)
 
     def were(self, count: float) -> str:
         return "was" if count == 1 and self.verb == "were" else self.verb

@@ -69,6 +69,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     provenance = Provenance(
         name=name,
         sha256=None,
+        negative_is_rest=problem.classes.negative_is_rest,
         rows_read=data.table.count() + data.left_out.total(),
         rows_used=data.table.count(),
         left_out=dict(data.left_out),

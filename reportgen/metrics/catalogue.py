@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.errors import SettingsError, quoted, suggestion
+from reportgen.errors import quoted, suggestion
 
 NO_POSITIVES = "there are no positives"
 NO_NEGATIVES = "there are no negatives"
@@ -195,10 +195,10 @@ def _bare(name: str) -> str:
     return re.sub(r"[\s_']|-(?=.)", "", name.casefold())
 
 
-def find_metric(name: str, where: str) -> Metric:
+def find_metric(name: str) -> Metric:
     """The metric that a user means by its key, its name or a synonym."""
     for metric in METRICS.values():
         if _bare(name) in map(_bare, (metric.key, metric.name, *metric.synonyms)):
             return metric
     hint = suggestion(name, METRICS) or f" The metrics are {', '.join(METRICS)}."
-    raise SettingsError(f"{where}: there is no metric {quoted(name)}.{hint}")
+    raise ValueError(f"there is no metric {quoted(name)}.{hint}")

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from reportgen.document import FORMAT, Evaluation
 from reportgen.document.presentation import timestamp
-from reportgen.errors import OutputError, SettingsError, quoted
+from reportgen.errors import OutputError, SettingsError, option, quoted
 from reportgen.releases import layout
 from reportgen.releases.layout import Release
 from reportgen.storage import tidy_on_termination, to_json, write_durably, write_files, writing
@@ -33,8 +33,8 @@ GIT_ATTRIBUTES = b"""/.gitattributes -text
 def check_name(name: str) -> None:
     if not NAME.fullmatch(name):
         raise SettingsError(
-            f"--release {quoted(name)} can't name a folder. Use up to 80 letters, digits, dots and"
-            " dashes, as in v1.2.0."
+            f"{option('release', name)} can't name a folder. Use up to 80 letters, digits, dots"
+            " and dashes, as in v1.2.0."
         )
 
 
@@ -49,7 +49,7 @@ def check_vacant(folder: Path, name: str, replace: bool) -> None:
         if not replace:
             raise OutputError(
                 f"{folder}: release {quoted(name)} is there already. Choose another name, or add"
-                " --replace to overwrite it."
+                f" {option('replace', True)} to overwrite it."
             )
 
 

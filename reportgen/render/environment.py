@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from reportgen.errors import ReportgenError, SettingsError
+from reportgen.errors import ReportgenError, SettingsError, option
 from reportgen.findings.class_summary import class_summary
 from reportgen.findings.gate import gate_text
 from reportgen.findings.notices import TOP
@@ -107,7 +107,7 @@ def templates(overrides: Path | None, markdown: bool = False) -> Iterator[jinja2
         yield ours
         return
     if not overrides.is_dir():
-        raise SettingsError(f"--templates: {overrides} is not a folder.")
+        raise SettingsError(f"{option('templates')}: {overrides} is not a folder.")
     assert ours.loader
     # An override can extend the template that it replaces as "default/NAME".
     loaders = [

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from reportgen.document import Cells, Evaluation, Model, Result
 from reportgen.findings.words import Words
-from reportgen.metrics.catalogue import PAYOFF
 from reportgen.metrics.formula import calculate
 from reportgen.metrics.goals import Goal
 from reportgen.render.theme import model_colour
@@ -85,7 +84,7 @@ class View:
     def best_cut(self) -> int:
         """Where the payoff is highest."""
         assert self.result.sweep
-        at = best_table(Goal(PAYOFF), sweep_counts(self.result.sweep), self.constants) or 0
+        at = best_table(Goal("payoff"), sweep_counts(self.result.sweep), self.constants) or 0
         return preferred(self.result.sweep, at)
 
     def value(self, formula: str, at: str = "now") -> float:

@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
-from reportgen.document import FORMAT, Aim, Evaluation, Gate, Model
+from reportgen.document import FORMAT, Evaluation, Gate, Model
 from reportgen.findings.gate.checks import subject
 from reportgen.findings.gate.judging import explanation
 from reportgen.findings.notices import about_the_primary_source
 from reportgen.findings.verdict import between_models
-from reportgen.metrics.goals import parse_goal
-from reportgen.saved.validation import validate_figures
+from reportgen.saved.validation import DamageError, validate_figures
+from reportgen.settings.values import parse_goal
 from reportgen.tasks.task import task_of
 
 # Format 1 pooled a column's groups past this many, however large.
@@ -38,7 +38,10 @@ def from_format_1(saved: dict[str, Any]) -> Evaluation:
     stamp = {"format": FORMAT, "first_format": 1, "lead": next(iter(names), "")}
     report = msgspec.convert(saved | stamp | {"results": tagged}, Evaluation)
     _within_bounds(report)
+    for model in report.models:
+        _type_goal(model)
     validate_figures(report)
+    report.data.negative_is_rest = report.classes[0] == f"not {report.classes[1]}"
     # Its summary was about the challenger that ranks best.
     main = task_of(report).main
     report.lead_model = max(
@@ -72,12 +75,18 @@ def _within_bounds(report: Evaluation) -> None:
             )
 
 
+def _type_goal(model: Model) -> None:
+    try:
+        model.tuned_for = parse_goal(model.goal) if model.goal else None
+    except ValueError:
+        raise DamageError("a model's goal is not one") from None
+
+
 def _describe(model: Model, report: Evaluation) -> None:
     if not model.goal:
         return
     if model.goal != "max:informedness" or "informedness" in str(report.settings.get("threshold")):
-        goal = parse_goal(model.goal)
-        model.aim = Aim(goal.objective.key, goal.limited.key if goal.limited else None, goal.limit)
+        model.goal_given = True
     elif "score_is" not in report.settings and not report.lower_is_positive:
         deciles = report.result(model.name, report.primary).deciles
         inner = deciles.threshold[:-1] if deciles else []

@@ -17,10 +17,8 @@ from reportgen.document import (
     Result,
     Sweep,
 )
-from reportgen.errors import SettingsError
 from reportgen.metrics.catalogue import METRICS, RESTATED
 from reportgen.metrics.formula import calculate_one
-from reportgen.metrics.goals import parse_goal
 from reportgen.tasks.task import DECISIONS, SCORES, Task, task_of
 
 # Sums of weights leave dust.
@@ -58,7 +56,8 @@ def validate_figures(report: Evaluation) -> Evaluation:
     # A segment of one or two rows has no log loss.
     kinds = {(r.model, frozenset(r.metrics) - {"log_loss"}) for r in report.results if r.segment}
     _need(len(kinds) <= len(names), "a segment lacks a metric that the others have")
-    _goals(report)
+    for model in report.models:
+        _need(model.goal == (model.tuned_for and str(model.tuned_for)), "a model's goal is not one")
     for result in report.results:
         if result.segment is not None:
             place = (result.model, result.split, *result.segment)
@@ -67,18 +66,6 @@ def validate_figures(report: Evaluation) -> Evaluation:
     _comparisons(report, wholes)
     _known(report.gated_metrics)
     return report
-
-
-def _goals(report: Evaluation) -> None:
-    for model in report.models:
-        if model.aim:
-            _known([model.aim.objective, model.aim.limited or "recall"])
-    safe = [each.goal for result in report.results for each in result.safe or ()]
-    for text in {*safe, *filter(None, (model.goal for model in report.models))}:
-        try:
-            parse_goal(text)
-        except SettingsError:
-            raise DamageError("a model's goal is not one") from None
 
 
 def _known(keys: Iterable[str]) -> None:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import SettingsError, as_flag, quoted, suggestion
-from reportgen.settings import parsers
+from reportgen.errors import SettingsError, option, quoted, suggestion
+from reportgen.settings import parsers, rules, values
 
 DATA = "reading the data"
 COLUMNS = "labels and scores"
@@ -72,20 +72,21 @@ class Settings:
     )
     lower_is_positive: bool = switch(COLUMNS, "low scores are flagged, as with scorecard points")
 
-    threshold: tuple[str, ...] = declare(
+    threshold: tuple[values.Threshold, ...] = declare(
         THRESHOLD,
         "[NAME=]T",
         "a number, or a goal: max:f1, 'recall>=0.9', 'precision>=0.8', 'flagged_rate<=0.02'."
         " Default 0.5 for scores within 0..1, else max:informedness",
-        default=(),
+        values.threshold,
+        (),
     )
     inclusive: bool = switch(THRESHOLD, "also flag a score that equals the threshold")
     tune_on: str | None = declare(THRESHOLD, "VALUE", "the source on which a goal is met")
 
     weight: str | None = declare(SAMPLE, "COL", "sampling weights")
     count: str | None = declare(SAMPLE, "COL", "how many identical rows each row stands for")
-    downsampled: str | None = declare(
-        SAMPLE, "[CLASS=]RATE", "the share of the majority class that was kept"
+    downsampled: values.Downsampling | None = declare(
+        SAMPLE, "[CLASS=]RATE", "the share of the majority class that was kept", values.downsampling
     )
     cluster: str | None = declare(SAMPLE, "COL", "rows that belong together, such as a patient's")
     split: str | None = declare(SAMPLE, "COL", "data sources, such as validation and holdout")
@@ -107,11 +108,11 @@ class Settings:
     prevalence: float | None = declare(VALUE, "P", "the base rate expected in use", parsers.share)
     level: float = declare(VALUE, "L", "of the intervals. Default 0.95", parsers.level, 0.95)
 
-    where: tuple[str, ...] = declare(
-        DATA, "COL=VALUE", "keep only these rows; also COL!=VALUE; repeatable", default=()
+    where: tuple[values.Condition, ...] = declare(
+        DATA, "COL=VALUE", "keep only these rows; also COL!=VALUE; repeatable", values.condition, ()
     )
     drop_missing: bool = switch(DATA, "leave out and count rows that lack a needed value")
-    truth: Path | None = declare(DATA, "FILE", "take labels from this file, by --id", parsers.path)
+    truth: Path | None = declare(DATA, "FILE", "take labels from this file, by --id", Path)
     id: str | None = declare(DATA, "COL", "the column that joins the two files")
     columns: tuple[str, ...] = declare(
         DATA, "A,B,C", "the columns' names, for a file with no header", parsers.names, ()
@@ -134,12 +135,12 @@ class Settings:
     unit: str | None = declare(WORDS, "PLURAL", "what the rows are, such as patients")
     positive_name: str | None = declare(WORDS, "TEXT", "as in '635 were readmitted'")
     negative_name: str | None = declare(WORDS, "TEXT", "as in '965 were not readmitted'")
-    meta: tuple[str, ...] = declare(
-        WORDS, "KEY=VALUE", "a fact to record; repeatable", parsers.pair, ()
+    meta: tuple[values.Fact, ...] = declare(
+        WORDS, "KEY=VALUE", "a fact to record; repeatable", values.fact, ()
     )
-    notes: Path | None = declare(WORDS, "FILE.md", "your own notes, in Markdown", parsers.path)
+    notes: Path | None = declare(WORDS, "FILE.md", "your own notes, in Markdown", Path)
 
-    logo: Path | None = declare(LOOK, "FILE", "a PNG, JPEG or SVG picture to embed", parsers.path)
+    logo: Path | None = declare(LOOK, "FILE", "a PNG, JPEG or SVG picture to embed", Path)
     accent: str | None = declare(LOOK, "#RRGGBB", "the colour of links and rules", parsers.colour)
     sections: tuple[str, ...] = declare(
         LOOK, "A,B,C", "show only these sections", parsers.names, ()
@@ -147,23 +148,24 @@ class Settings:
     paper: str | None = declare(
         LOOK, "SIZE", "a4 (default) or letter", parsers.choice("a4", "letter")
     )
-    templates: Path | None = declare(LOOK, "DIR", "templates that override ours", parsers.path)
+    templates: Path | None = declare(LOOK, "DIR", "templates that override ours", Path)
 
     lead: str | None = declare(
         GATE, "MODEL", "the model that the summary and rules are about. Default the best challenger"
     )
-    require: tuple[str, ...] = declare(
-        GATE, "RULE", "such as 'recall>=0.8' or 'roc_auc.low>=0.7'; repeatable", default=()
-    )
-    no_worse: tuple[str, ...] = declare(
+    require: tuple[rules.GateRule, ...] = declare(
+        GATE, "RULE", "such as 'recall>=0.8' or 'roc_auc.low>=0.7'; repeatable",
+        rules.requirement, (),
+    )  # fmt: skip
+    no_worse: tuple[rules.GateRule, ...] = declare(
         GATE, "METRIC[:MARGIN]", "than the baseline, by more than the margin; repeatable",
-        default=(),
+        rules.no_worse, (),
     )  # fmt: skip
     baseline: Path | None = declare(
         GATE,
         "REPORT",
         "a saved report, or an archive for its latest release that did not fail",
-        parsers.path,
+        Path,
     )
     inconclusive: str | None = declare(
         GATE, "VERDICT", "pass or fail, in place of exit code 3", parsers.choice("pass", "fail")
@@ -181,45 +183,45 @@ class Settings:
 OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in dataclasses.fields(Settings)}
 
 
-def parse_settings(values: Mapping[str, Any], groups: Iterable[str] | None = None) -> Settings:
+def parse_settings(given: Mapping[str, Any], groups: Iterable[str] | None = None) -> Settings:
     """Check and convert options, whether they come as text or as Python values."""
     allowed = [name for name, each in OPTIONS.items() if groups is None or each.group in groups]
-    parsed: dict[str, Any] = {}
-    for name, value in values.items():
+    for name in given:
         if name not in allowed:
             raise SettingsError(
                 f"There is no option {quoted(name)} here.{suggestion(name, allowed)}"
             )
-        if value is None:
-            continue
-        declared = OPTIONS[name]
-        try:
-            parsed[name] = (
-                parsers.repeated(value, declared.parse)
-                if declared.repeatable
-                else declared.parse(value)
-            )
-        except (ValueError, TypeError) as error:
-            raise SettingsError(f"{as_flag(name)} {quoted(value)}: {error}.") from None
-    keys = [item.partition("=")[0].strip() for item in parsed.get("meta", ())]
+    settings = Settings(**{n: _parse(n, value) for n, value in given.items() if value is not None})
+    keys = [each.key for each in settings.meta]
     if twice := [key for key in keys if keys.count(key) > 1]:
-        raise SettingsError(f"--meta: the key {quoted(twice[0])} is given twice. Keep one.")
-    return Settings(**parsed)
+        raise SettingsError(
+            f"{option('meta')}: the key {quoted(twice[0])} is given twice. Keep one."
+        )
+    return settings
+
+
+def _parse(name: str, value: Any) -> Any:
+    declared, found = OPTIONS[name], []
+    item = value  # an error shows the one that is wrong
+    try:
+        if not declared.repeatable:
+            return declared.parse(value)
+        for item in parsers.items(value, with_commas=declared.parse is parsers.names):
+            found.append(declared.parse(item))
+    except (ValueError, TypeError) as error:
+        stop = "" if str(error).endswith((".", "?")) else "."
+        raise SettingsError(f"{option(name, item)}: {error}{stop}") from None
+    return tuple(found)
 
 
 def over_config(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
     """What is given overrides the file. But rules add up, so that none is dropped unseen."""
-    rules = {
-        name: [*_repeated(name, stored[name]), *_repeated(name, given[name])]
+    both = {
+        name: parsers.items(stored[name]) + parsers.items(given[name])
         for name in ("require", "no_worse")
         if name in stored and name in given
     }
-    return {**stored, **given, **rules}
-
-
-def _repeated(name: str, value: Any) -> tuple[str, ...]:
-    found: tuple[str, ...] = getattr(parse_settings({name: value}), name)
-    return found
+    return {**stored, **given, **both}
 
 
 def read_config(file: str | os.PathLike[str]) -> dict[str, Any]:
@@ -228,21 +230,21 @@ def read_config(file: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         table = tomllib.loads(file.read_text("utf-8-sig"))
     except OSError as error:
-        raise SettingsError(f"{file}: {error.strerror}. Check --config.") from None
+        raise SettingsError(f"{file}: {error.strerror}. Check {option('config')}.") from None
     except ValueError as error:
         raise SettingsError(f"{file}: this is not valid TOML. {error}.") from None
     known = [*OPTIONS, "data", "output"]
-    values: dict[str, Any] = {}
+    stored: dict[str, Any] = {}
     for key, value in table.items():
         name = re.sub("[- ]", "_", key.strip().lower())
         if name not in known:
             raise SettingsError(f"{file}: unknown key {quoted(key)}.{suggestion(name, known)}")
-        if name in values:
+        if name in stored:
             raise SettingsError(f"{file}: the key {quoted(name)} is given twice. Keep one.")
         if name == "output":
             targets = value if isinstance(value, list) else [value]
             value = [each if each == "-" else str(file.parent / str(each)) for each in targets]
-        elif name == "data" or OPTIONS[name].parse is parsers.path:
+        elif name == "data" or OPTIONS[name].parse is Path:
             value = str(file.parent / str(value))
-        values[name] = value
-    return values
+        stored[name] = value
+    return stored

@@ -2,11 +2,11 @@
 
 import codecs
 import math
-import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
+
+from reportgen.errors import quoted
 
 CELLS = ("tp", "fp", "fn", "tn")
 
@@ -24,26 +24,31 @@ def boolean(value: Any) -> bool:
     return bool(value)
 
 
-def parse_number(value: Any) -> float:
-    """A finite number as people type it: 0.35, 0,35 or 35%."""
+def number_or_nan(value: Any) -> float:
+    """A finite number as people type it: 0.35, 0,35 or 35%. NaN lies in no range."""
     typed = re.sub(r"(?<=\b0),|,(?=(\d{1,2}|\d{4,})\b)", ".", text(value).strip())
     try:
         found = float(re.sub(r"\s*%$", "e-2", typed))
     except ValueError:
-        found = math.nan
-    if not math.isfinite(found):
-        raise ValueError("give a number")
+        return math.nan
+    return found if math.isfinite(found) else math.nan
+
+
+def parse_number(value: Any) -> float:
+    """As `number_or_nan`, but what is no number is refused."""
+    if math.isnan(found := number_or_nan(value)):
+        raise ValueError(f"{quoted(text(value).strip())} is not a number")
     return found
 
 
 def share(value: Any) -> float:
-    if not 0 < (found := parse_number(value)) < 1:
+    if not 0 < (found := number_or_nan(value)) < 1:
         raise ValueError("give a share between 0 and 1, such as 0.02 or 2%")
     return found
 
 
 def level(value: Any) -> float:
-    if not 0.5 <= (found := parse_number(value)) < 1:
+    if not 0.5 <= (found := number_or_nan(value)) < 1:
         raise ValueError("give a level from 0.5 to under 1, such as 0.9 or 90%")
     return found
 
@@ -63,10 +68,6 @@ def choice(*allowed: str) -> Callable[[Any], str]:
     return parse
 
 
-def path(value: Any) -> Path:
-    return Path(value)
-
-
 def encoding(value: Any) -> str:
     try:
         " ".encode(text(value))  # unlike a lookup, this refuses codecs that are not for text
@@ -80,12 +81,6 @@ def colour(value: Any) -> str:
     if not found:
         raise ValueError("give a colour such as '#1f5fa8'")
     return "#" + (found[1] if len(found[1]) == 6 else "".join(digit * 2 for digit in found[1]))
-
-
-def pair(value: Any) -> str:
-    if "=" not in text(value):
-        raise ValueError("give KEY=VALUE")
-    return text(value)
 
 
 def names(value: Any) -> str:
@@ -105,12 +100,10 @@ def payoff(value: Any) -> dict[str, float]:
     return {cell: parse_number(gains.get(cell, 0)) for cell in CELLS}
 
 
-def repeated(value: Any, parse: Callable[[Any], str]) -> tuple[str, ...]:
-    """One value, a list of them, or a mapping, which becomes KEY=VALUE items."""
+def items(value: Any, with_commas: bool = False) -> list[Any]:
+    """A repeatable option's values: one, a list of them, or a mapping, as KEY=VALUE."""
     if isinstance(value, Mapping):
-        value = [f"{key}={text(item)}" for key, item in value.items()]
-    elif isinstance(value, str) and parse is names:
-        value = value.split(",")
-    elif isinstance(value, str | numbers.Number):
-        value = [value]
-    return tuple(parse(item) for item in value)
+        return [f"{key}={text(item)}" for key, item in value.items()]
+    if isinstance(value, str):
+        return value.split(",") if with_commas else [value]
+    return list(value) if isinstance(value, Iterable) else [value]

@@ -1,6 +1,5 @@
 """Spark, DuckDB and Polars' lazy frames: the engine counts, and its rows are never collected."""
 
-import contextlib
 import dataclasses
 from typing import Any
 
@@ -20,7 +19,6 @@ from reportgen.inputs.table.column import to_numpy
 from reportgen.inputs.table.dataset import Dataset
 from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings
-from reportgen.settings.parsers import parse_number
 from reportgen.stats.curves.ranking import Spans
 from reportgen.tally.query import (
     ADDED,
@@ -143,12 +141,8 @@ def _supported(settings: Settings) -> Settings:
 
 def _edges(settings: Settings) -> list[float]:
     """Every number that may be a threshold."""
-    edges = set(USUAL_EDGES)
-    for text in settings.threshold:
-        typed = text.rpartition("=")[2].strip()
-        with contextlib.suppress(ValueError):
-            edges |= {parse_number(typed), parse_number(typed.removesuffix("%"))}
-    return sorted(edges)
+    numbers = (each for given in settings.threshold for each in (given.number, given.on_percent))
+    return sorted({*USUAL_EDGES, *(each for each in numbers if each is not None)})
 
 
 def _assembled(reduced: Any, settings: Settings, score: str | None, single: bool) -> Predictions:

@@ -123,8 +123,8 @@ class Binary:
         """What it takes to make a limit hold on new rows."""
         goal = goal.holding()
         if (corner := self.best_corner(goal)) is not None:
-            return Safe(str(goal), self.curve.threshold(corner), self.curve.counts(corner).cells())
-        return Safe(str(goal), None, None, *self.limits.cases_needed(goal) or ())
+            return Safe(goal, self.curve.threshold(corner), self.curve.counts(corner).cells())
+        return Safe(goal, None, None, *self.limits.cases_needed(goal) or ())
 
     def _stored_safe(self, safe: Safe, goal: Goal, sweep: Sweep) -> Safe:
         """Where its own counts may not be stored, the best safe threshold of those that are."""

@@ -138,7 +138,7 @@ class Multiclass:
         """Where a class's explorer opens."""
         if self.model.kind == "probability":
             return 0.5
-        corner = best_corner(Goal(METRICS["informedness"]), curve, {})
+        corner = best_corner(Goal("informedness"), curve, {})
         return curve.threshold(corner or 0)
 
     def _per_class(self) -> list[Decision]:

@@ -164,7 +164,7 @@ def test_a_safe_threshold_among_those_stored_still_passes_its_rule(seed):
     options = {"data": weighted(seed, 600), "weight": "w"}
     lead = reportgen.evaluate(**options, threshold="recall>=0.7").document.lead
     for safe in (each for each in lead.safe if each.threshold is not None):
-        assert reportgen.evaluate(**options, threshold=safe.threshold).check(safe.goal)
+        assert reportgen.evaluate(**options, threshold=safe.threshold).check(str(safe.goal))
         assert safe.counts is None or safe.threshold in lead.sweep.threshold
 
 

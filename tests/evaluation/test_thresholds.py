@@ -5,6 +5,7 @@ import pytest
 from helpers import cells, codes, counts_of, sample
 
 import reportgen
+from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import OPTIMISABLE, TRADE_OFFS, Goal
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.sweep import sweep_counts
@@ -31,11 +32,11 @@ def test_each_metric_is_maximised_exactly(seed):
     )
     rows["score"] = rows.score if seed % 4 < 2 else 1 - rows.score
     every = every_cut(rows)
-    for metric in OPTIMISABLE:
+    for metric in map(METRICS.get, OPTIMISABLE):
         merit = every.value(metric.formula, GAINS) * metric.direction
         if not np.isnan(merit).all():
             lead = reportgen.evaluate(
-                data=rows, threshold=str(Goal(metric)), payoff=PAYOFF
+                data=rows, threshold=str(Goal(metric.key)), payoff=PAYOFF
             ).document.lead
             found = lead.metrics[metric.key].value * metric.direction
             assert found == pytest.approx(np.nanmax(merit), rel=1e-9, abs=1e-12), metric.key

@@ -22,7 +22,7 @@ from made import (
 import reportgen
 from reportgen.document import Check, Difference
 from reportgen.findings.gate import checks
-from reportgen.findings.gate.rules import parse_no_worse
+from reportgen.settings import rules
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ from reportgen.findings.gate.rules import parse_no_worse
 )
 def test_no_worse_reads_the_interval(rule, change, outcome):
     result = reportgen.evaluate(data=decided(*GOOD)).document.lead
-    judged = checks.no_worse(parse_no_worse(rule), result, result, Difference(*change, p=None))
+    judged = checks.no_worse(rules.no_worse(rule), result, result, Difference(*change, p=None))
     assert judged.check.outcome == outcome
 
 
@@ -157,7 +157,7 @@ def test_baselines_that_are_refused(cli):
             new.check(no_worse=rule, baseline=old)
     assert many.check(no_worse="accuracy:0.9", baseline=many)
     new.save("old.json")
-    with pytest.raises(reportgen.SettingsError, match="--baseline needs a rule"):
+    with pytest.raises(reportgen.SettingsError, match="baseline= needs a rule"):
         new.check("f1>0", baseline="old.json")
 
 
@@ -243,7 +243,7 @@ def test_no_rule_rests_on_a_threshold_that_a_stray_score_caused(options, is_refu
     rows = ranked(0, rows=500, clean=2).assign(stray=lambda r: r.clean.where(r.index > 0, 7.5))
     options = {"data": rows, "score": "stray"} | options
     if is_refused:
-        with pytest.raises(reportgen.SettingsError, match=r'"stray".*--threshold.*--score-is rank'):
+        with pytest.raises(reportgen.SettingsError, match=r'"stray".*threshold=.*score_is="rank"'):
             reportgen.evaluate(**options)
     else:
         assert reportgen.evaluate(**options).gate
@@ -322,4 +322,4 @@ def test_a_refusal_repeats_the_rule_as_typed(option, ending):
     rule = ending.format(">" if option == "require" else ":")
     with pytest.raises(reportgen.SettingsError) as refusal:
         by_group(a=GOOD).check(**{option: rule})
-    assert str(refusal.value).startswith(f'--{option.replace("_", "-")} "{rule}": ')
+    assert str(refusal.value).startswith(f'{option}="{rule}": ')

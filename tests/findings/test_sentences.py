@@ -45,7 +45,8 @@ def test_the_outcome_of_many_classes():
     assert say.outcome(many) == (
         "Of 30 cases in 3 classes, the model named the right class for 27. It was wrong about 3."
     )
-    assert say.headline_metrics(many.result) == ["accuracy", "balanced_accuracy", "f1_macro", "mcc"]
+    headline = [key for key in many.task.headline if key in many.result.metrics]
+    assert headline == ["accuracy", "balanced_accuracy", "f1_macro", "mcc"]
 
 
 NO_ONE = "Flagging no one would miss all"

@@ -10,7 +10,8 @@ from scipy.special import ndtr
 from simulations import populations
 from simulations.populations import print_table
 
-from reportgen.metrics.goals import TRADE_OFFS, Goal, parse_goal
+from reportgen.metrics.goals import TRADE_OFFS, Goal
+from reportgen.settings.values import parse_goal
 from reportgen.stats.counts import Counts
 from reportgen.tasks.tuned import allow_for_tuning
 

@@ -9,9 +9,10 @@ from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
 from reportgen.inputs.predictions import Rows, Scores
-from reportgen.metrics.goals import TRADE_OFFS, Goal, parse_goal
+from reportgen.metrics.goals import TRADE_OFFS, Goal
 from reportgen.render.text.threshold_sentences import safe_threshold
 from reportgen.render.view import View
+from reportgen.settings.values import parse_goal
 from reportgen.stats.curves import holding
 from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.design import Design, renumbered
@@ -112,7 +113,7 @@ def test_it_is_spelt_as_a_rule_is():
         ("fpr.low<=5%", "fpr.high<=0.05"),
     ):
         with pytest.raises(reportgen.SettingsError, match=f"Did you mean '{meant}'"):
-            parse_goal(wrong)
+            reportgen.evaluate([0, 1], [0.2, 0.8], threshold=wrong)
 
 
 def separated(positives, negatives):

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from reportgen.document import Check, Difference, Outcome, Result
-from reportgen.findings.gate.rules import COMPARISONS, GateRule
+from reportgen.findings.gate import scope
 from reportgen.findings.verdict import differing_thresholds
 from reportgen.findings.words import segment_name
 from reportgen.metrics.formula import calculate_one
+from reportgen.settings.rules import COMPARISONS, GateRule
 from reportgen.text import formats
 
 
@@ -32,7 +33,7 @@ def make_check(rule: GateRule, result: Result, found: str, outcome: Outcome) -> 
 
 
 def require(rule: GateRule, result: Result) -> Judged:
-    estimate = rule.estimate(result)
+    estimate = scope.estimate_for(rule, result)
     value = getattr(estimate, rule.part)
     if value is None:
         reason = estimate.reason or "there is no interval"
@@ -82,7 +83,7 @@ def _outcome(change: Difference, rule: GateRule) -> Outcome:
 
 def lacks_a_class(rule: GateRule, result: Result) -> bool:
     """Whether the metric is undefined for want of cases, which is no fault of the model's."""
-    if rule.estimate(result).value is not None:
+    if scope.estimate_for(rule, result).value is not None:
         return False
     if not (cells := result.counts):
         return sum(map(any, result.confusion or ())) == 1

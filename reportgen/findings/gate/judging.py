@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 
 from reportgen.document import Check, Evaluation, Gate, Outcome, OverallVerdict, Result, Unjudged
-from reportgen.errors import SettingsError, joined, quoted
+from reportgen.errors import SettingsError, joined, option, quoted
 from reportgen.findings import matching
-from reportgen.findings.gate import checks
+from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
-from reportgen.findings.gate.rules import EVERY, GateRule, parse_no_worse, parse_requirement
 from reportgen.findings.verdict import between_reports
 from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS, PREVALENCE
 from reportgen.settings.options import Settings
+from reportgen.settings.rules import EVERY, GateRule
 from reportgen.stats.differences import unpaired_difference
 
 WHEN_INCONCLUSIVE: dict[str | None, tuple[Outcome, str]] = {
@@ -29,10 +29,11 @@ class Gatekeeper:
     """Made before the work, so that a mistyped rule stops it at once."""
 
     def __init__(self, settings: Settings, baseline: Evaluation | None = None) -> None:
-        self.rules = [parse_requirement(text) for text in dict.fromkeys(settings.require)]
-        self.rules += [parse_no_worse(text) for text in dict.fromkeys(settings.no_worse)]
+        self.rules = list({r.title: r for r in (*settings.require, *settings.no_worse)}.values())
         if settings.baseline and not settings.no_worse:
-            raise SettingsError("--baseline needs a rule to apply: add --no-worse METRIC.")
+            raise SettingsError(
+                f"{option('baseline')} needs a rule to apply: add {option('no_worse', 'METRIC')}."
+            )
         self.baseline, self.inconclusive = baseline, settings.inconclusive
         self.metrics = list(dict.fromkeys(rule.metric.key for rule in self.rules))
 
@@ -51,7 +52,7 @@ class Gatekeeper:
         if self.baseline and matching.same_data(self.baseline, evaluation):
             gate.warnings.append(matching.SAME_DATA)
         for rule in self.rules:
-            for whole in rule.wholes(evaluation):
+            for whole in scope.wholes(rule, evaluation):
                 Application(rule, evaluation, whole, self.baseline).add_to(gate)
         outcomes = {check.outcome for check in gate.checks}
         if "inconclusive" in outcomes:
@@ -117,7 +118,7 @@ class Application:
 
     def add_to(self, gate: Gate) -> None:
         rule, evaluation = self.rule, self.evaluation
-        rule.estimate(self.whole)
+        scope.estimate_for(rule, self.whole)
         self._refuse_accidental_threshold(evaluation, self.whole.model)
         if "by" not in rule.scope:
             gate.checks.append(self._on_the_whole().check)
@@ -129,12 +130,13 @@ class Application:
 
     def _refuse_accidental_threshold(self, evaluation: Evaluation, name: str) -> None:
         model, metric = evaluation.model(name), self.rule.metric
-        by_default = model.goal and not model.aim
+        by_default = model.tuned_for and not model.goal_given
         if model.stray_scores and by_default and metric.formula and metric is not PREVALENCE:
             raise self.rule.error(
                 f"a few scores of {quoted(name)} in {evaluation.data.name} lie outside 0..1, so"
                 " its threshold was tuned on the data and is not 0.5. This rule would rest on"
-                " that. Mend those scores, or build with --threshold, or with --score-is rank."
+                f" that. Mend those scores, or build with {option('threshold')}, or with"
+                f" {option('score_is', 'rank')}."
             )
 
     def _on_the_whole(self) -> Judged:
@@ -155,12 +157,12 @@ class Application:
         if len(self.evaluation.models) > 1 and self.whole.model == self.evaluation.models[0].name:
             return self.rule.error(
                 f"{quoted(self.whole.model)} is the baseline itself. Name a challenger with"
-                " [model=NAME], or add --baseline REPORT."
+                f" [model=NAME], or add {option('baseline', 'REPORT')}."
             )
         what = "the segments of " * ("by" in self.rule.scope) + checks.subject(self.whole)
         return self.rule.error(
-            f"there is no paired baseline for {what}. Add --baseline REPORT or, for a whole source,"
-            " build with two --score columns, the baseline first."
+            f"there is no paired baseline for {what}. Add {option('baseline', 'REPORT')} or, for a"
+            f" whole source, build with two {option('score')} columns, the baseline first."
         )
 
     def _old_whole(self, baseline: Evaluation) -> Result:
@@ -174,14 +176,14 @@ class Application:
 
     def _against_report(self, old: Result, new: Result, baseline: Evaluation) -> Judged:
         change = unpaired_difference(
-            self.rule.estimate(new), self.rule.estimate(old), baseline.level
+            scope.estimate_for(self.rule, new), scope.estimate_for(self.rule, old), baseline.level
         )
         origin = baseline.presentation.release or "the baseline report"
         return checks.no_worse(self.rule, new, old, change, origin)
 
     def _columns(self) -> list[str]:
         """With by=*, a column that only the baseline has is one whose segments have vanished."""
-        own = self.rule.columns(self.evaluation)
+        own = scope.columns(self.rule, self.evaluation)
         if self.rule.comparison or self.rule.scope.get("by") != EVERY or not self.baseline:
             return own
         matched = [matching.old_column(column, self.baseline) for column in own]

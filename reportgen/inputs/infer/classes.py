@@ -51,6 +51,8 @@ class Classes:
     """Classes in order, each under its commonest spelling."""
 
     names: list[str]
+    # The first of two has no name in the data, and stands for all but the second.
+    negative_is_rest: bool = False
 
     @classmethod
     def among(cls, spellings: Iterable[str], where: str) -> "Classes":
@@ -119,9 +121,12 @@ def two_classes(found: Classes, column: Column, positive: str | None, one_vs_res
         return Classes([names[0], positive])
     chosen = found.names[at]
     others = [name for name in names if name != chosen]
-    return Classes([others[0] if len(others) == 1 else _opposite(chosen), chosen])
+    if negative := others[0] if len(others) == 1 else _opposite(chosen):
+        return Classes([negative, chosen])
+    return Classes([f"not {chosen}", chosen], negative_is_rest=True)
 
 
 def _opposite(name: str) -> str:
+    """Empty for a name that has none."""
     both_ways = {**OPPOSITES, **{no: yes for yes, no in OPPOSITES.items()}, "-1": "1"}
-    return both_ways.get(plain(name), f"not {name}")
+    return both_ways.get(plain(name), "")

@@ -7,7 +7,6 @@ from reportgen import limits
 from reportgen.errors import InputError, SettingsError, as_flag, listed, quoted
 from reportgen.inputs.table import names
 from reportgen.inputs.table.dataset import Dataset, Field
-from reportgen.inputs.table.filters import Condition, parse_condition
 from reportgen.settings.options import Settings
 
 
@@ -31,7 +30,7 @@ class Roles:
         self.weight, self.count, self.amount = map(optional, ("weight", "count", "amount"))
         self.split, self.cluster, self.predicted = map(optional, ("split", "cluster", "predicted"))
         self.by = list(dict.fromkeys(data.find(name, "--by") for name in settings.by))
-        self.conditions: list[Condition] = [parse_condition(text) for text in settings.where]
+        self.conditions = settings.where
         self.ids = [Field(t, t.find(settings.id, "--id")) for t in data.tables if settings.id]
         self.models = [self._model(text) for text in settings.score]
         if len({model.name for model in self.models}) < len(self.models):

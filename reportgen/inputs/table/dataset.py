@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.table import filler_rows
 from reportgen.inputs.table.column import Categories, Column, take, to_numpy
-from reportgen.inputs.table.filters import Condition, GroupMinimum, recorded, rows_holding
+from reportgen.inputs.table.filters import GroupMinimum, recorded, rows_holding
 from reportgen.inputs.table.table import Table
+from reportgen.settings.values import Condition
 from reportgen.stats.arrays import Flags, Ints
 
 

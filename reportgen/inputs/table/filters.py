@@ -2,35 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from reportgen import limits
-from reportgen.errors import InputError, SettingsError, listed, quoted, suggestion
+from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs.table.column import Categories, Column
 from reportgen.inputs.table.dates import dated
+from reportgen.settings.values import Condition
 from reportgen.stats.arrays import Flags, Floats, Ints
 from reportgen.text.spelling import NUMBER, are_truth_values, loose, plain
 
 MIDNIGHT = r"[ T]00:00:00(\.0+)?$"  # a date that was stored as a time
 WITHHELD = "(withheld)"
-
-
-class Condition(NamedTuple):
-    column: str
-    equal: bool
-    value: str
-    typed: str
-
-
-def parse_condition(text: str) -> Condition:
-    if (
-        not (found := re.fullmatch(r"(.+?)\s*(!=|==?)(.*)", text, re.DOTALL))
-        or found[1][-1] in "<>"
-    ):
-        raise SettingsError(f"--where {quoted(text)}: give COL=VALUE or COL!=VALUE.")
-    return Condition(found[1], found[2] != "!=", found[3].strip(), text)
 
 
 def rows_holding(column: Column, conditions: list[Condition]) -> dict[Condition, Flags]:

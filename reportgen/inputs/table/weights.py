@@ -3,12 +3,12 @@
 import numpy as np
 
 from reportgen.document import Sampling
-from reportgen.errors import InputError, SettingsError, listed, quoted
+from reportgen.errors import InputError, SettingsError, listed, option
 from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.table.column import Column
 from reportgen.inputs.table.numbers import read_numbers
 from reportgen.settings.options import Settings
-from reportgen.settings.parsers import parse_number
+from reportgen.settings.values import Downsampling
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.design import Design
 from reportgen.text import formats
@@ -30,31 +30,22 @@ def read_weights(column: Column, are_counts: bool) -> Floats:
     return values
 
 
-def _downsampled_class(text: str, sizes: Floats, classes: Classes) -> tuple[int, float]:
-    name, _, typed = text.rpartition("=")
-    try:
-        rate = parse_number(typed)
-    except ValueError:
-        rate = 0
-    if not 1e-12 < rate <= 1:
-        raise SettingsError(
-            f"--downsampled {quoted(text)}: give the share kept, such as 0.1 or 10%."
-        )
-    if name:
-        if (named := classes.position(name)) < 0:
+def _downsampled_class(given: Downsampling, sizes: Floats, classes: Classes) -> int:
+    if given.name:
+        if (named := classes.position(given.name)) < 0:
             raise SettingsError(
-                f"--downsampled {quoted(text)}: the classes are {listed(classes.names)}."
+                f"{option('downsampled', given)}: the classes are {listed(classes.names)}."
             )
-        return named, rate
+        return named
     # Of two classes of one size it is the negatives that were thinned, by custom.
     largest, second = np.argsort(-sizes, kind="stable")[:2]
     if sizes[largest] < 1.5 * sizes[second] and (largest > 0 or len(sizes) > 2):
         raise SettingsError(
             f"The classes {listed(classes.names[at] for at in (largest, second))} are about as"
             " large, so either may have been downsampled. Say which, e.g."
-            f" --downsampled {quoted(f'{classes.names[second]}={typed}')}."
+            f" {option('downsampled', f'{classes.names[second]}={given}')}."
         )
-    return int(largest), rate
+    return int(largest)
 
 
 def make_design(
@@ -72,7 +63,8 @@ def make_design(
         reasons.append(f"each row counts by its weight in column “{settings.weight}”")
     if settings.downsampled:
         sizes = np.bincount(label, count, len(classes.names)).astype(float)
-        thinned, rate = _downsampled_class(settings.downsampled, sizes, classes)
+        thinned = _downsampled_class(settings.downsampled, sizes, classes)
+        rate = settings.downsampled.rate
         weight = np.where(label == thinned, 1 / rate, 1.0) * (1 if weight is None else weight)
         own = (settings.negative_name, settings.positive_name)[thinned] if len(sizes) == 2 else None
         reasons.append(

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.document import Decision, Estimate, Result
 from reportgen.findings.words import POOLED
-from reportgen.metrics.catalogue import METRICS, PAYOFF
+from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import MAXIMISED, USUAL_LIMITS, Goal
 from reportgen.render.text.threshold_sentences import own_limit, safe_for, shortfall
 from reportgen.render.view import View
@@ -63,8 +63,8 @@ def _with_safe(row: Row, view: View, goal: Goal) -> Row:
 
 
 def candidates(view: View) -> list[Row]:
-    goals = [Goal(METRICS[key]) for key in MAXIMISED]
-    goals += [Goal(PAYOFF)] if view.evaluation.payoff else []
+    goals = [Goal(key) for key in MAXIMISED]
+    goals += [Goal("payoff")] if view.evaluation.payoff else []
     goals += [Goal.limiting(*usual) for usual in USUAL_LIMITS.items()]
     rows = [Row(view.result.threshold, view.counts, True, "This report's threshold")]
     own = own_limit(view)

@@ -19,7 +19,6 @@ from reportgen.findings.notices import MOVES
 from reportgen.findings.verdict import against_first_model, differing_thresholds, unpaired
 from reportgen.findings.words import isolated, named, plural
 from reportgen.metrics.catalogue import METRICS, RARE, Metric
-from reportgen.metrics.goals import parse_goal
 from reportgen.render.view import View
 from reportgen.stats.curves.sweep import sweep_counts
 from reportgen.stats.rates import Rate, p_against_value
@@ -107,10 +106,9 @@ def rule_words(view: View) -> str:
 def threshold_origin(view: View, brief: bool = False) -> str:
     """`brief` is for the PDF's first page, which names no metric by an acronym."""
     model = view.model
-    if not model.goal:
+    if not (goal := model.tuned_for):
         return "the threshold that was set" if model.threshold_given else "the default threshold"
     data = "this data" if model.tuned_on is None else f"the {named(model.tuned_on)} data"
-    goal = parse_goal(model.goal)
     purpose = "" if brief and not goal.limited else f" for {goal.in_words}"
     return f"a threshold chosen on {data}{purpose}"
 
@@ -135,13 +133,9 @@ def threshold_rule(view: View, brief: bool = False) -> str:
 
 def _missed_limit(view: View) -> str:
     """A limit that was met on the tuning data need not hold on this."""
-    goal = parse_goal(view.model.goal) if view.model.goal else None
-    if (
-        not (goal and goal.limited)
-        or (value := view.result.metrics[goal.limited.key].value) is None
-    ):
+    if not ((goal := view.model.tuned_for) and goal.limited):
         return ""
-    if value >= goal.limit if goal.at_least else value <= goal.limit:
+    if (value := view.result.metrics[goal.limited.key].value) is None or goal.met_by(value):
         return ""
     limit = exact_percent(goal.limit)
     return f" Here {goal.limited.in_text} is {percent(value)}, which misses the {limit}."

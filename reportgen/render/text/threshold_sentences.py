@@ -2,20 +2,20 @@
 
 from reportgen.document import Cells, Safe
 from reportgen.findings.words import named
-from reportgen.metrics.goals import NEEDED, Goal, parse_goal
+from reportgen.metrics.goals import NEEDED, Goal
 from reportgen.render.view import View
 from reportgen.text import formats
 
 
 def own_limit(view: View) -> Goal | None:
     """The report's own goal, if it has a limit."""
-    goal = parse_goal(view.model.goal) if view.model.goal else None
+    goal = view.model.tuned_for
     return goal if goal and goal.limited else None
 
 
 def safe_for(view: View, goal: Goal) -> Safe | None:
     """What the report stores about making this limit hold, if anything."""
-    return next((safe for safe in view.result.safe or () if safe.goal == str(goal.holding())), None)
+    return next((safe for safe in view.result.safe or () if safe.goal == goal.holding()), None)
 
 
 def safe_threshold(view: View) -> str:
@@ -53,7 +53,7 @@ def _cost(safe: Cells, plain: Cells) -> str:
 
 def shortfall(view: View, safe: Safe) -> str:
     """How many cases a safe threshold would take, as a clause; nothing if no number would do."""
-    goal, words = parse_goal(safe.goal), view.words
+    goal, words = safe.goal, view.words
     if safe.cases is None or safe.cases_needed is None or goal.limited is None:
         return ""
     named_class = {"positives": words.positive, "negatives": words.negative}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from reportgen.document import Evaluation
-from reportgen.errors import OutputError, ReportgenWarning, SettingsError, joined, quoted
+from reportgen.errors import OutputError, ReportgenWarning, SettingsError, joined, option, quoted
 from reportgen.releases.layout import refuse_to_write
 from reportgen.render.charts.renderer import Renderer, helper_process
 from reportgen.storage import to_json, write_files
@@ -63,8 +63,8 @@ def _no_charts(spec: str) -> Callable[[], str]:
 def warn_if_partial(evaluation: Evaluation, product: str) -> None:
     if parts := [part.replace("_", " ") for part in evaluation.omitted]:
         warnings.warn(
-            f"{product} lacks the {joined(parts)} that --sections left out of the page that it is"
-            " made from. The report's own .json is the whole record.",
+            f"{product} lacks the {joined(parts)} that {option('sections')} left out of the page"
+            " that it is made from. The report's own .json is the whole record.",
             ReportgenWarning,
             stacklevel=2,
         )
@@ -80,7 +80,10 @@ def render(
         from reportgen.findings.gate.gate_text import as_junit
 
         if evaluation.gate is None:
-            raise SettingsError("JUnit XML holds the gate's verdicts: add --require or --no-worse.")
+            raise SettingsError(
+                f"JUnit XML holds the gate's verdicts: add {option('require')} or"
+                f" {option('no_worse')}."
+            )
         return as_junit(evaluation.gate)
     from reportgen.render.sections.trimming import trimmed
 

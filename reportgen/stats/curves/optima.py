@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reportgen.metrics.catalogue import METRICS, PAYOFF
+from reportgen.metrics.catalogue import PAYOFF
 from reportgen.metrics.goals import MAXIMISED, OPTIMISABLE, Goal
 from reportgen.stats.arrays import Ints
 from reportgen.stats.counts import Counts
@@ -77,9 +77,9 @@ def why_unmet(goal: Goal, curve: Curve) -> str:
 
 def best_corners(curve: Curve, constants: Mapping[str, float]) -> list[int]:
     """The corners that goals without a limit lead to, those that reports suggest first."""
-    first = [*([PAYOFF] if constants else []), *(METRICS[key] for key in MAXIMISED)]
-    metrics = first + [each for each in OPTIMISABLE if each not in (*first, PAYOFF)]
-    best = (best_corner(Goal(metric), curve, constants) for metric in metrics)
+    first = [*([PAYOFF.key] if constants else []), *MAXIMISED]
+    keys = first + [each for each in OPTIMISABLE if each not in (*first, PAYOFF.key)]
+    best = (best_corner(Goal(key), curve, constants) for key in keys)
     return [corner for corner in best if corner is not None]
 
 

@@ -50,7 +50,7 @@ def _best(goal: Goal, counts: Counts, constants: Mapping[str, float]) -> int | N
     found = best_table(goal, counts, constants)
     if found is None and goal.limited and goal.limited.direction:
         # A limit that is only just met on all the cases may be out of reach on nine tenths.
-        return best_table(Goal(goal.limited), counts, constants)
+        return best_table(Goal(goal.limited.key), counts, constants)
     return found
 
 
