@@ -117,7 +117,7 @@ class Report:
             raise SettingsError("The threshold is not a number.")
         ranking = self._rankings.get((result.model, result.split))
         # With many classes, the ranking that is kept is by confidence.
-        if ranking and not ranking.spans and not self.document.multiclass:
+        if ranking and ranking.is_exact and not self.document.multiclass:
             counts = ranking.counts(ranking.cuts([float(threshold)]))[0]
         else:
             rule = FlagRule.of(self.document)
@@ -251,8 +251,7 @@ def evaluate(
         report = evaluate(y_test, model.predict_proba(X)[:, 1], threshold=0.35)
         report = evaluate("churned", "score", data=df, positive="yes", by=["region"])
     """
-    from reportgen.inputs.read import prepare
-    from reportgen.pipeline import build
+    from reportgen.pipeline import build, prepare
 
     given = {
         name: value

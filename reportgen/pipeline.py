@@ -1,6 +1,9 @@
 """From data and settings to an evaluation: the path that the command line and Python share."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from reportgen.document import Evaluation
 from reportgen.document.presentation import present
@@ -8,19 +11,43 @@ from reportgen.evaluation.run import Run
 from reportgen.findings.conclusions import conclude
 from reportgen.findings.gate.judging import Gatekeeper
 from reportgen.inputs.infer.roles import check_combination
-from reportgen.inputs.predictions import Predictions
+from reportgen.inputs.readers.files import DataFile
+from reportgen.inputs.readers.frames import NAME, Frame
+from reportgen.inputs.readers.reader import refuse_names
 from reportgen.releases.baseline import baseline_of
-from reportgen.settings.options import Settings
+from reportgen.settings.options import Settings, parse_settings
 from reportgen.stats.curves.ranking import Ranking
+from reportgen.tally.entries import Tallied
+from reportgen.tally.rows import tally_rows
 
 Rankings = dict[tuple[str, str | None], Ranking]
+# Reads the data, which is put off until the settings have been checked.
+Counting = Callable[[], Tallied]
 
 
-def build(read: Callable[[], Predictions], settings: Settings) -> tuple[Evaluation, Rankings]:
+def build(read: Counting, settings: Settings) -> tuple[Evaluation, Rankings]:
+    """The finished report, and the rankings that can still count at any threshold."""
     # What can be refused without the data is refused before it is read.
     check_combination(settings)
     gatekeeper, presentation = Gatekeeper(settings, baseline_of(settings)), present(settings)
-    run = Run(read(), settings)
+    run = Run(*read(), settings)
     evaluation = run.evaluate(presentation)
     conclude(evaluation, gatekeeper, settings.lead, run.units)
     return evaluation, run.rankings
+
+
+def prepare(data: Any, options: dict[str, Any]) -> tuple[Settings, Counting, list[Path]]:
+    """For Python's arguments: the settings, how to tally the data, and the files that hold it."""
+    if isinstance(data, str | os.PathLike):
+        file, settings = DataFile(os.fspath(data)), parse_settings(options)
+        return settings, lambda: tally_rows(file, settings), file.paths
+    is_spark = type(data).__module__.startswith("pyspark.sql")
+    is_lazy = is_spark or type(data).__name__ in ("LazyFrame", "DuckDBPyRelation")
+    frame = None if is_lazy else Frame(data)
+    settings = parse_settings(frame.add_arrays(options) if frame else options)
+    refuse_names(NAME, settings.columns)
+    if frame:
+        return settings, lambda: tally_rows(frame.reader(), settings), []
+    from reportgen.tally.engines import tally_in_engine
+
+    return settings, lambda: tally_in_engine(data, settings), []

@@ -107,9 +107,9 @@ def build(arguments: Arguments) -> int:
         renderer_for(map(ending_of, targets)) as renderer,
         progress(2 + len(targets)) as step,
     ):
-        from reportgen.inputs.read import read_predictions
         from reportgen.inputs.readers.files import DataFile
         from reportgen.pipeline import build as evaluate
+        from reportgen.tally.rows import tally_rows
 
         file = DataFile(data)
         inputs = [*file.paths, settings.truth, settings.notes, settings.baseline]
@@ -117,9 +117,9 @@ def build(arguments: Arguments) -> int:
 
         def read() -> Any:
             step("Reading")
-            predictions = read_predictions(file, settings)
+            tallied = tally_rows(file, settings)
             step("Counting")
-            return predictions
+            return tallied
 
         def rendered(ending: str) -> bytes:
             step(f"Writing {ending}")

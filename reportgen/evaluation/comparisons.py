@@ -17,10 +17,11 @@ from reportgen.tasks.multiclass import Multiclass
 def compare_binary(
     model: Binary, baseline: Binary, thresholds: dict[str, float | None], split: str | None
 ) -> Comparison:
-    label, design = model.rows.label, model.rows.design
+    """The differences at each model's own threshold, over all thresholds, and at equal flagging."""
+    label, design = model.tally.label, model.tally.design
     old_flags = baseline.flags(thresholds[baseline.model.name])
     paired = PairedDecisions(label, model.flags(thresholds[model.model.name]), old_flags, design)
-    metrics = paired.differences(model.context.metrics, model.context.constants)
+    metrics = paired.differences(model.scoring.metrics, model.scoring.constants)
     separation = 1.0
     for key in ("roc_auc", "ks", "average_precision"):
         new, old = (each.ranking_statistic(key) for each in (model, baseline))
@@ -57,8 +58,8 @@ def _separation(*aucs: Statistic | None) -> float:
 
 def _flagging(model: Binary, wanted: float) -> float:
     """The threshold at which the model flags as nearly this much as its ties allow."""
-    ranking, mass = model.ranking, model.rows.design.mass
-    one_case = 1 / model.rows.design.cases
+    ranking, mass = model.ranking, model.tally.design.mass
+    one_case = 1 / model.tally.design.cases
     shares = np.clip(1 - wanted / mass + np.array([-one_case, 0, one_case]), 0, 1)
     scores = ranking.quantiles(shares)
     cuts = ranking.place(
@@ -70,6 +71,7 @@ def _flagging(model: Binary, wanted: float) -> float:
 
 
 def compare_multiclass(model: Multiclass, baseline: Multiclass, split: str | None) -> Comparison:
+    """The differences in every figure that both models have."""
     design, heaviest = model.design, model.label == model.unit_weights.argmax()
     rates = {
         key: PairedHits(hits, baseline.hits[key], heaviest, design)

@@ -19,15 +19,17 @@ from reportgen.document.presentation import recorded_settings, timestamp
 from reportgen.errors import SettingsError, option
 from reportgen.evaluation import sources
 from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
-from reportgen.evaluation.segments import Group, groups, largest_gaps
+from reportgen.evaluation.segments import Division, divide, largest_gaps
 from reportgen.evaluation.thresholds import Thresholds
 from reportgen.findings.sources import ALL_FOLDS
 from reportgen.findings.words import named
-from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
+from reportgen.inputs.predictions import Description, Scores
 from reportgen.settings.options import Settings
+from reportgen.stats.arrays import Ints, members
 from reportgen.stats.curves.ranking import FlagRule, Ranking
+from reportgen.tally.entries import Tally
 from reportgen.tasks.amounts import withhold_as
-from reportgen.tasks.binary import Binary, Context
+from reportgen.tasks.binary import Binary, Scoring
 from reportgen.tasks.class_order import shuffled_classes
 from reportgen.tasks.multiclass import Multiclass
 from reportgen.tasks.task import MULTICLASS, task_for
@@ -36,13 +38,17 @@ from reportgen.version import VERSION
 # Below this, threads would only queue for the interpreter.
 ROWS_WORTH_A_THREAD = 50_000
 
+Analysis = Binary | Multiclass
+# `map`, perhaps on threads.
+Map = Callable[..., Any]
+
 
 class Run:
     """After `evaluate`, `rankings` can still count exactly at any threshold."""
 
-    def __init__(self, predictions: Predictions, settings: Settings) -> None:
-        self.predictions, self.settings = predictions, settings
-        self.task = task_for(predictions.classes, predictions.sets[0].models[0].kind)
+    def __init__(self, tallies: list[Tally], about: Description, settings: Settings) -> None:
+        self.tallies, self.about, self.settings = tallies, about, settings
+        self.task = task_for(about.classes, tallies[0].models[0].kind)
         self.multiclass = self.task is MULTICLASS
         for name in self.task.refused_options:
             if getattr(settings, name) is not None:
@@ -51,10 +57,10 @@ class Run:
                     f" {option('one_vs_rest', True)}."
                 )
         payoff = Cells(**settings.payoff) if settings.payoff else None
-        self.context = Context(
+        self.scoring = Scoring(
             FlagRule(settings.inclusive, settings.lower_is_positive), payoff, settings.prevalence
         )
-        scores = [model for rows in predictions.sets for model in rows.models]
+        scores = [model for tally in tallies for model in tally.models]
         self.thresholds = Thresholds(settings.threshold, scores, payoff is not None)
         self.rankings: dict[tuple[str, str | None], Ranking] = {}
         self.results: list[Result] = []
@@ -65,10 +71,10 @@ class Run:
     def evaluate(self, presentation: Presentation) -> Evaluation:
         """The figures, and the notices that need the rows. The other findings are yet to come."""
         settings = self.settings
-        sets, (named, *_) = zip(*map(sources.divide, self.predictions.sets), strict=True)
+        sets, (named, *_) = zip(*map(sources.divide, self.tallies), strict=True)
         primary = sources.primary_source(named, settings.primary)
-        tune_on = sources.named_source(settings.tune_on, "--tune-on", named)
-        large = self.predictions.sets[0].design.rows >= ROWS_WORTH_A_THREAD
+        tune_on = sources.named_source(settings.tune_on, "tune_on", named)
+        large = self.tallies[0].design.size >= ROWS_WORTH_A_THREAD
         with ThreadPoolExecutor(2 if large else 1) as pool:
             try:
                 for by_source in sets:
@@ -87,10 +93,10 @@ class Run:
             format=FORMAT,
             version=VERSION,
             created=timestamp(),
-            data=self.predictions.provenance,
-            settings=recorded_settings(settings, self.predictions.filters),
+            data=self.about.provenance,
+            settings=recorded_settings(settings, self.about.filters),
             presentation=presentation,
-            classes=self.predictions.classes,
+            classes=self.about.classes,
             models=list(self.thresholds.models.values()),
             lead_model=names[0],
             splits=splits,
@@ -99,8 +105,8 @@ class Run:
             lower_is_positive=settings.lower_is_positive,
             level=settings.level,
             min_group=settings.min_group,
-            sampling=self.predictions.sampling,
-            payoff=self.context.payoff,
+            sampling=self.about.sampling,
+            payoff=self.scoring.payoff,
             prevalence=settings.prevalence,
             results=self.results,
             comparisons=self.comparisons,
@@ -117,71 +123,65 @@ class Run:
         self.units = sets[0][primary].design.units
         return evaluation
 
-    def _notices(self, primary: list[Rows]) -> list[Notice]:
-        notices, models = list(self.predictions.notices), self.thresholds.models
+    def _notices(self, primary: list[Tally]) -> list[Notice]:
+        notices, models = list(self.about.notices), self.thresholds.models
         for notice in notices:
             if notice.code == "stray_scores" and notice.model:
                 models[notice.model].stray_scores = True
-        for rows in primary if self.multiclass else ():
-            for model in rows.models:
+        for tally in primary if self.multiclass else ():
+            for model in tally.models:
                 whose = f"For {named(model.name)}, the" if len(models) > 1 else "The"
-                notices += shuffled_classes(rows, model, self.predictions.classes, whose)
+                notices += shuffled_classes(tally, model, self.about.classes, whose)
         return notices
 
-    def _analysis(self, rows: Rows, model: Scores) -> Binary | Multiclass:
+    def _analysis(self, tally: Tally, model: Scores, presorted: bool = False) -> Analysis:
         if self.multiclass:
-            return Multiclass(rows, model, self.context, self.predictions.classes)
-        return Binary(rows, model, self.context)
+            return Multiclass(tally, model, self.scoring, self.about.classes)
+        return Binary(tally, model, self.scoring, presorted)
 
-    def _source(self, rows: Rows, split: str | None, each: Callable[..., Any]) -> None:
-        def whole(model: Scores) -> Binary | Multiclass:
-            analysis = self._analysis(rows, model)
+    def _source(self, tally: Tally, split: str | None, each: Map) -> None:
+        def whole(model: Scores) -> Analysis:
+            analysis = self._analysis(tally, model)
             result = self.thresholds.full_result(analysis, split)
-            if rows.design.weight is not None or rows.design.cluster is not None:
-                result.effective_rows = rows.design.effective_size
-            if rows.design.cluster is not None and isinstance(result, BinaryResult):
-                negative, positive = map(rows.design.units_among, (~rows.label, rows.label))
+            if tally.design.weight is not None or tally.design.cluster is not None:
+                result.effective_rows = tally.design.effective_size
+            if tally.design.cluster is not None and isinstance(result, BinaryResult):
+                negative, positive = map(tally.design.units_among, (~tally.label, tally.label))
                 result.class_clusters = int(negative), int(positive)
             self.results.append(result)
             if analysis.ranking and (self.multiclass or model.kind != "labels"):
                 self.rankings[model.name, split] = analysis.ranking
             return analysis
 
-        def compared(challenger: Binary | Multiclass) -> Comparison:
+        def compared(challenger: Analysis) -> Comparison:
             if isinstance(challenger, Binary):
                 return compare_binary(challenger, baseline, self.thresholds.chosen, split)
             return compare_multiclass(challenger, baseline, split)
 
-        baseline, *challengers = each(whole, rows.models)
-        comparisons = each(compared, challengers)
-        for grouping in rows.segments:
-            self._segments(rows, grouping, split, each)
-        self.comparisons += comparisons
+        baseline, *challengers = analyses = list(each(whole, tally.models))
+        self.comparisons += each(compared, challengers)
+        for grouping in tally.segments:
+            division = divide(grouping, tally.design, self.settings.min_group)
+            for analysis in analyses:
+                self._segments(analysis, division, split, each)
 
-    def _segments(
-        self, rows: Rows, grouping: Grouping, split: str | None, each: Callable[..., Any]
-    ) -> None:
-        undivided = Rows(rows.label, rows.models, rows.design)
+    def _segments(self, whole: Analysis, division: Division, split: str | None, each: Map) -> None:
+        # Dealing the whole's order out to the segments leaves each of them sorted. Plain rows of
+        # one model have no order, and none is made: for a million rows that takes 90 ms, and
+        # sorting every segment's bare scores 20-40 ms. Many classes have no one order to share.
+        order = whole.ranking.order if isinstance(whole, Binary) else None
+        column, ordered, place, segments, hidden = division
+        tally, name = Tally(whole.tally.label, [whole.model], whole.tally.design), whole.model.name
 
-        def segment(group: Group) -> list[Result]:
-            part = undivided.take(group.rows)
-            found = [
-                self._analysis(part, m).result(self.thresholds.chosen[m.name], split)
-                for m in part.models
-            ]
-            for result in found:
-                result.segment, result.pooled = {grouping.column: group.name}, group.pooled
-            return found
+        def segment(named: tuple[str | None, int | None], entries: Ints) -> Result:
+            part = tally.take(entries if order is None else order[entries])
+            analysis = self._analysis(part, part.models[0], presorted=order is not None)
+            result = analysis.result(self.thresholds.chosen[name], split)
+            result.segment, result.pooled = {column: named[0]}, named[1]
+            return result
 
-        stored, hidden = groups(grouping, rows.design, self.settings.min_group)
-        by_group = list(each(segment, stored))
-        for at, model in enumerate(rows.models):
-            results = [found[at] for found in by_group]
-            left_over = rows.design.source_rows - sum(result.rows for result in results)
-            gaps = largest_gaps(results, self.task.gaps, self.settings.level)
-            self.results += results
-            self.segmentations.append(
-                Segmentation(
-                    model.name, split, grouping.column, grouping.ordered, gaps, left_over, hidden
-                )
-            )
+        parts = members(place if order is None else place[order], len(segments) + 1)
+        self.results += (results := list(each(segment, segments, parts)))
+        left_over = tally.design.total_rows - sum(result.rows for result in results)
+        gaps = largest_gaps(results, self.task.gaps, self.settings.level)
+        self.segmentations += [Segmentation(name, split, column, ordered, gaps, left_over, hidden)]

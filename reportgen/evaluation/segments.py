@@ -1,59 +1,65 @@
 """A column's segments, and the largest gaps between them."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen import limits
 from reportgen.document import Gap, Result
-from reportgen.errors import SettingsError, quoted
+from reportgen.errors import SettingsError, option
 from reportgen.findings.sources import natural
 from reportgen.findings.words import POOLED, plural, segment_name
 from reportgen.inputs.predictions import Grouping
-from reportgen.stats.arrays import Flags, Ints, members
+from reportgen.stats.arrays import Flags, Ints
 from reportgen.stats.design import Design
 from reportgen.stats.differences import unpaired_difference
 
 
-@dataclass(frozen=True)
-class Group:
-    name: str | None
-    rows: Ints
-    pooled: int | None = None
+class Division(NamedTuple):
+    """A column's segments: the groups that are large enough, their pool, then the blanks."""
+
+    column: str
+    ordered: bool
+    # Each entry's segment. Past the last come the entries that are too few even to pool.
+    place: Ints
+    # Each segment's name, and how many groups it pools.
+    segments: list[tuple[str | None, int | None]]
+    # Why any group of `min_group` rows is not among them.
+    hidden: str | None
 
 
-def groups(grouping: Grouping, design: Design, min_group: int) -> tuple[list[Group], str | None]:
-    """The groups that are large enough, then the pool of the others if it is, then the blanks.
-
-    With them comes why any group of `min_group` rows is not among them.
-    """
+def divide(grouping: Grouping, design: Design, min_group: int) -> Division:
+    """Pool the groups that are too small to be shown."""
     codes = grouping.codes.astype(np.int32) + 1
     names = [None, *grouping.names]
     sizes = np.bincount(codes, design.count, len(names))
     enough = _large_enough(codes, len(names), design, min_group)
     large = (np.flatnonzero(enough[1:]) + 1).tolist()
     if len(large) > limits.SEGMENTS:
+        fewest = round(np.sort(sizes[large])[-limits.SEGMENTS - 1] + 1)
         raise SettingsError(
-            f"--by {quoted(grouping.column)} gives {len(large):,} segments, and the limit is"
-            f" {limits.SEGMENTS:,}. Pool the smaller ones with --min-group"
-            f" {np.sort(sizes[large])[-limits.SEGMENTS - 1] + 1:.0f}."
+            f"{option('by', grouping.column)} gives {len(large):,} segments, and the limit is"
+            f" {limits.SEGMENTS:,}. Pool the smaller ones with {option('min_group', fewest)}."
         )
     kept = sorted(large, key=None if grouping.ordered else lambda at: natural(names[at] or ""))
-    kept += [0] * bool(enough[0])
-    place = np.full(len(names), len(kept), np.min_scalar_type(len(kept)))
+    found: list[tuple[str | None, int | None]] = [(names[at], None) for at in kept]
+    place = np.full(len(names), len(names), np.min_scalar_type(len(names)))
     place[kept] = np.arange(len(kept))
-    *parts, pool = members(place[codes], len(kept) + 1)
-    found = [Group(names[at], rows) for at, rows in zip(kept, parts, strict=True)]
-    if len(pool) and _large_enough(np.zeros(len(pool), int), 1, design.take(pool), min_group)[0]:
-        found.insert(len(large), Group(POOLED, pool, int(np.count_nonzero(sizes)) - len(kept)))
-    if not (hidden := np.count_nonzero((sizes >= min_group) & ~enough)):
-        return found, None
-    return found, (
-        f"not judged: {plural(int(hidden), 'large group')} whose rows are all one cluster's."
-        " To name"
+    small = (sizes > 0) & ~enough
+    if small.any() and _large_enough(small[codes] * 1, 2, design, min_group)[1]:
+        place[small] = len(found)
+        found.append((POOLED, int(np.count_nonzero(small))))
+    if enough[0]:
+        place[0] = len(found)
+        found.append((None, None))
+    hidden = int(np.count_nonzero((sizes >= min_group) & ~enough))
+    why = (
+        f"not judged: {plural(hidden, 'large group')} whose rows are all one cluster's. To name"
         " and judge such groups, build with --min-group 1"
     )
+    place = place.clip(max=len(found))[codes]
+    return Division(grouping.column, grouping.ordered, place, found, why if hidden else None)
 
 
 def _large_enough(codes: Ints, size: int, design: Design, min_group: int) -> Flags:

@@ -6,57 +6,61 @@ from collections.abc import Mapping
 import numpy as np
 
 from reportgen.document import Drift, Evaluation, Shift
-from reportgen.errors import SettingsError, listed, quoted, suggestion
+from reportgen.errors import SettingsError, listed, option, quoted, suggestion
 from reportgen.findings.sources import ALL_FOLDS, Sources
 from reportgen.inputs.infer.classes import Classes
-from reportgen.inputs.predictions import Rows
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import members
 from reportgen.stats.curves.ranking import Ranking
 from reportgen.stats.curves.sweep import decile_cuts
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
+from reportgen.tally.entries import Tally
 from reportgen.tasks.task import task_of
 
 
-def divide(rows: Rows) -> tuple[dict[str | None, Rows], Sources]:
+def divide(tally: Tally) -> tuple[dict[str | None, Tally], Sources]:
     """Each source's rows, in order. Folds are also taken together, so that none stands for all."""
-    if rows.split is None:
-        return {None: rows}, Sources("", {})
-    names, count = rows.split.names, rows.design.count
-    parts = dict(zip(names, members(rows.split.codes, len(names)), strict=True))
+    if tally.source is None:
+        return {None: tally}, Sources("", {})
+    names, count = tally.source.names, tally.design.count
+    parts = dict(zip(names, members(tally.source.codes, len(names)), strict=True))
 
     sizes: dict[str | None, float] = {
         name: len(part) if count is None else count[part].sum() for name, part in parts.items()
     }
-    sources = Sources(rows.split.column, sizes)
+    sources = Sources(tally.source.column, sizes)
     # Pooled repeats would count each case several times, unless clusters tie those together.
-    if sources.folds and not (sources.folds_repeat and rows.design.cluster is None):
+    if sources.folds and not (sources.folds_repeat and tally.design.cluster is None):
         parts[ALL_FOLDS] = np.sort(np.concatenate([parts[name] for name in sources.folds]))
         sizes[ALL_FOLDS] = sum(sizes[name] for name in sources.folds)
-        sources = Sources(rows.split.column, sizes)
-    return {name: rows.take(parts[name]) for name in sources.in_order()}, sources
+        sources = Sources(tally.source.column, sizes)
+    return {name: tally.take(parts[name]) for name in sources.in_order()}, sources
 
 
 def primary_source(sources: Sources, typed: str | None) -> str | None:
+    """The source that the summary is about."""
     if typed is None and sources.primary in sources.folds:
         raise SettingsError(
-            f"--split: {listed(sources.folds, 3)} are folds that hold each case more than once, and"
-            " one can't stand for all. Name the case's own id with --cluster to take them together,"
-            " or keep one repeat with --where."
+            f"{option('split')}: {listed(sources.folds, 3)} are folds that hold each case more than"
+            f" once, and one can't stand for all. Name the case's own id with {option('cluster')}"
+            f" to take them together, or keep one repeat with {option('where')}."
         )
-    return named_source(typed, "--primary", sources) or sources.primary
+    return named_source(typed, "primary", sources) or sources.primary
 
 
-def named_source(typed: str | None, option: str, sources: Sources) -> str | None:
+def named_source(typed: str | None, name: str, sources: Sources) -> str | None:
+    """The source that was typed for the option `name`, as the data spells it."""
     if typed is None:
         return None
     names = sources.in_order()
     if not names:
-        raise SettingsError(f"{option} names a data source, so it needs --split COL.")
+        raise SettingsError(
+            f"{option(name)} names a data source, so it needs {option('split', 'COL')}."
+        )
     if (found := Classes(names).position(typed)) < 0:
         raise SettingsError(
-            f"{option}: there is no source {quoted(typed)}.{suggestion(typed, names)}"
+            f"{option(name)}: there is no source {quoted(typed)}.{suggestion(typed, names)}"
             f" The sources are {listed(names)}."
         )
     return names[found]

@@ -140,7 +140,7 @@ def _why(goal: Goal, tuning: Binary) -> str:
     if not (sizes := tuning.limits.cases_needed(goal)):
         return f"no sample is large enough, since {goal.limited.in_text} gets no further. {instead}"
     present, needed = map(formats.count, sizes)
-    clusters = "" if tuning.rows.design.cluster is None else ", in clusters as large as these"
+    clusters = "" if tuning.tally.design.cluster is None else ", in clusters as large as these"
     return (
         f"the sample is too small. It would take at least {needed} {NEEDED[goal.limited.key]}"
         f"{clusters}, and it has {present}. {instead}"

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from reportgen import limits
 from reportgen.document import Provenance
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, option, quoted
 from reportgen.inputs.infer import score_kinds
 from reportgen.inputs.infer.candidates import refuse_stacked_candidates
 from reportgen.inputs.infer.discovery import unused_score_notices
 from reportgen.inputs.infer.problem import InferredColumns, infer_columns
 from reportgen.inputs.infer.roles import Roles
 from reportgen.inputs.infer.score_columns import ScoreColumns
-from reportgen.inputs.predictions import Grouping, Predictions, Rows, Scores
+from reportgen.inputs.predictions import Description, Grouping, Predictions, Scores
 from reportgen.inputs.table import names
 from reportgen.inputs.table.dataset import Dataset, Field
 from reportgen.inputs.table.dates import dated
@@ -25,13 +25,14 @@ from reportgen.inputs.table.missing import MissingValues
 from reportgen.inputs.table.numbers import read_numbers
 from reportgen.inputs.table.segments import read_grouping
 from reportgen.inputs.table.table import Table
-from reportgen.inputs.table.weights import make_design, read_weights
+from reportgen.inputs.table.weights import read_weights, weighting
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.design import renumbered
 
 
 def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = False) -> Predictions:
+    """Check and interpret a table's rows, or the keys of an engine's groups."""
     roles = Roles(data, settings)
     _load(data, roles, settings)
     refuse_stacked_candidates(roles)
@@ -50,7 +51,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     actual, answers, amount, cluster = map(narrow, (actual, answers, amount, cluster))
     weight, count = narrow(weight), narrow(count)
     cluster = None if cluster is None else renumbered(cluster)
-    design, sampling = make_design(actual, problem.classes, weight, count, cluster, settings)
+    factors, sampling = weighting(actual, problem.classes, count, settings)
     described = [
         score_kinds.interpret(
             raw, _scores(raw, narrow(raw.values), settings), answers, inferred, settings
@@ -65,7 +66,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
         _check_shown_names(
             data.table.name, grouping, GroupMinimum(settings.min_group, count, cluster)
         )
-    rows = Rows(label, models, design, amount, _split(roles.split), segments)
+    source = _split(roles.split)
     provenance = Provenance(
         name=name,
         sha256=None,
@@ -80,7 +81,10 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     notices += score_kinds.stray_notices(models, count) if settings.score_is is None else []
     notices += [] if inferred.raw_scores else unused_score_notices(roles)
     filters = [data.filters[each] for each in roles.conditions]
-    return Predictions([rows], problem.classes.names, provenance, sampling, notices, filters)
+    about = Description(problem.classes.names, provenance, sampling, notices, filters)
+    return Predictions(
+        label, models, source, segments, cluster, weight, count, amount, factors, about
+    )
 
 
 def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
@@ -102,11 +106,12 @@ def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
 
 def _group_minimum(roles: Roles, settings: Settings, aligned: list[Table]) -> GroupMinimum:
     """`aligned` are the tables whose rows are those being filtered."""
-    count, cluster = roles.data.table.multiplicity(), None
-    if roles.count and roles.count.table in aligned:
-        # Rows that the filter leaves out need not be sound.
+    count, cluster = roles.data.table.summed("cases"), None
+    if count is None and roles.count and roles.count.table in aligned:
         with contextlib.suppress(InputError):
-            count = np.nan_to_num(read_numbers(roles.count.read()), posinf=0).clip(0)
+            count = read_numbers(roles.count.read())
+    # Rows that the filter leaves out need not be sound.
+    count = None if count is None else np.nan_to_num(count, posinf=0).clip(0)
     if roles.cluster:
         # Clusters that are still to be joined on could all be one.
         unknown = np.zeros(roles.data.table.size, np.int8)
@@ -134,7 +139,8 @@ def _weights(
     if zeros and (absent := np.logical_or.reduce(zeros)).any():
         data.drop(absent, "weight 0")
         found = [None if values is None else values[~absent] for values in found]
-    return found[0], data.table.multiplicity() if found[1] is None else found[1]
+    cases = data.table.summed("cases")
+    return found[0], found[1] if cases is None else cases
 
 
 def _classes(inferred: InferredColumns, missing: MissingValues) -> tuple[Ints, Ints | None]:
@@ -207,8 +213,9 @@ def _split(field: Field | None) -> Grouping | None:
     if len(found.texts) > limits.SOURCES:
         raise InputError(
             f"{field.table.name}: column {quoted(field.name)} holds {len(found.texts):,} values,"
-            f" such as {listed(found.texts[:3].to_pylist())}, and the limit for --split is"
-            f" {limits.SOURCES}. For segments use --by."
+            f" such as {listed(found.texts[:3].to_pylist())}, and the limit for"
+            f" {option('split')} is"
+            f" {limits.SOURCES}. For segments use {option('by')}."
         )
     sources = found.texts.to_pylist()
     names.check_length(field.read().where, "source", sources)

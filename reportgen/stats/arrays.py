@@ -15,6 +15,7 @@ BLOCK = 1 << 15
 
 
 def blocks(size: int, step: int = BLOCK) -> Iterator[slice]:
+    """Consecutive slices that cover `size` places."""
     return (slice(start, min(start + step, size)) for start in range(0, size, step))
 
 
@@ -28,3 +29,8 @@ def members(codes: Ints, size: int) -> list[Ints]:
     # A stable sort of small integers is a radix sort.
     order = np.argsort(codes.astype(np.min_scalar_type(size)), kind="stable")
     return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])
+
+
+def taken(index: Ints, *columns: Any) -> Any:
+    """Each column at these positions. An absent column stays absent."""
+    return tuple(None if column is None else column[index] for column in columns)

@@ -24,23 +24,28 @@ class Counts:
 
     @classmethod
     def flagging(cls, tp: Any, fp: Any, positives: float, negatives: float) -> "Counts":
+        """From the weight flagged in each class, and the classes' totals."""
         tp, fp = np.asarray(tp, float), np.asarray(fp, float)
         return cls(tp, fp, positives - tp, negatives - fp)
 
     @classmethod
     def of(cls, cells: Cells) -> "Counts":
+        """The table of stored cells."""
         return cls(cells.tp, cells.fp, cells.fn, cells.tn)
 
     def __getitem__(self, index: Any) -> "Counts":
         return Counts(self.tp[index], self.fp[index], self.fn[index], self.tn[index])
 
     def value(self, formula: str, constants: Mapping[str, float] | None = None) -> Any:
+        """A formula, or a metric's key, worked out on each table. NaN where it is undefined."""
         return calculate(formula, {**vars(self), **(constants or {})})
 
     def in_order(self) -> Any:
+        """One array whose first axis runs over tp, fp, fn and tn."""
         return np.array([self.tp, self.fp, self.fn, self.tn], float)
 
     def cells(self) -> Cells:
+        """A single table, as it is stored."""
         return Cells(float(self.tp), float(self.fp), float(self.fn), float(self.tn))
 
 

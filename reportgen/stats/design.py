@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot
+from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot, taken
 from reportgen.stats.differences import normal_critical
 
 # Gives a number for each row of a block, so that no temporary is as long as the data.
 ByRow = Callable[[slice], Any]
+EVERY_ROW = slice(None)
 
 # Past this, Student's t is the normal to three digits, and SciPy need not be loaded.
 MANY_DEGREES = 1000
@@ -77,21 +78,26 @@ class Moments:
         return cls(np.diag(squares).astype(float), np.eye(len(cases), dtype=bool), cases, cases)
 
     def units_in(self, cells: Floats) -> float:
+        """How many units hold any of the cells that are marked above 0."""
         return float(self.units[self.patterns[:, cells > 0].any(axis=1)].sum())
 
 
 @dataclass(frozen=True)
 class Design:
-    """Rows with weights and clusters. An array that is None holds 1 for every row."""
+    """The sums and clusters of a tally's entries. A sum that is None is 1 in every entry.
 
-    rows: int
+    An entry is a row, or a group of rows that share all that is asked about them. Elsewhere in
+    this package, "row" stands for either.
+    """
+
+    size: int  # how many entries there are
     level: float
-    weight: Floats | None = None  # what the row adds to a cell
-    square: Floats | None = None  # the sum of the squared weights of the cases in the row
-    count: Floats | None = None  # how many cases the row stands for
+    weight: Floats | None = None  # what the entry adds to a cell
+    square: Floats | None = None  # the sum of the squared weights of its cases
+    count: Floats | None = None  # how many cases it stands for
     cluster: Ints | None = None  # numbered from 0, with none skipped
     sampled: bool = False  # whether weights are more than counts
-    reduced_from: Floats | None = None  # how many of an engine's rows the row sums up
+    rows: Floats | None = None  # how many rows of the data it holds
 
     @property
     def simple(self) -> bool:
@@ -101,19 +107,22 @@ class Design:
     @property
     def has_row_counts(self) -> bool:
         """Whether counts of rows differ from the cells, and are known."""
-        return self.weight is not None and self.reduced_from is None
+        return self.weight is not None and self.rows is None
 
     @property
-    def source_rows(self) -> int:
-        return self.rows if self.reduced_from is None else int(self.reduced_from.sum())
+    def total_rows(self) -> int:
+        """How many rows of the data the entries hold."""
+        return self.size if self.rows is None else int(self.rows.sum())
 
     @cached_property
     def mass(self) -> float:
-        return float(self.rows if self.weight is None else self.weight.sum())
+        """The total weight."""
+        return float(self.size if self.weight is None else self.weight.sum())
 
     @cached_property
     def cases(self) -> float:
-        return float(self.rows if self.count is None else self.count.sum())
+        """How many cases there are, whatever they weigh."""
+        return float(self.size if self.count is None else self.count.sum())
 
     @cached_property
     def units(self) -> float:
@@ -122,6 +131,7 @@ class Design:
 
     @cached_property
     def effective_size(self) -> float:
+        """How many independent, equal cases would carry as much, by Kish's rule."""
         return self.effective(lambda rows: np.ones(rows.stop - rows.start))
 
     @cached_property
@@ -143,6 +153,7 @@ class Design:
         return float(stdtrit(units - 1, 0.5 + self.level / 2))
 
     def p_value(self, standard_errors: float) -> float:
+        """The two-sided p, by Student's t where weights or clusters leave few units."""
         if self.simple or not 1 < self.units <= MANY_DEGREES:
             return math.erfc(abs(standard_errors) / math.sqrt(2))
         from scipy.special import stdtr
@@ -150,18 +161,18 @@ class Design:
         return float(2 * stdtr(self.units - 1, -abs(standard_errors)))
 
     def take(self, index: Ints) -> "Design":
-        weight, square, count, reduced = (
-            None if column is None else column[index]
-            for column in (self.weight, self.square, self.count, self.reduced_from)
-        )
+        """The design of these entries alone."""
+        weight, square, count, rows = taken(index, self.weight, self.square, self.count, self.rows)
         cluster = None if self.cluster is None else renumbered(self.cluster[index])
-        return Design(len(index), self.level, weight, square, count, cluster, self.sampled, reduced)
+        return Design(len(index), self.level, weight, square, count, cluster, self.sampled, rows)
 
-    def weighted(self, values: Any, rows: slice) -> Any:
+    def weighted(self, values: Any, rows: slice = EVERY_ROW) -> Any:
+        """The values of these rows, each times its weight."""
         return values if self.weight is None else values * self.weight[rows]
 
     def total(self, values: ByRow) -> float:
-        return math.fsum(self.weighted(values(rows), rows).sum() for rows in blocks(self.rows))
+        """The weighted sum of a value of each row."""
+        return math.fsum(self.weighted(values(rows), rows).sum() for rows in blocks(self.size))
 
     def mean(self, values: ByRow, unseen: Iterable[tuple[float, float]] = ()) -> Statistic:
         """`unseen` has the value and the weight of each kind of unit that the sample may lack."""
@@ -192,7 +203,7 @@ class Design:
         else:
             pairs = renumbered(self.cluster.astype(np.intp) * size + codes)
             by_row = np.bincount(pairs, self.weight)[pairs]
-            squares = np.bincount(codes, self.weighted(by_row, slice(None)), size)
+            squares = np.bincount(codes, self.weighted(by_row), size)
         sums = self.sums(codes, size)
         return np.divide(squares, sums, out=np.zeros(size), where=sums > 0)
 
@@ -206,8 +217,8 @@ class Design:
         spread = Spread.of(moments, self.units, self.correction)
         if self.cluster is None or not spread.contributors:
             return spread
-        everything = slice(0, self.rows)
-        squares = np.bincount(self.cluster, self.weighted(influence(everything) ** 2, everything))
+        # By Cauchy and Schwarz, (Σ w x)² ≤ Σ w x² Σ w in each cluster, with equality if all x are.
+        squares = self._by_cluster(lambda rows: influence(rows) ** 2)
         return replace(
             spread, likeness=float(moments[0]) / dot(squares, self.sums(self.cluster, 0))
         )
@@ -215,10 +226,9 @@ class Design:
     def _contributions(self, influence: ByRow) -> Iterator[tuple[Any, Floats | None]]:
         """Blocks of what a unit adds to the estimate, and of how many units add that much."""
         if self.cluster is not None:
-            everything = slice(0, self.rows)
-            yield np.bincount(self.cluster, self.weighted(influence(everything), everything)), None
+            yield self._by_cluster(influence), None
             return
-        for rows in blocks(self.rows):
+        for rows in blocks(self.size):
             each = np.asarray(influence(rows), float)
             if self.count is None:
                 yield self.weighted(each, rows), None
@@ -231,8 +241,12 @@ class Design:
         return self._sum_of_squares(influence) * self.correction
 
     def auc_variance(self, influence: ByRow, label: Flags) -> float:
-        """Obuchowski's (1997) variance, which without clusters is DeLong's."""
-        values = np.concatenate([influence(rows) for rows in blocks(self.rows)])
+        """Obuchowski's (1997) variance, which without clusters is DeLong's.
+
+        It is the plain variance, but for Bessel's correction: each class's own sum of squares takes
+        that of its own number of units, and only their covariance that of all.
+        """
+        values = np.concatenate([influence(rows) for rows in blocks(self.size)])
         variance = self.variance(values.__getitem__)
         for member in (label, ~label):
             part = self._sum_of_squares((values * member).__getitem__)
@@ -240,11 +254,19 @@ class Design:
         return variance
 
     def units_among(self, member: Flags) -> float:
+        """How many independent units hold any of these rows."""
         if self.cluster is not None:
             return float(np.count_nonzero(np.bincount(self.cluster[member])))
         return float(np.count_nonzero(member) if self.count is None else self.count[member].sum())
 
     def moments(self, codes: Ints, size: int) -> Moments:
+        """What the variance of any figure of a table needs. `codes` are the rows' cells.
+
+        A figure with slopes h by cell gains Σ h x from a unit that holds the weights x. Its
+        variance is the sum of that squared over the units, h' (Σ x x') h, and Σ x x' is `products`.
+        Without clusters a unit lies in one cell, which leaves the squared weights on the diagonal.
+        A cluster's cells are also kept as bits, to count the clusters that hold any set of cells.
+        """
         if self.cluster is None:
             return Moments.of_cases(
                 *(np.bincount(codes, w, size) for w in (self.square, self.count))
@@ -264,15 +286,19 @@ class Design:
 
     @property
     def correction(self) -> float:
+        """The factor on a variance that was estimated from the units' spread."""
         return 1.0 if self.simple else unbiased(self.units)
+
+    def _by_cluster(self, values: ByRow) -> Any:
+        assert self.cluster is not None
+        return np.bincount(self.cluster, self.weighted(values(slice(0, self.size))))
 
     def _sum_of_squares(self, values: ByRow) -> float:
         if self.cluster is not None:
-            everything = slice(0, self.rows)
-            by_unit = np.bincount(self.cluster, self.weighted(values(everything), everything))
+            by_unit = self._by_cluster(values)
             return dot(by_unit, by_unit)
         total = 0.0
-        for rows in blocks(self.rows):
+        for rows in blocks(self.size):
             block = np.asarray(values(rows), float)
             total += dot(block, block if self.square is None else block * self.square[rows])
         return total

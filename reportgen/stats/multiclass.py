@@ -155,12 +155,21 @@ class AucMeans:
         self.present = np.count_nonzero(sizes)
         self.per_weight = np.divide(1, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
         # Hand and Till's mean is the AUC with the other classes reweighted to equal size.
-        self.balanced = design.weighted(self.per_weight[label], slice(None))
+        self.balanced = design.weighted(self.per_weight[label])
         self.totals = np.zeros(2)
         self.unseen = np.zeros(2)
-        self.influences = np.zeros((2, design.rows))
+        self.influences = np.zeros((2, design.size))
 
     def add(self, curve: Curve, auc: Statistic | None) -> None:
+        """Take in one class's curve against the rest.
+
+        Hand and Till's mean is that of A(i, j) over ordered pairs: the chance that class i's score
+        puts a row of i above a row of j. With every class reweighted to 1, the mean over j is one
+        AUC, whose negatives are the others at 1 / (K - 1) each. A row's placement is the share of
+        the opposite side that it is in order with, ties counting half. Each class is normalised by
+        its own weight, so a row's influence is its placement less its own class's mean, over that
+        weight, and for the other classes over K - 1 too.
+        """
         if auc is None:
             return
         self.totals[0] += auc.value
@@ -178,6 +187,7 @@ class AucMeans:
         self.influences[1] += (placement - means[self.label]) * self.per_weight[self.label] * scale
 
     def statistics(self) -> dict[str, Statistic | None]:
+        """The two means, over the classes that have rows."""
         if self.present < 2:
             return dict.fromkeys(AUC_MEANS)
         found: dict[str, Statistic | None] = {}

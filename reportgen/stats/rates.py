@@ -13,6 +13,8 @@ from reportgen.stats.differences import normal_critical
 
 
 class Rate(NamedTuple):
+    """A rate, and the independent trials that it rests on."""
+
     value: float
     trials: float
 
@@ -48,9 +50,11 @@ def _p(rates: list[Rate], expected: float) -> float:
 
 
 def p_against_value(rate: Rate, expected: float) -> float:
+    """The p of a rate against a known one."""
     return _p([rate], expected)
 
 
 def p_between(one: Rate, other: Rate) -> float:
+    """The p of two rates against their pooled one."""
     hits = one.value * one.trials + other.value * other.trials
     return _p([one, other], hits / (one.trials + other.trials))

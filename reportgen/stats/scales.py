@@ -11,15 +11,19 @@ from reportgen.stats.arrays import Floats
 
 @dataclass(frozen=True)
 class Scale:
+    """The conversions between one kind of score and probabilities."""
+
     to_probability: Callable[[Any], Floats]
     from_probability: Callable[[Any], Floats]
 
 
 def logit(probability: Any) -> Any:
+    """The log odds of a probability."""
     return np.log(probability / (1 - probability))
 
 
 def expit(log_odds: Any) -> Any:
+    """The probability of log odds."""
     with np.errstate(over="ignore"):
         return 1 / (1 + np.exp(-np.asarray(log_odds, float)))
 

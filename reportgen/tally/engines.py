@@ -7,29 +7,21 @@ import narwhals as nw
 import numpy as np
 
 from reportgen.document import Notice
-from reportgen.errors import InputError, SettingsError, quoted
+from reportgen.errors import InputError, SettingsError, option, quoted
 from reportgen.inputs.assemble import assemble
 from reportgen.inputs.infer.candidates import CONFIG
 from reportgen.inputs.infer.roles import ModelColumns, Roles
-from reportgen.inputs.predictions import Predictions, Rows
+from reportgen.inputs.predictions import Description
 from reportgen.inputs.readers.frames import NAME
 from reportgen.inputs.readers.reader import ListedReader
 from reportgen.inputs.table import names
-from reportgen.inputs.table.column import to_numpy
 from reportgen.inputs.table.dataset import Dataset
 from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings
-from reportgen.stats.curves.ranking import Spans
-from reportgen.tally.query import (
-    ADDED,
-    LOWEST,
-    ROWS,
-    SQUARES,
-    TOTAL,
-    Query,
-    engine_errors,
-    merge_spans,
-)
+from reportgen.stats.curves.binned import ScoreBins, merge_bins
+from reportgen.stats.design import Design
+from reportgen.tally.entries import Tallied, Tally, make_tally
+from reportgen.tally.query import Groups, Query, engine_errors
 
 # The default thresholds of the kinds of score.
 USUAL_EDGES = (0.0, 0.5, 50.0)
@@ -39,7 +31,8 @@ UNPAIRED = (
 )
 
 
-def read_reduced(data: Any, settings: Settings) -> Predictions:
+def tally_in_engine(data: Any, settings: Settings) -> Tallied:
+    """Have the engine count a lazy frame, once for each model."""
     with engine_errors():
         frame, inner = _aliased(data, settings)
         types = frame.collect_schema()
@@ -53,8 +46,9 @@ def read_reduced(data: Any, settings: Settings) -> Predictions:
             raise InputError(f"Say which column holds the score. {roles.data.table.overview}")
     if any(model.field is None for model in roles.models):
         raise SettingsError(
-            "An engine takes one score column a model. For many classes, give predicted= or, for"
-            " one class against the rest, its column with positive= and one_vs_rest=True."
+            "An engine takes one score column a model. For many classes, give"
+            f" {option('predicted')} or, for one class against the rest, its column with"
+            f" {option('positive')} and {option('one_vs_rest', True)}."
         )
 
     def own_name(field: Any) -> Any:
@@ -85,22 +79,20 @@ def read_reduced(data: Any, settings: Settings) -> Predictions:
     )
     survey = query.survey()
     settings = dataclasses.replace(settings, label=roles.label.name)
-    parts = [] if roles.models else [_assembled(query.reduce(None, survey), settings, None, False)]
+    parts = [] if roles.models else [_tally(query.reduce(None, survey), settings, None, False)]
     for at, (model, column) in enumerate(zip(roles.models, query.scores, strict=True)):
         own = dataclasses.replace(settings, score=(f"{model.name}={column}",))
-        parts.append(
-            _assembled(query.reduce(at, survey), own, column, schema[column] == nw.Float32)
-        )
+        parts.append(_tally(query.reduce(at, survey), own, column, schema[column] == nw.Float32))
 
-    first = parts[0]
-    if len(parts) > 1:
+    first, *others = descriptions = [description for _, description in parts]
+    if others:
         first.provenance.understood[1:] = [
-            part.provenance.understood[1].replace("Score", f"Score of {quoted(model.name)}", 1)
-            for part, model in zip(parts, roles.models, strict=True)
+            each.provenance.understood[1].replace("Score", f"Score of {quoted(model.name)}", 1)
+            for each, model in zip(descriptions, roles.models, strict=True)
         ]
-        first.notices.extend(n for part in parts[1:] for n in part.notices if n.model)
+        first.notices.extend(n for each in others for n in each.notices if n.model)
         first.notices.append(Notice("not_paired", UNPAIRED))
-    return dataclasses.replace(first, sets=[part.sets[0] for part in parts])
+    return [tally for tally, _ in parts], first
 
 
 def _aliased(data: Any, settings: Settings) -> tuple[Any, dict[str, str]]:
@@ -128,11 +120,16 @@ def _aliased(data: Any, settings: Settings) -> tuple[Any, dict[str, str]]:
 
 
 def _supported(settings: Settings) -> Settings:
+    both = f"{option('predicted')} beside a score"
     for refused, what, advice in (
-        (settings.cluster, "cluster=", "Intervals for clusters need the rows; evaluate a sample."),
-        (settings.truth, "truth=", "Join the labels in the engine."),
+        (
+            settings.cluster,
+            option("cluster"),
+            "Intervals for clusters need the rows; evaluate a sample.",
+        ),
+        (settings.truth, option("truth"), "Join the labels in the engine."),
         (settings.score_is == "confidence", "A confidence", "Convert it in the engine."),
-        (settings.predicted and settings.score, "predicted= beside a score", "Give one of them."),
+        (settings.predicted and settings.score, both, "Give one of them."),
     ):
         if refused:
             raise SettingsError(f"{what} does not work with a lazy frame. {advice}")
@@ -145,36 +142,25 @@ def _edges(settings: Settings) -> list[float]:
     return sorted({*USUAL_EDGES, *(each for each in numbers if each is not None)})
 
 
-def _assembled(reduced: Any, settings: Settings, score: str | None, single: bool) -> Predictions:
-    """The reduced table goes the way of any other, and then takes on what only it knows."""
-    source = ListedReader(NAME, reduced.column_names, reduced.column, lambda _: NAME, unread=ADDED)
-    table = Table(source, rows_column=ROWS)
-    predictions = assemble(Dataset(table, None), settings, NAME, in_python=True)
-    rows = predictions.sets[0]
-
-    def column(name: str) -> Any:
-        return to_numpy(table.column(table.find(name, "")).cells)
-
-    design, model = rows.design, rows.models[0]
-    assert design.weight is not None and design.count is not None
-    own_mass = design.count * (column(settings.weight) if settings.weight else 1)
-    square = column(SQUARES) * (design.weight / own_mass) ** 2  # the factor is that of downsampling
-    design = dataclasses.replace(design, square=square, reduced_from=column(ROWS).astype(float))
+def _tally(
+    groups: Groups, settings: Settings, score: str | None, single: bool
+) -> tuple[Tally, Description]:
+    """The groups' keys are understood as any table's columns are. Their sums are taken as given."""
+    source = ListedReader(NAME, groups.keys.column_names, groups.keys.column, lambda _: NAME)
+    table = Table(source, sums=groups.sums)
+    keys = assemble(Dataset(table, None), settings, NAME, in_python=True)
+    sums: dict[str, Any] = {name: table.summed(name) for name in groups.sums}
+    model = keys.models[0]
     if score and model.values is not None:
         kind: Any = np.float32 if single else np.float64
         # A bin of rounding error has been moved to 0 or 1 as a whole.
-        moved = column(score) != model.values
-        place, lowest, highest = merge_spans(
-            np.where(moved, model.values, column(LOWEST)), model.values
-        )
-        means = np.bincount(place, column(TOTAL)) / np.bincount(place, own_mass)
-        spans = (
-            Spans(lowest.astype(kind), highest.astype(kind)) if (lowest < highest).any() else None
-        )
-        model = dataclasses.replace(
-            model, values=means.clip(lowest, highest).astype(kind)[place], spans=spans
-        )
-    return dataclasses.replace(
-        predictions,
-        sets=[Rows(rows.label, [model], design, rows.amount, rows.split, rows.segments)],
+        moved = sums["highest"] != model.values
+        place, (low, high) = merge_bins(np.where(moved, model.values, sums["lowest"]), model.values)
+        means = np.bincount(place, sums["score"]) / np.bincount(place, sums["weight"])
+        bins = ScoreBins(low.astype(kind), high.astype(kind)) if (low < high).any() else None
+        values = means.clip(low, high).astype(kind)[place]
+        keys.models[0] = dataclasses.replace(model, values=values, bins=bins)
+    design = Design(
+        table.size, settings.level, sums["weight"], sums["square"], sums["cases"], rows=sums["rows"]
     )
+    return make_tally(keys, design, sums.get("amount")), keys.description

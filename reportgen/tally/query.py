@@ -3,24 +3,22 @@
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
 import pyarrow as pa
 
 from reportgen import limits
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, option, quoted
 from reportgen.inputs.infer.ranges import ROUNDING, without_rounding_error
 from reportgen.inputs.readers.typed import plain_cells
 from reportgen.inputs.table.column import to_numpy
+from reportgen.inputs.table.missing import LARGEST
 from reportgen.inputs.table.numbers import EXACT_UP_TO, TOO_LONG
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Floats
+from reportgen.stats.curves.binned import merge_bins
 from reportgen.stats.decimals import round_grid
-
-# Columns that the reduction adds.
-ADDED = [f"reportgen_{name}" for name in ("rows", "lowest", "total", "squares")]
-ROWS, LOWEST, TOTAL, SQUARES = ADDED
 
 # Bins start this fine on a log scale, and are made finer while one holds too many of the rows.
 BINS_PER_UNIT = 2048
@@ -28,6 +26,21 @@ FULLEST_BIN = 2.5e-4
 MOST_BINS = 500_000
 MOST_GROUPS = 5_000
 TINY = 1e-300
+
+
+class Groups(NamedTuple):
+    """What an engine hands back.
+
+    `keys` is an Arrow table under the frame's own column names. Beside the values grouped by, it
+    has a group's highest score and its least weight, count and amount. Those three are only there
+    to be checked as a file's cells are, and rows with an unsound one are grouped apart.
+
+    `sums` are of "rows", "cases", "weight", "square", "amount" and "score", the last two times
+    the weight. With them comes the group's "lowest" score.
+    """
+
+    keys: Any
+    sums: dict[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -49,7 +62,7 @@ class Query:
 
     def survey(self) -> dict[str, Any]:
         """One pass for each score's range, and for keys with too many values to group by."""
-        wanted = [nw.len().alias(ROWS)]
+        wanted = [nw.len().alias("rows")]
         wanted += [
             nw.col(self.inner[key]).n_unique().alias(f"key{at}") for at, key in enumerate(self.keys)
         ]
@@ -62,7 +75,7 @@ class Query:
                 size.mean().alias(f"size{at}"),
             ]
         found: dict[str, Any] = _collect(self.frame.select(wanted)).to_pylist()[0]
-        if not found[ROWS]:
+        if not found["rows"]:
             raise InputError("The data has no rows.")
         for at, key in enumerate(self.keys):
             if found[f"key{at}"] > MOST_GROUPS:
@@ -72,8 +85,8 @@ class Query:
                 )
         return found
 
-    def reduce(self, model: int | None, survey: dict[str, Any]) -> Any:
-        """An Arrow table with the frame's column names, in which a row sums up many."""
+    def reduce(self, model: int | None, survey: dict[str, Any]) -> Groups:
+        """The groups by the keys and by bins of one model's score, if there is a model."""
         if model is None:
             return self._grouped(None, [])
         name = self.scores[model]
@@ -82,22 +95,22 @@ class Query:
             self._refuse_merged(name)
         fineness = float(BINS_PER_UNIT)
         for _ in range(4):
-            table = self._grouped(
+            groups = self._grouped(
                 name, self._bins(name, least, greatest, float(np.exp(size)), fineness)
             )
-            lowest, highest = (to_numpy(table[column], np.nan) for column in (LOWEST, name))
+            lowest, highest = groups.sums["lowest"], to_numpy(groups.keys[name], np.nan)
             known = np.isfinite(lowest) & np.isfinite(highest)
             if not known.any():
                 break
-            span, low, high = merge_spans(lowest[known], highest[known])
-            rows = np.bincount(span, to_numpy(table[ROWS])[known])
+            place, (low, high) = merge_bins(lowest[known], highest[known])
+            rows = np.bincount(place, groups.sums["rows"][known])
             finer = min(
                 rows[low < high].max(initial=0) / rows.sum() / FULLEST_BIN * 4, MOST_BINS / len(low)
             )
             if finer < 4:
                 break
             fineness *= finer
-        return table
+        return groups
 
     def _bins(
         self, name: str, least: float, greatest: float, size: float, fineness: float
@@ -126,7 +139,7 @@ class Query:
             sum(passed[1:], passed[0]),
         ]
 
-    def _grouped(self, score: str | None, bins: list[Any]) -> Any:
+    def _grouped(self, score: str | None, bins: list[Any]) -> Groups:
         measures = {
             role: name for role in ("weight", "count", "amount") if (name := getattr(self, role))
         }
@@ -135,59 +148,45 @@ class Query:
         )
         # Rows with a bad or a zero value are grouped apart, to be reported as a file's would be.
         states = [_state(self._number(name), role) for role, name in measures.items()]
-        terms = {"cases": count, "mass": weight * count, SQUARES: weight * weight * count}
-        if "amount" in measures:
-            terms["money"] = self._number(measures["amount"]) * weight * count
-        extremes = {f"any_{role}": self._number(name) for role, name in measures.items()}
+        terms = {"cases": count, "weight": weight * count, "square": weight * weight * count}
+        if self.amount:
+            terms["amount"] = self._number(self.amount) * weight * count
+        least = {f"least_{role}": self._number(name) for role, name in measures.items()}
+        keys = {f"key{at}": nw.col(self.inner[key]) for at, key in enumerate(self.keys)}
+        # For each of the frame's names, the column of the result that stands for it.
+        shown = dict(zip([*self.keys, *measures.values()], [*keys, *least], strict=True))
+        sums = {"rows": nw.len()}
         if score:
             value = self._number(score)
             if self.drop_missing:
                 finite = [self._number(each).is_finite().fill_null(False) for each in self.scores]
                 value = nw.when(nw.all_horizontal(*finite, ignore_nulls=False)).then(value)
                 states.append(value.is_null())
-            terms[TOTAL] = value * count * weight
-            extremes |= {LOWEST: value, "highest": value}
+            terms["score"], least["value"], shown[score] = value * count * weight, value, "highest"
+            sums |= {"lowest": nw.col("value").min(), "highest": nw.col("value").max()}
+        sums |= {term: nw.col(term).sum() for term in terms}
         parts = {f"part{at}": part for at, part in enumerate([*bins, *states])}
-        keys = {f"key{at}": nw.col(self.inner[key]) for at, key in enumerate(self.keys)}
-        sums = [nw.col(term).sum() for term in terms]
-        ends = [nw.col(end).max() if end == "highest" else nw.col(end).min() for end in extremes]
         reduced = (
-            self.frame.select(**keys, **parts, **terms, **extremes)
+            self.frame.select(**keys, **parts, **terms, **least)
             .group_by(*keys, *parts)
-            .agg(nw.len().alias(ROWS), *sums, *ends)
+            .agg(*(nw.col(name).min() for name in least), **sums)
         )
-
-        def good(role: str) -> Any:
-            return nw.col(f"part{len(bins) + list(measures).index(role)}") == 0
-
-        means = {
-            "weight": nw.col("mass") / nw.col("cases"),
-            "count": nw.col("cases"),
-            "amount": nw.col("money") / nw.col("mass"),
-        }
-        columns = {key: nw.col(alias) for key, alias in zip(self.keys, keys, strict=True)}
-        for role, name in measures.items():
-            usable = good(role) if role == "count" else good(role) & (nw.col("mass") > 0)
-            columns[name] = nw.when(usable).then(means[role]).otherwise(nw.col(f"any_{role}"))
-        if score:
-            columns |= {score: nw.col("highest"), LOWEST: nw.col(LOWEST), TOTAL: nw.col(TOTAL)}
-        final = reduced.select(
-            nw.col(ROWS).cast(nw.Int64),
-            SQUARES,
-            *(c.alias(f"out{at}") for at, c in enumerate(columns.values())),
-        )
-        table = _collect(final.head(limits.REDUCED_ROWS + 1))
+        columns = list(dict.fromkeys([*shown.values(), *sums]))
+        table = _collect(reduced.select(columns).head(limits.REDUCED_ROWS + 1))
         if table.num_rows > limits.REDUCED_ROWS:
             raise InputError(
                 f"Even reduced to counts, the data has over {limits.REDUCED_ROWS:,} rows. Give"
-                " fewer columns, or coarser ones, to by=."
+                f" fewer columns, or coarser ones, to {option('by')}."
             )
         cells = [plain_cells(table[field.name], field.metadata) for field in table.schema]
         table = pa.table(cells, table.column_names)
         # Engines return groups in any order, and a report should repeat.
-        order = [f.name for f in table.schema if not pa.types.is_dictionary(f.type)][2:]
+        order = [f.name for f in table.schema if not pa.types.is_dictionary(f.type)]
         table = table.sort_by([(name, "ascending") for name in order])
-        return table.rename_columns([ROWS, SQUARES, *columns])
+        return Groups(
+            pa.table({name: table[alias] for name, alias in shown.items()}),
+            {name: to_numpy(table[name].cast(pa.float64()), np.nan) for name in sums},
+        )
 
     def _number(self, name: str) -> Any:
         return nw.col(self.inner[name]).cast(nw.Float64)
@@ -205,7 +204,7 @@ class Query:
 
 def _state(value: Any, role: str) -> Any:
     """0 for a value that can be summed, and another number for each kind that can't."""
-    state = nw.when(value.is_finite().fill_null(False)).then(0).otherwise(1)
+    state = nw.when((value.abs() < LARGEST).fill_null(False)).then(0).otherwise(1)
     if role != "amount":
         state = (
             state
@@ -229,13 +228,3 @@ def engine_errors() -> Iterator[None]:
 def _collect(frame: Any) -> Any:
     with engine_errors():
         return frame.collect(backend="pyarrow").to_native()
-
-
-def merge_spans(lowest: Floats, highest: Floats) -> tuple[Ints, Floats, Floats]:
-    """Join ranges that overlap. Gives each one's place among the joined, and their ends."""
-    order = np.argsort(lowest)
-    reach = np.maximum.accumulate(highest[order])
-    starts = np.append(True, lowest[order][1:] > reach[:-1])
-    place = np.empty(len(order), np.intp)
-    place[order] = np.cumsum(starts) - 1
-    return place, lowest[order][starts], reach[np.append(starts[1:], True)]

@@ -8,19 +8,22 @@ import numpy as np
 from reportgen.document import Notice
 from reportgen.findings.words import named, plural
 from reportgen.inputs.infer.score_kinds import likeliest
-from reportgen.inputs.predictions import Rows, Scores
+from reportgen.inputs.predictions import Scores
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.tally.entries import Tally
 from reportgen.text.formats import percent
 
 
-def shuffled_classes(rows: Rows, model: Scores, classes: list[str], whose: str) -> Iterator[Notice]:
+def shuffled_classes(
+    tally: Tally, model: Scores, classes: list[str], whose: str
+) -> Iterator[Notice]:
     """`whose` is the start of the sentence: "The" or "For this model, the"."""
     size = len(classes)
     # By the scores themselves: --predicted may be right while their columns are not.
     answers = np.asarray(model.predicted) if model.values is None else likeliest(model.values)
-    codes = rows.label * size + answers
-    table = np.bincount(codes, rows.design.count, size**2).astype(float).reshape(size, size)
-    order = better_order(table, rows.design.units / rows.design.cases)
+    codes = tally.label * size + answers
+    table = np.bincount(codes, tally.design.count, size**2).astype(float).reshape(size, size)
+    order = better_order(table, tally.design.units / tally.design.cases)
     if not len(moved := np.flatnonzero(order != np.arange(size))):
         return
     example = moved[table[moved, order[moved]].argmax()]
@@ -49,11 +52,14 @@ def better_order(table: Floats, independent: float) -> Ints:
     if not (shares.max(axis=1) > 2 * shares.diagonal()).sum() > 1:
         return own
     from scipy.optimize import linear_sum_assignment
+    from scipy.sparse.csgraph import connected_components
 
     order = linear_sum_assignment(shares + 1e-9 * np.eye(size), maximize=True)[1]
     by_chance = sizes * table.sum(axis=0)[order] / table.sum()
     found = own.copy()
-    for cycle in _cycles(order):
+    # The sets of classes that pass their places round among themselves.
+    cycles = connected_components(order[:, None] == own)[1]
+    for cycle in (np.flatnonzero(cycles == each) for each in np.unique(cycles[order != own])):
         after, before, due = (
             each[cycle].sum() * independent
             for each in (table[own, order], table.diagonal(), by_chance)
@@ -66,14 +72,3 @@ def better_order(table: Floats, independent: float) -> Ints:
         if far_better and beyond_search and after - before > 3 * math.sqrt(after + before):
             found[cycle] = order[cycle]
     return found
-
-
-def _cycles(order: Ints) -> Iterator[list[int]]:
-    """The sets of classes that pass their places round among themselves."""
-    waiting = {at for at, target in enumerate(order.tolist()) if at != target}
-    while waiting:
-        cycle = [min(waiting)]
-        while (following := int(order[cycle[-1]])) != cycle[0]:
-            cycle.append(following)
-        waiting -= set(cycle)
-        yield cycle

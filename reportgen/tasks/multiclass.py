@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.document import BinaryResult, Decision, Estimate, MulticlassResult, Sweep
-from reportgen.inputs.predictions import Rows, Scores
+from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import Goal
 from reportgen.stats import multiclass
@@ -21,7 +21,8 @@ from reportgen.stats.curves.sweep import make_sweep
 from reportgen.stats.design import Moments, Statistic
 from reportgen.stats.intervals.estimates import estimate, threshold_estimates, wilson
 from reportgen.stats.intervals.influence import influence_estimate
-from reportgen.tasks.binary import Binary, Context, decision
+from reportgen.tally.entries import Tally
+from reportgen.tasks.binary import Binary, Scoring, decision
 from reportgen.tasks.task import MULTICLASS
 
 PER_CLASS = tuple(METRICS[key] for key in MULTICLASS.per_class)
@@ -35,10 +36,12 @@ UNSEEN_SHARE = 0.58
 
 
 class Multiclass:
-    def __init__(self, rows: Rows, model: Scores, context: Context, classes: list[str]) -> None:
+    """The results of one model on one tally."""
+
+    def __init__(self, tally: Tally, model: Scores, scoring: Scoring, classes: list[str]) -> None:
         assert model.predicted is not None
-        self.rows, self.model, self.context, self.classes = rows, model, context, classes
-        self.label, self.design = rows.label, rows.design
+        self.tally, self.model, self.scoring, self.classes = tally, model, scoring, classes
+        self.label, self.design = tally.label, tally.design
         self.predicted = model.predicted.astype(np.intp)
         self.right = self.label == self.predicted
         size = len(classes)
@@ -56,7 +59,7 @@ class Multiclass:
             ),
         }
         if model.values is not None:
-            of_actual = model.values[np.arange(design.rows), self.label]
+            of_actual = model.values[np.arange(design.size), self.label]
             for key, hits in multiclass.top_hits(self.label, model.values, of_actual).items():
                 self.hits[key], self.statistics[key] = hits, multiclass.rate(hits, design, weights)
             # The log loss of so few rows would be their scores.
@@ -70,15 +73,17 @@ class Multiclass:
         """Right answers against wrong ones, by the model's confidence."""
         if self.model.confidence is None:
             return None
-        return Ranking(self.right, self.model.confidence, self.design, self.context.rule)
+        return Ranking(self.right, self.model.confidence, self.design, self.scoring.rule)
 
     def result(self, threshold: float | None, split: str | None) -> MulticlassResult:
+        """The metrics and perhaps the table, which is all that a segment gets."""
         small = len(self.classes) <= MOST_CLASSES_IN_SEGMENTS
         if small:
             self._against_rest(split, explorable=False)
         return self._result(threshold, split, with_table=small)
 
     def full(self, threshold: float | None, split: str | None) -> MulticlassResult:
+        """Everything, for a whole source."""
         one_vs_rest = self._against_rest(split, explorable=True)
         result = self._result(threshold, split, with_table=True)
         result.one_vs_rest = one_vs_rest or None
@@ -93,7 +98,7 @@ class Multiclass:
             model=self.model.name,
             split=split,
             segment=None,
-            rows=self.design.source_rows,
+            rows=self.design.total_rows,
             threshold=threshold,
             metrics={key: self._estimate(key, each) for key, each in self.statistics.items()},
             classes=self.classes,
@@ -127,7 +132,9 @@ class Multiclass:
             scores = Scores(
                 self.model.name, self.model.kind, np.ascontiguousarray(values[:, number])
             )
-            binary = Binary(Rows(self.label == number, [scores], self.design), scores, self.context)
+            binary = Binary(
+                Tally(self.label == number, [scores], self.design), scores, self.scoring
+            )
             means.add(binary.curve, binary.curve.roc_auc())
             if explorable:
                 results.append(binary.explorable(self._start(binary.curve), split, budget))
@@ -145,7 +152,7 @@ class Multiclass:
         design, size = self.design, len(self.classes)
         if design.cluster is not None:
             pairs = ((self.label == number, self.predicted == number) for number in range(size))
-            return [decision(*pair, design, PER_CLASS, self.context) for pair in pairs]
+            return [decision(*pair, design, PER_CLASS, None) for pair in pairs]
         # Independent rows need no pass for each class: three tables have it all.
         counts, codes = _class_counts(self.confusion), self.label * size + self.predicted
         squares, cases = (

@@ -21,8 +21,8 @@ CAUTION = 1.25
 
 def allow_for_tuning(result: BinaryResult, analysis: Binary, goal: Goal, corner: int) -> None:
     """Add `expected` to each figure at the threshold, and move its unfavourable end to match."""
-    curve, limits, context = analysis.curve, analysis.limits, analysis.context
-    if analysis.rows.design.units < 2:
+    curve, limits, scoring = analysis.curve, analysis.limits, analysis.scoring
+    if analysis.tally.design.units < 2:
         return
     seen, settled = limits.tables.at(curve.cuts.pick(corner)), set()
     if goal.end and goal.limited:
@@ -32,14 +32,14 @@ def allow_for_tuning(result: BinaryResult, analysis: Binary, goal: Goal, corner:
         settled = {key, *(name for pair in MIRRORS.items() if key in pair for name in pair)}
         margin = (own.value or 0) - getattr(own, goal.end)
         goal = replace(goal, limit=goal.limit + margin, end=None)
-    expected = expected_counts(curve, limits.tables, goal, corner, context.constants)
+    expected = expected_counts(curve, limits.tables, goal, corner, scoring.constants)
     totals = curve.positives, curve.negatives
     flagged = seen.cells[:2] + CAUTION * (expected.in_order() - seen.cells)[:2]
     tp, fp = flagged.clip(0, totals)
     cautious = seen.moved_to(Counts.flagging(tp, fp, *totals))
-    _allow(result.metrics, context.metrics, context.constants, expected, cautious, settled)
-    if result.restated and context.prevalence:
-        at_rate = {"base_rate": context.prevalence}
+    _allow(result.metrics, scoring.metrics, scoring.constants, expected, cautious, settled)
+    if result.restated and scoring.prevalence:
+        at_rate = {"base_rate": scoring.prevalence}
         _allow(result.restated, RESTATED, at_rate, expected, cautious, set())
     if result.amounts:
         _follow(result.amounts.caught, result.metrics["recall"])

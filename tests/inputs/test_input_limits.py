@@ -17,8 +17,8 @@ from test_inputs import CLEAN, TEXT, is_clean, zipped
 
 import reportgen
 from reportgen import limits
-from reportgen.inputs.read import prepare
 from reportgen.inputs.readers import packing
+from reportgen.pipeline import prepare
 
 PACKERS = [bytes, gzip.compress, lambda content: lzma.compress(content, preset=0), zipped]
 LINES = CLEAN.to_json(orient="records", lines=True)
@@ -144,17 +144,17 @@ PEOPLE = sample(0).assign(
     ],
 )
 def test_a_filter_is_recorded_only_with_a_value_that_many_share(lazy, options, recorded):
-    assert read(duckdb.from_df(PEOPLE) if lazy else PEOPLE, **options).filters == recorded
+    assert read(duckdb.from_df(PEOPLE) if lazy else PEOPLE, **options)[1].filters == recorded
 
 
 def test_a_filter_on_one_clusters_rows_is_withheld(tmp_path):
     rows = PEOPLE.assign(person=np.arange(300) // 50)
     where = ["person!=2", "ward!=b", "region!=west"]
     expected = ["person!=(withheld)", "ward!=(withheld)", "region!=west"]
-    assert read(rows, where=where, cluster="person").filters == expected
+    assert read(rows, where=where, cluster="person")[1].filters == expected
     rows[["id", "label", "person", "region"]].to_csv(tmp_path / "truth.csv")
     joined = {"truth": tmp_path / "truth.csv", "id": "id", "cluster": "person"}
-    assert read(rows[["id", "score", "ward"]], where=where, **joined).filters == expected
+    assert read(rows[["id", "score", "ward"]], where=where, **joined)[1].filters == expected
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -167,7 +167,7 @@ def test_no_bands_edge_is_a_value_that_few_rows_hold(seed):
         1 + np.arange(size) * np.finfo(float).eps,
         rng.normal(size=size).astype("float32"),
     ):
-        grouping = read(sample(0, rows=size).assign(v=values), by="v").sets[0].segments[0]
+        grouping = read(sample(0, rows=size).assign(v=values), by="v")[0][0].segments[0]
         edges = [float(name.split()[0]) for name in grouping.names[1:]]
         holders = [np.count_nonzero(values == edge) for edge in edges]
         assert all(count == 0 or count >= 10 for count in holders)

@@ -27,7 +27,7 @@ def binary_figures(cell, model, probabilities=True):
     if probabilities:
         metrics |= model.probabilities.estimates()
     found = {key: np.array([e.value, e.low, e.high], float) for key, e in metrics.items()}
-    found["payoff"] /= model.rows.design.mass
+    found["payoff"] /= model.tally.design.mass
     return found
 
 
@@ -38,9 +38,9 @@ def class_figures(model):
 
 def bin_figures(cell, model):
     """The reliability diagram's bins as (the population's rate between the edges, low, high)."""
-    bins, design = model.probabilities.summary(model.steps).quantile, model.rows.design
+    bins, design = model.probabilities.summary(model.steps).quantile, model.tally.design
     order = np.argsort(model.ranking.scores)
-    reached = np.cumsum(design.weighted(np.ones(design.rows), slice(None))[order])
+    reached = np.cumsum(design.weighted(np.ones(design.size))[order])
     last = np.searchsorted(reached, np.cumsum(bins.weight)[:-1] * (1 - 1e-9))
     edges = (model.ranking.scores[order[last]] + model.ranking.scores[order[last + 1]]) / 2
     rates = cell.rate_between(np.concatenate([[0], edges, [1]]))

@@ -13,9 +13,10 @@ from scipy.special import ndtr
 from simulations import populations
 from simulations.populations import print_table
 
-from reportgen.inputs.predictions import Rows, Scores
+from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import PREVALENCE, RESTATED
 from reportgen.stats.counts import Counts
+from reportgen.tally.entries import Tally
 from reportgen.tasks.binary import Binary, decision
 
 TERMS = replace(populations.TERMS, prevalence=0.02)
@@ -65,7 +66,7 @@ def misses(estimates, truth):
 def simulate(name, runs, seed=0):
     """For each metric, how often its lower end is too high and its upper end too low."""
     (draw, truth), rng = SAMPLES[name], np.random.default_rng(seed)
-    tables = [decision(*draw(rng), METRICS, TERMS) for _ in range(runs)]
+    tables = [decision(*draw(rng), METRICS, TERMS.payoff) for _ in range(runs)]
     # A payoff is a total, so its true value is that of a sample of the same weight.
     scale = np.array([Counts.of(each.counts).value("n") for each in tables]) / truth.value("n")
     return {
@@ -83,7 +84,7 @@ def simulate_others(cell, runs, seed=0):
     for _ in range(runs):
         label, (noise,), design = populations.draw(cell, rng)
         model = Scores("model", "probability", cell.score(noise + cell.gap * label))
-        binary = Binary(Rows(label == 1, [model], design), model, TERMS)
+        binary = Binary(Tally(label == 1, [model], design), model, TERMS)
         amounts = binary.amounts(rng.lognormal(size=len(label)), binary.flags(cell.threshold))
         found.append(binary.result(cell.threshold, None).restated | {"amount": amounts.caught})
     rates = {"base_rate": TERMS.prevalence}

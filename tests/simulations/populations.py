@@ -15,10 +15,11 @@ from scipy.special import expit, logit, ndtr, ndtri
 from scipy.stats import qmc
 
 from reportgen.document import Cells
-from reportgen.inputs.predictions import Rows, Scores
+from reportgen.inputs.predictions import Scores
 from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.design import Design, renumbered
-from reportgen.tasks.binary import Binary, Context
+from reportgen.tally.entries import Tally
+from reportgen.tasks.binary import Binary, Scoring
 from reportgen.tasks.multiclass import Multiclass
 
 POSITIVES = (20, 40, 100, 1000)
@@ -30,7 +31,7 @@ KEPT = 0.1  # of the negatives, where they are downsampled
 TILT = 0.2  # how much a log weight follows the noise, which moves the noise's mean by as much
 CLUSTER = 4  # rows in a cluster, on average
 CLASS_SHARES = np.array([0.4, 0.3, 0.2, 0.1])  # with many classes, the last are the "positives"
-TERMS = Context(FlagRule(), Cells(tp=4, fp=-1, fn=0, tn=0))
+TERMS = Scoring(FlagRule(), Cells(tp=4, fp=-1, fn=0, tn=0))
 
 
 class Cell(NamedTuple):
@@ -99,7 +100,7 @@ def design_of(rows, weight, cluster=None):
 
 def binary(label, scores, design):
     model = Scores("model", "probability", scores)
-    return Binary(Rows(label == 1, [model], design), model, TERMS)
+    return Binary(Tally(label == 1, [model], design), model, TERMS)
 
 
 def many_classes(cell, label, noise, design, gap=1):
@@ -108,7 +109,7 @@ def many_classes(cell, label, noise, design, gap=1):
     scores = np.exp(1.15 * (cell.gap * signals + np.log(CLASS_SHARES)))
     scores /= scores.sum(axis=1, keepdims=True)
     model = Scores("model", "probability", scores, scores.argmax(axis=1))
-    return Multiclass(Rows(label, [model], design), model, TERMS, list("abcd"))
+    return Multiclass(Tally(label, [model], design), model, TERMS, list("abcd"))
 
 
 def whole_population(cell, gap=1, correlation=1, overlooked=0, points=100_000):

@@ -8,7 +8,7 @@ from helpers import sample
 from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
-from reportgen.inputs.predictions import Rows, Scores
+from reportgen.inputs.predictions import Scores
 from reportgen.metrics.goals import TRADE_OFFS, Goal
 from reportgen.render.text.threshold_sentences import safe_threshold
 from reportgen.render.view import View
@@ -16,7 +16,8 @@ from reportgen.settings.values import parse_goal
 from reportgen.stats.curves import holding
 from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.design import Design, renumbered
-from reportgen.tasks.binary import Binary, Context
+from reportgen.tally.entries import Tally
+from reportgen.tasks.binary import Binary, Scoring
 
 DESIGNS = [
     {},
@@ -34,7 +35,7 @@ def analysis(rows, weighted=False, clustered=False):
     square = weight**2 if weighted else None
     design = Design(len(rows), 0.95, weight, square, None, cluster, weighted)
     model = Scores("model", "rank", rows.score.to_numpy())
-    return Binary(Rows(rows.label.to_numpy() == 1, [model], design), model, Context(FlagRule()))
+    return Binary(Tally(rows.label.to_numpy() == 1, [model], design), model, Scoring(FlagRule()))
 
 
 def sentence(report):

@@ -196,3 +196,17 @@ def test_rounding_error_leaves_probabilities(lazy):
     assert lead.metrics["brier"].value == pytest.approx(
         np.mean((rows.score.clip(0, 1) - rows.label) ** 2)
     )
+
+
+def test_one_column_may_be_both_summed_and_grouped_by(lazy):
+    rows = sample(8, rows=2000, digits=1)
+    options = {"weight": "w", "amount": "w", "count": "n", "by": "n", "downsampled": 0.25}
+    reduced, whole = (
+        reportgen.evaluate(data=each, **options).document for each in (lazy(rows), rows)
+    )
+    assert reduced.lead.amounts.caught.value == pytest.approx(whole.lead.amounts.caught.value)
+    for found, exact in zip(reduced.results, whole.results, strict=True):
+        assert found.segment == exact.segment
+        assert counts_of(found) == pytest.approx(counts_of(exact))
+    with pytest.raises(reportgen.InputError, match="no usable weight"):
+        reportgen.evaluate(data=lazy(rows.assign(w=[1e70] + [1.0] * 1999)), weight="w")

@@ -7,7 +7,8 @@ from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
-from reportgen.inputs.predictions import Rows, Scores
+from reportgen.inputs.predictions import Scores
+from reportgen.tally.entries import Tally
 from reportgen.tasks.multiclass import Multiclass
 
 
@@ -57,7 +58,7 @@ def test_errors_are_the_linearised_ones():
         "roc_auc_ovo": pairwise,
     }
     model = Scores("model", "probability", scores, scores.argmax(axis=1))
-    rows = Rows(label, [model], populations.design_of(90, weight, cluster))
+    rows = Tally(label, [model], populations.design_of(90, weight, cluster))
     analysis = Multiclass(rows, model, populations.TERMS, list("abcd"))
     metrics = analysis.result(None, None).metrics
     for key, oracle in oracles.items():

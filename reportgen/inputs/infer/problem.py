@@ -84,7 +84,7 @@ def _refuse_false_classes(
         refuse_other_numbering(label.column.table_name, classes, observed)
         return
     if predicted and scored:
-        refuse_other_codes(label, predicted, observed, roles.data.table.multiplicity())
+        refuse_other_codes(label, predicted, observed, roles.data.table.summed("rows"))
     refuse_ignore_marks(label, observed, predicted.spellings if predicted else [])
 
 

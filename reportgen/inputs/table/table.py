@@ -1,6 +1,6 @@
 """A reader's columns, found by name and loaded once, over the rows that are still in play."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs.readers.files import reading
 from reportgen.inputs.readers.reader import SAMPLE_ROWS, Reader
 from reportgen.inputs.readers.typed import plain_cells, struct_fields
-from reportgen.inputs.table.column import Column, take, to_numpy
+from reportgen.inputs.table.column import Column, take
 from reportgen.inputs.table.names import folded, suggests_a_role
 from reportgen.stats.arrays import Flags, Floats, Ints
 
@@ -19,10 +19,10 @@ LISTED_COLUMNS = 12
 
 class Table:
     def __init__(
-        self, reader: Reader, decimal: str | None = None, rows_column: str | None = None
+        self, reader: Reader, decimal: str | None = None, sums: Mapping[str, Floats] | None = None
     ) -> None:
-        """`rows_column` says how many of an engine's rows each row here sums up."""
-        self._rows_column = rows_column
+        """With `sums`, each line is a group of rows, and the reader holds the groups' keys."""
+        self._sums = sums
         self.reader, self.name = reader, reader.name
         self.names: list[str] = []
         self._folded: list[str] = []
@@ -71,14 +71,15 @@ class Table:
     def size(self) -> int:
         return self.rows_read if self._rows is None else len(self._rows)
 
-    def multiplicity(self) -> Floats | None:
-        if self._rows_column is None:
+    def summed(self, name: str) -> Floats | None:
+        """One of the sums of the groups in play, such as "rows". None in a table of rows."""
+        if self._sums is None:
             return None
-        return to_numpy(self.column(self.names.index(self._rows_column)).cells).astype(float)
+        return self._sums[name] if self._rows is None else self._sums[name][self._rows]
 
     def count(self, rows: Flags | None = None) -> int:
         """How many of the user's rows these are; by default, all in play."""
-        if (each := self.multiplicity()) is not None:
+        if (each := self.summed("rows")) is not None:
             return int((each if rows is None else each[rows]).sum())
         return self.size if rows is None else int(np.count_nonzero(rows))
 

@@ -10,7 +10,6 @@ from reportgen.inputs.table.numbers import read_numbers
 from reportgen.settings.options import Settings
 from reportgen.settings.values import Downsampling
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.design import Design
 from reportgen.text import formats
 
 # Products of smaller weights would vanish.
@@ -18,12 +17,14 @@ SMALLEST = 1e-60
 
 
 def read_weights(column: Column, are_counts: bool) -> Floats:
+    """A column of weights or counts. Missing values are left for the caller."""
     values = read_numbers(column).astype(float, copy=False)
     column.refuse(values < 0, f". A {'count' if are_counts else 'weight'} can't be negative.")
     column.refuse((values > 0) & (values < SMALLEST), ", which is too small for a weight.")
     if are_counts:
         column.refuse(
-            values - np.floor(values) > 0, ". A count is whole; for weights use --weight."
+            values - np.floor(values) > 0,
+            f". A count is whole; for weights use {option('weight')}.",
         )
     if not (values > 0).any():
         raise InputError(f"{column.where} has no value above 0.")
@@ -48,33 +49,25 @@ def _downsampled_class(given: Downsampling, sizes: Floats, classes: Classes) -> 
     return int(largest)
 
 
-def make_design(
-    label: Ints,
-    classes: Classes,
-    weight: Floats | None,
-    count: Floats | None,
-    cluster: Ints | None,
-    settings: Settings,
-) -> tuple[Design, Sampling]:
-    reasons = []
+def weighting(
+    label: Ints, classes: Classes, count: Floats | None, settings: Settings
+) -> tuple[Floats | None, Sampling]:
+    """Each class's factor, if one was downsampled, and the account of all that weighs a row."""
+    reasons, factors = [], None
     if settings.count:
         reasons.append(f"each row stands for as many as column “{settings.count}” says")
-    if weight is not None:
+    if settings.weight:
         reasons.append(f"each row counts by its weight in column “{settings.weight}”")
     if settings.downsampled:
         sizes = np.bincount(label, count, len(classes.names)).astype(float)
         thinned = _downsampled_class(settings.downsampled, sizes, classes)
         rate = settings.downsampled.rate
-        weight = np.where(label == thinned, 1 / rate, 1.0) * (1 if weight is None else weight)
+        factors = np.where(np.arange(len(sizes)) == thinned, 1 / rate, 1.0)
         own = (settings.negative_name, settings.positive_name)[thinned] if len(sizes) == 2 else None
         reasons.append(
             f"only {formats.exact_percent(rate)} of the “{own or classes.names[thinned]}” rows"
             f" were kept, so each of those counts {formats.count(1 / rate)} times"
         )
-    mass = square = count
-    if weight is not None:
-        mass = weight if count is None else weight * count
-        square = mass * weight
-    design = Design(len(label), settings.level, mass, square, count, cluster, weight is not None)
     sentence = f"Counts differ from rows because {', and '.join(reasons)}." if reasons else None
-    return design, Sampling(design.sampled, cluster is not None, sentence)
+    weighted = bool(settings.weight or settings.downsampled)
+    return factors, Sampling(weighted, bool(settings.cluster), sentence)

@@ -32,6 +32,7 @@ Loss = Callable[[Any, Any], Any]
 
 
 def clipped(probability: Floats) -> Floats:
+    """Probabilities moved just inside 0..1, so that they have logarithms."""
     return np.clip(probability, EPSILON, 1 - EPSILON)
 
 
@@ -91,6 +92,7 @@ class Probabilities:
 
     @cached_property
     def statistics(self) -> dict[str, Statistic | None]:
+        """The losses, the calibration error and the logistic fit. None where undefined."""
         brier = self._mean_loss(_squared_error, [(p - label) ** 2 for p, label, _ in self._unseen])
         return {
             "brier": brier,
@@ -123,6 +125,7 @@ class Probabilities:
         return found
 
     def estimates(self) -> dict[str, Estimate]:
+        """The statistics with their intervals."""
         found = {}
         for key, statistic in self.statistics.items():
             metric = METRICS[key]
@@ -142,6 +145,8 @@ class Probabilities:
         return found
 
     def summary(self, steps: Steps) -> Calibration:
+        """The reliability bins, at cuts that `steps` allows."""
+
         def bins(cuts: Cuts) -> Bins:
             binning = Binning(self.ranking, self.scale, steps.for_means(cuts))
             return binning.with_intervals(self._unit_weights)
@@ -159,7 +164,7 @@ class Probabilities:
             uniform=uniform,
             mean_predicted=float(np.average(uniform.predicted, weights=uniform.weight)),
             upper=bins(self._upper_cuts()) if 0 < self.base_rate < VERY_RARE else None,
-            clipped=int(sum(too_low) + self.design.rows - sum(not_too_high)),
+            clipped=int(sum(too_low) + self.design.size - sum(not_too_high)),
         )
 
     def _upper_cuts(self) -> Cuts:
@@ -184,6 +189,11 @@ class Probabilities:
         return DecisionCurve(risks.tolist(), net_benefit.tolist(), treat_all.tolist())
 
     def _brier_skill(self, brier: Statistic) -> Statistic:
+        """1 - B / (p q), for the Brier score B and the classes' shares p and q.
+
+        A row moves p by (y - p) / mass, and so p q by (q - p) times that. The quotient rule gives
+        the influence.
+        """
         mass = self.design.mass
         positives, negatives = (side.mass for side in self.ranking.sides)
         # Each share is taken apart, since 1 minus the other can round to 0.
@@ -259,7 +269,7 @@ class Probabilities:
         return log_odds
 
     def _every_row(self) -> Iterable[tuple[Floats, Any, Any]]:
-        for rows in blocks(self.design.rows):
+        for rows in blocks(self.design.size):
             weight = None if self.design.weight is None else self.design.weight[rows]
             yield self._log_odds(self.ranking.scores[rows]), self.label[rows], weight
 
@@ -271,10 +281,15 @@ class Probabilities:
             yield self._log_odds(middles), outcome, -np.diff(side.above(edges))
 
     def _fit(self, slope_is_free: bool) -> Statistic | None:
+        """The slope of the logistic fit or, with the slope held at 1, its intercept.
+
+        At the fit, Σ w (y - fitted) (1, x) = 0. One more unit of weight on a row adds its own term
+        to that sum, so it moves the line by the inverse information times that term.
+        """
         odds = self.ranking.positives.mass / self.ranking.negatives.mass
         start = np.array([math.log(odds), 0.0] if slope_is_free else [0.0, 1.0])
         free = 2 if slope_is_free else 1
-        if self.design.rows > 4 * SKETCH and (rough := fit_line(self._sketch, start, free)):
+        if self.design.size > 4 * SKETCH and (rough := fit_line(self._sketch, start, free)):
             start = rough[0]
         if not (fit := fit_line(self._every_row, start, free)):
             return None

@@ -8,13 +8,13 @@ from reportgen.document import Bins
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import blocks, dot
 from reportgen.stats.counts import Counts
-from reportgen.stats.curves.ranking import Cuts, Ranking, Side
+from reportgen.stats.curves.ranking import Cuts, Ranking, SortedClass
 from reportgen.stats.intervals.estimates import Bounds, estimate, wilson
 from reportgen.stats.intervals.tables import Table
 from reportgen.stats.scales import Scale
 
 
-def _expected(side: Side, places: slice, scale: Scale) -> float:
+def _expected(side: SortedClass, places: slice, scale: Scale) -> float:
     """The weighted sum of some of a class's probabilities."""
     scores = side.scores[places]
     total = 0.0
@@ -25,7 +25,7 @@ def _expected(side: Side, places: slice, scale: Scale) -> float:
     return total
 
 
-def _weight(side: Side, places: slice) -> float:
+def _weight(side: SortedClass, places: slice) -> float:
     """Summed afresh, since a light bin would be lost in the difference of two running totals."""
     return float(places.stop - places.start if side.weight is None else side.weight[places].sum())
 

@@ -37,15 +37,17 @@ class Curve:
         self.steps = len(self.tp) - 1
 
     def counts(self, index: Any) -> Counts:
+        """The tables at these corners."""
         return Counts.flagging(self.tp[index], self.fp[index], self.positives, self.negatives)
 
     def threshold(self, corner: int) -> float:
+        """The shortest threshold that gives this corner."""
         return float(self.ranking.thresholds(self.cuts.pick([corner]))[0])
 
     @cached_property
     def row_steps(self) -> Ints:
         """Each row's step; for a negative, counted on from the number of steps."""
-        found = np.empty(self.ranking.design.rows, np.intp)
+        found = np.empty(self.ranking.design.size, np.intp)
         numbers = np.arange(self.steps)[::-1]
         for side, places, offset in zip(
             self.ranking.sides, self.cuts, (0, self.steps), strict=True
@@ -73,14 +75,6 @@ class Curve:
         pairs = zip(self._squares, (self.positives, self.negatives), strict=True)
         return [mass and float(squares[-1]) / mass for squares, mass in pairs][::-1]
 
-    @cached_property
-    def _units(self) -> list[float]:
-        """How many independent units hold a positive, and how many a negative."""
-        design, label = self.ranking.design, self.ranking.label
-        if design.cluster is None and design.count is None:
-            return [side.size for side in self.ranking.sides]
-        return [design.units_among(member) for member in (label, ~label)]
-
     def _statistic(self, value: float, by_step: Floats, is_auc: bool = False) -> Statistic:
         """`by_step` holds the influence of a positive in each step, then that of a negative."""
         design = self.ranking.design
@@ -92,7 +86,7 @@ class Curve:
             # Independent rows are summed step by step, with no need to know which row is where.
             variance = 0.0
             for own, squares, units in zip(
-                by_step.reshape(2, -1), self._squares, self._units, strict=True
+                by_step.reshape(2, -1), self._squares, self.ranking.units, strict=True
             ):
                 parts = (dot(own[s] ** 2, _rises(squares, s)) for s in blocks(self.steps))
                 variance += (unbiased(units) if is_auc else design.correction) * sum(parts)
@@ -121,6 +115,14 @@ class Curve:
         return bool(self.tp[np.searchsorted(self.fp, 0, "right") - 1] == self.positives)
 
     def roc_auc(self) -> Statistic | None:
+        """The share of pairs of a positive and a negative that are in order, ties counting half.
+
+        With P and N the classes' weights, a negative in a step is outscored by the positives before
+        the step and half of those in it: the mean of tp at its two corners. Summing that over the
+        negatives is the trapezoid rule, and AUC is the sum over P N. A row's weight is in both the
+        sum and its class's total, so by the quotient rule a negative's influence is (mean tp / P -
+        AUC) / N, and a positive's (1 - mean fp / N - AUC) / P. These are DeLong's placements.
+        """
         if not (self.positives and self.negatives):
             return None
         by_step = np.empty(2 * self.steps)
@@ -136,6 +138,13 @@ class Curve:
         return self._statistic(auc, by_step, is_auc=True)
 
     def average_precision(self) -> Statistic | None:
+        """Σ c tp / F over the steps, divided by the positives' weight P.
+
+        A step catches c, and at its end tp of the F flagged are right. One more unit of a positive
+        adds its own step's precision to the sum. It also raises the precision of that step and each
+        later one by (1 - precision) / F, where a negative lowers them by precision / F. Each of
+        those counts c times. A positive adds to P as well, which takes off the average itself.
+        """
         if not self.positives:
             return None
         by_step = np.empty(2 * self.steps)
@@ -158,6 +167,7 @@ class Curve:
 
     @cached_property
     def ks_corner(self) -> int:
+        """Where recall and the false positive rate lie furthest apart."""
         gaps = self.tp * self.negatives
         gaps -= self.fp * self.positives
         return int(np.abs(gaps, out=gaps).argmax())
@@ -179,26 +189,6 @@ class Curve:
             own[:corner], own[corner:] = (1 - rate) * scale, -rate * scale
         return self._statistic(float(abs(recall - fpr)), by_step)
 
-    def error_bounds(self) -> dict[str, float]:
-        """For binned scores: how far any order within the bins could move each figure."""
-        spans, sides = self.ranking.spans, self.ranking.sides
-        assert spans
-        wide = spans.lowest < spans.highest
-        ends = np.sort(np.stack([end[wide] * self.ranking.rule.sign for end in spans]), axis=0)
-        after = self.ranking.counts(self.ranking.place(ends[0], "left"))
-        before = self.ranking.counts(self.ranking.place(ends[1], "right"))
-        positives, negatives = after.tp - before.tp, after.fp - before.fp
-        if not all(side.mass for side in sides):
-            return {}
-        # A bin's pairs count half, where they could count all or nothing.
-        auc = dot(positives, negatives) / (2 * self.positives * self.negatives)
-        # Within a bin, precision lies between its negatives coming first and its positives.
-        with np.errstate(all="ignore"):
-            spread = after.tp / (after.tp + before.fp) - before.tp / (before.tp + after.fp)
-        precision = dot(positives, np.nan_to_num(spread)) / self.positives
-        ks = np.minimum(positives / self.positives, negatives / self.negatives).max(initial=0)
-        return {"roc_auc": auc, "gini": 2 * auc, "ks": float(ks), "average_precision": precision}
-
     def estimate(self, key: str, statistic: Statistic | None) -> Estimate:
         """The interval for what the method named `key` gave."""
         if statistic is None:
@@ -211,7 +201,7 @@ class Curve:
     def _auc_estimate(self, auc: Statistic) -> Estimate:
         design, units, critical = self.ranking.design, min(self._sizes), self.ranking.design.normal
         if design.cluster is not None:
-            units = min(self._units)
+            units = min(self.ranking.units)
             # A single cluster shows no spread, so then none is estimated.
             critical = student_critical(critical, units - 1 or math.inf)
         low, high = areas.auc_bounds(auc, self._sizes, units, critical)
@@ -258,10 +248,22 @@ def _rises(values: Floats, steps: slice) -> Floats:
 
 
 def _corners(ranking: Ranking) -> Cuts:
+    """The cuts just below and just above each distinct positive score, and those at the ends.
+
+    They are laid out ascending, as places in each sorted class:
+
+         0, 1        below every row; above the lowest negative score
+         2k+2, 2k+3  below and above the k-th distinct positive score
+         -2, -1      below the highest negative score; above every row
+
+    Above one positive score and below the next, the positives' place is the same. Below and above
+    one score, the negatives' place differs only if some tie with it, so only those are searched
+    twice. Cuts that repeat are dropped, and the rest reversed to start from flagging none.
+    """
     positives, negatives = ranking.positives.scores, ranking.negatives.scores
     starts = np.flatnonzero(ranking.positives.starts())
     distinct = positives[starts]
-    kind: Any = np.int32 if ranking.design.rows < 2**31 else np.int64
+    kind: Any = np.int32 if ranking.design.size < 2**31 else np.int64
     in_positives = np.full(2 * len(starts) + 4, len(positives), kind)
     in_negatives = np.full(2 * len(starts) + 4, len(negatives), kind)
     in_positives[:2] = in_negatives[:2] = 0

@@ -20,9 +20,10 @@ class CutTables:
         self.ranking, self.design = ranking, ranking.design
 
     def at(self, cuts: Cuts) -> Table:
+        """The tables at these cuts, from which their intervals follow."""
         cells = self.ranking.counts(cuts).in_order()
         if self.design.simple:
-            return Table(cells, np.empty(0), cells, self.design, self._units)
+            return Table(cells, np.empty(0), cells, self.design, self.ranking.units)
         if self.design.count is None:
             cases = self.ranking.row_counts(cuts).in_order()
         else:
@@ -34,14 +35,7 @@ class CutTables:
             # Differences of sums leave dust where a cell is empty.
             held = cases > 0
             products = self._cluster_products(cuts).clip(0) * held * held[:, None]
-        return Table(cells, products, cases, self.design, self._units)
-
-    @cached_property
-    def _units(self) -> tuple[float, float]:
-        if self.design.simple:
-            return self.ranking.positives.mass, self.ranking.negatives.mass
-        label = self.ranking.label
-        return self.design.units_among(label), self.design.units_among(~label)
+        return Table(cells, products, cases, self.design, self.ranking.units)
 
     def _tails(self, by_row: Any) -> list[Floats]:
         return [tail_sums(by_row[side.order]) for side in self.ranking.sides]
@@ -55,6 +49,7 @@ class CutTables:
         return self._tails(self.design.square)
 
     def _cluster_products(self, cuts: Cuts) -> Floats:
+        """Products of tp, fp and the two totals, then of the cells, which are linear in those."""
         by_class, mixed = self._cluster_tails
         found = np.empty((4, 4, *np.shape(cuts.positives)))
         found[0, 1] = found[1, 0] = mixed[cuts.positives + cuts.negatives]
@@ -75,12 +70,12 @@ class CutTables:
         """
         design, (positives, negatives) = self.design, self.ranking.sides
         assert design.cluster is not None
-        label = np.zeros(design.rows, bool)
+        label = np.zeros(design.size, bool)
         label[np.searchsorted(negatives.scores, positives.scores) + np.arange(positives.size)] = 1
-        rows = np.empty(design.rows, np.intp)
+        rows = np.empty(design.size, np.intp)
         rows[label], rows[~label] = positives.order, negatives.order
         cluster = design.cluster[rows]
-        weight: Floats = np.ones(design.rows) if design.weight is None else design.weight[rows]
+        weight: Floats = np.ones(design.size) if design.weight is None else design.weight[rows]
         parts: Any = weight * label, weight * ~label
         totals: list[Any] = [np.bincount(cluster, part) for part in parts]
         tp, fp = _tails_within(cluster, parts, totals)

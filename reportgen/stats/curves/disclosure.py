@@ -40,20 +40,21 @@ class Steps:
 
     @cached_property
     def are_limited(self) -> bool:
+        """Whether rows have weights of their own, which a small step would give away."""
         design, sides = self.ranking.design, self.ranking.sides
         if not design.sampled or design.weight is None:
             return False
         each = design.weight if design.count is None else design.weight / design.count
-        if design.reduced_from is None and not are_own(each):
+        if design.rows is None and not are_own(each):
             return False
-        # An engine's rows are sums, of which only weights by class can be seen to be shared.
+        # Where entries hold several rows, only weights by class can be seen to be shared.
         parts = (side.order[:size] for size in (FIRST_LOOK, None) for side in sides)
         return not all(np.allclose(each[rows], each[rows[:1]], 1e-12, 0) for rows in parts)
 
     @cached_property
     def _rows_below(self) -> list[Any]:
-        """For an engine's sums, how many of its rows lie below each place in each class."""
-        sums = self.ranking.design.reduced_from
+        """Where entries hold several rows, how many rows lie below each place in each class."""
+        sums = self.ranking.design.rows
         sides = () if sums is None else self.ranking.sides
         return [np.append(0, np.cumsum(np.asarray(sums)[side.order])) for side in sides]
 

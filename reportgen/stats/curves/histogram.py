@@ -16,6 +16,7 @@ MOST_GRADES = 20
 
 
 def make_histogram(ranking: Ranking, steps: Steps, sweep: Sweep) -> Histogram:
+    """Each class's weight in even bars or, for a few grades, in a bar for each."""
     least, greatest = ranking.range
     if least >= 0 and 0.5 <= greatest <= 1:
         least, greatest = 0.0, 1.0

@@ -41,6 +41,7 @@ class Limits:
         self.curve, self.tables = curve, CutTables(curve.ranking)
 
     def ends(self, goal: Goal, corners: Any) -> Floats:
+        """At these corners, the end of the interval that the goal limits."""
         found: Floats = end_of(self.tables.at(self.curve.cuts.pick(corners)), goal)
         return found
 
@@ -112,7 +113,14 @@ class Limits:
         return values
 
     def _answers(self, goal: Goal, limits: Floats) -> Ints:
-        """For each limit, the first candidate that meets it, or -1."""
+        """For each limit, the first candidate that meets it, or -1.
+
+        Candidates run from the best objective to the worst, so the first that meets a limit is its
+        answer. With rates signed so that more is safer, that is where their running maximum first
+        reaches the limit, which one binary search finds for all limits. Intervals are too dear to
+        work out along a long curve. There the search runs on every STRIDE-th candidate, and each
+        limit is then tried from the mark before its own, in windows that widen until one meets it.
+        """
         corners, limits = self._candidates(goal), limits * goal.sign
 
         def held(some: Ints) -> Floats:

@@ -7,10 +7,16 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from reportgen.document import Evaluation
-from reportgen.stats.arrays import Flags, Floats, Ints, blocks
+from reportgen.stats.arrays import Flags, Floats, Ints
 from reportgen.stats.counts import Counts
 from reportgen.stats.decimals import shortest_between
 from reportgen.stats.design import Design
+
+
+def as_compared(thresholds: Any, precision: Any) -> Any:
+    """Thresholds in the scores' own precision, so that a float32 score of 0.1 ties with 0.1."""
+    with np.errstate(over="ignore"):
+        return np.asarray(thresholds).astype(precision)
 
 
 @dataclass(frozen=True)
@@ -22,24 +28,28 @@ class FlagRule:
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> "FlagRule":
+        """The rule of a report."""
         return cls(evaluation.inclusive, evaluation.lower_is_positive)
 
     @property
     def sign(self) -> int:
+        """The factor that orients scores, so that the highest are flagged first."""
         return -1 if self.lower_is_positive else 1
 
     @property
     def symbol(self) -> str:
+        """The comparison of a flagged score with the threshold."""
         return ("<>" if not self.inclusive else "≤≥")[not self.lower_is_positive]
 
     @property
     def ties_count_as_lower(self) -> bool:
+        """Whether a score equal to the threshold goes with the scores below it."""
         return self.inclusive == self.lower_is_positive
 
     def flags(self, scores: Floats, threshold: float) -> Flags:
-        with np.errstate(over="ignore"):
-            cut = scores.dtype.type(threshold)
-        lower = scores <= cut if self.ties_count_as_lower else scores < cut
+        """Marks the scores that are flagged."""
+        cut = as_compared(threshold, scores.dtype)
+        lower: Flags = scores <= cut if self.ties_count_as_lower else scores < cut
         return lower if self.lower_is_positive else ~lower
 
 
@@ -50,26 +60,23 @@ class Cuts(NamedTuple):
     negatives: Ints
 
     def pick(self, index: Any) -> "Cuts":
+        """Some of the cuts."""
         return Cuts(self.positives[index], self.negatives[index])
 
 
-class Spans(NamedTuple):
-    """For scores that an engine has binned: each bin's least and greatest, ascending."""
-
-    lowest: Floats
-    highest: Floats
-
-
-class Side:
+class SortedClass:
     """One class's scores, ascending towards the likeliest positive."""
 
-    def __init__(self, member: Flags, scores: Floats, design: Design, sign: int) -> None:
-        self._member, self._unsorted, self._sign = member, scores, sign
+    def __init__(
+        self, member: Flags, scores: Floats, design: Design, sign: int, presorted: bool
+    ) -> None:
+        self._member, self._unsorted, self._sign, self._presorted = member, scores, sign, presorted
         self.weight: Floats | None = None
         self._tail: Floats | None = None
         if design.weight is None:
-            self.scores = self._oriented(_picked(scores, member))
-            self.scores.sort()
+            self.scores = self._oriented(scores.compress(member))
+            if not presorted:
+                self.scores.sort()
         else:
             self.scores = self._oriented(scores[self.order])
             self.weight = design.weight[self.order]
@@ -84,7 +91,7 @@ class Side:
     def order(self) -> Ints:
         """The row of each sorted score. It costs several plain sorts, so is made only if needed."""
         rows = np.flatnonzero(self._member)
-        return rows[np.argsort(self._oriented(self._unsorted[rows]))]
+        return rows if self._presorted else rows[np.argsort(self._oriented(self._unsorted[rows]))]
 
     def above(self, places: Ints) -> Floats:
         """The weight from each place upwards."""
@@ -93,6 +100,7 @@ class Side:
         return self._tail[places]
 
     def at(self, places: Ints, beyond: float) -> Floats:
+        """The scores at these places, and `beyond` outside them."""
         inside = (places >= 0) & (places < self.size)
         found = np.full(len(places), beyond)
         found[inside] = self.scores[places[inside]]
@@ -105,15 +113,6 @@ class Side:
         return first
 
 
-def _picked(values: Floats, member: Flags) -> Floats:
-    """`values[member]`, which is slower than taking positions a block at a time."""
-    found, start = np.empty(np.count_nonzero(member), values.dtype), 0
-    for rows in blocks(len(values)):
-        places = np.flatnonzero(member[rows])
-        values[rows].take(places, out=found[start : (start := start + len(places))], mode="clip")
-    return found
-
-
 def tail_sums(values: Floats) -> Floats:
     """The sum from each place to the end, and a last 0."""
     sums = np.zeros(len(values) + 1)
@@ -122,67 +121,85 @@ def tail_sums(values: Floats) -> Floats:
 
 
 class Ranking:
-    """Scores and thresholds go in and come out in the user's own direction."""
+    """Scores and thresholds go in and come out in the user's own direction.
+
+    "Oriented" scores are negated where lower is positive, so that the highest are flagged first.
+    """
+
+    # Whether the counts are known at every threshold.
+    is_exact = True
 
     def __init__(
-        self,
-        label: Flags,
-        scores: Floats,
-        design: Design,
-        rule: FlagRule,
-        spans: Spans | None = None,
+        self, label: Flags, scores: Floats, design: Design, rule: FlagRule, presorted: bool = False
     ) -> None:
+        """`presorted` says that each class's rows come in the order of their oriented scores."""
         self.label, self.scores, self.design, self.rule = label, scores, design, rule
-        self.spans = spans
-        self.positives = Side(label, scores, design, rule.sign)
-        self.negatives = Side(~label, scores, design, rule.sign)
+        self.positives = SortedClass(label, scores, design, rule.sign, presorted)
+        self.negatives = SortedClass(~label, scores, design, rule.sign, presorted)
         self.sides = (self.positives, self.negatives)
 
     @cached_property
     def range(self) -> tuple[float, float]:
         """The least and the greatest score."""
-        if self.spans:
-            return float(self.spans.lowest[0]), float(self.spans.highest[-1])
         ends = [
             float(s.scores[end]) * self.rule.sign for s in self.sides if s.size for end in (0, -1)
         ]
         return min(ends), max(ends)
 
+    @cached_property
+    def units(self) -> tuple[float, float]:
+        """How many independent units hold a positive, and how many a negative."""
+        if self.design.cluster is None and self.design.count is None:
+            return self.positives.size, self.negatives.size
+        return self.design.units_among(self.label), self.design.units_among(~self.label)
+
+    @property
+    def order(self) -> Ints | None:
+        """The positives' rows in order and then the negatives', if those have been worked out."""
+        known = all("order" in vars(side) for side in self.sides)
+        return np.concatenate([side.order for side in self.sides]) if known else None
+
     def place(self, oriented: Any, side: Literal["left", "right"]) -> Cuts:
-        with np.errstate(over="ignore"):
-            values = np.asarray(oriented).astype(self.scores.dtype)
+        """The cuts just below ("left") or just above these oriented scores."""
+        values = as_compared(oriented, self.scores.dtype)
         return Cuts(*(np.searchsorted(each.scores, values, side) for each in self.sides))
 
     def cuts(self, thresholds: Any) -> Cuts:
+        """Where these thresholds cut, under the rule."""
         oriented = np.multiply(thresholds, self.rule.sign)
         return self.place(oriented, "left" if self.rule.inclusive else "right")
 
     def counts(self, cuts: Cuts) -> Counts:
+        """The weight in each cell at these cuts."""
         tp, fp = self.positives.above(cuts.positives), self.negatives.above(cuts.negatives)
         return Counts.flagging(tp, fp, self.positives.mass, self.negatives.mass)
 
     def row_counts(self, cuts: Cuts) -> Counts:
+        """The entries in each cell at these cuts, whatever they weigh."""
         positives, negatives = self.positives.size, self.negatives.size
         return Counts.flagging(
             positives - cuts.positives, negatives - cuts.negatives, positives, negatives
         )
 
     def rows_on(self, threshold: float) -> int:
+        """How many entries have exactly this score."""
         left, right = (self.place(threshold * self.rule.sign, side) for side in ("left", "right"))
         return int(sum(right) - sum(left))
 
-    def thresholds(self, cuts: Cuts) -> Floats:
-        """For each cut the shortest decimal that makes it, under > and >= alike."""
+    def gaps(self, cuts: Cuts) -> tuple[Floats, Floats]:
+        """The scores next below and next above each cut, or infinity where there is none."""
         below = np.maximum(*(s.at(p - 1, -np.inf) for s, p in zip(self.sides, cuts, strict=True)))
         above = np.minimum(*(s.at(p, np.inf) for s, p in zip(self.sides, cuts, strict=True)))
-        if self.rule.lower_is_positive:
-            below, above = -above, -below
-        if self.spans:
-            # The gap next to a bin holds no score of any source, so the counts are exact in all.
-            gap = np.where(np.isinf(below), 0, np.searchsorted(self.spans.highest, below) + 1)
-            gap[np.isinf(above)] = len(self.spans.lowest)
-            below = np.append(-np.inf, self.spans.highest.astype(float))[gap]
-            above = np.append(self.spans.lowest.astype(float), np.inf)[gap]
+        return (-above, -below) if self.rule.lower_is_positive else (below, above)
+
+    def thresholds(self, cuts: Cuts) -> Floats:
+        """For each cut the shortest decimal that makes it, under > and >= alike.
+
+        Any number strictly inside the cut's gap does, and is no row's own score. The two outer gaps
+        are closed a tenth of the range away. Between adjacent floats there is no such number, and
+        the threshold is the one of the two that the rule puts on its own side.
+        """
+        below, above = self.gaps(cuts)
         least, greatest = self.range
         margin = max((greatest - least) / 10, max(abs(least), abs(greatest)) * 1e-5) or 1.0
         # Beyond the ends, a probability's threshold should still look like one.
@@ -194,16 +211,21 @@ class Ranking:
         return shortest_between(below, above, fallback, self.scores.dtype)
 
     def exact_at(self, thresholds: Floats) -> Flags:
-        """False for a threshold that falls inside a bin, where counts are not known."""
-        if not self.spans:
-            return np.ones(len(thresholds), bool)
-        side: Any = "right" if self.rule.ties_count_as_lower else "left"
-        cast = thresholds.astype(self.scores.dtype)
-        lowest, highest = (np.searchsorted(ends, cast, side) for ends in self.spans)
-        return np.equal(lowest, highest)
+        """Marks the thresholds at which the counts are known."""
+        return np.ones(len(thresholds), bool)
+
+    def error_bounds(self) -> dict[str, float] | None:
+        """How far the figures over all thresholds may be from the truth, unless they are exact."""
+        return None
 
     def quantiles(self, shares: Any) -> Floats:
-        """The oriented scores at these shares of the weight, as NumPy's 'lower' method picks."""
+        """The oriented scores at these shares of the weight, as NumPy's 'lower' method picks.
+
+        Of n equal cases, that method takes the one of rank floor(q (n - 1)) from 0. It is the least
+        score with fewer than (n - 1) (1 - q) + 1 cases above it. With weights, a case is the mean
+        weight. The classes are sorted apart, so each is bisected for its least such score, and the
+        lesser of the two is taken. The 1e-12 settles a rank that is whole but for rounding.
+        """
         mass = self.positives.mass + self.negatives.mass
         one_case = mass / self.design.cases
         wanted_above = (mass - one_case) * (1 - np.asarray(shares) - 1e-12)

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.disclosure import Steps
 from reportgen.stats.curves.holding import Limits
 from reportgen.stats.curves.optima import best_corners, hull
-from reportgen.stats.curves.ranking import Cuts, FlagRule, Ranking
+from reportgen.stats.curves.ranking import Cuts, FlagRule, Ranking, as_compared
 from reportgen.stats.decimals import decade_grid, round_grid
 
 FULL_BUDGET = 2000
@@ -43,9 +44,7 @@ def make_sweep(
     if distinct is not None and not steps.are_limited and _are_shared(ranking, distinct):
         thresholds = np.union1d(_between(ranking, distinct), required[:2])
         if own is not None:
-            thresholds[_position(distinct.tolist(), _as_compared(own, distinct), ranking.rule)] = (
-                own
-            )
+            thresholds[_position(distinct, own, ranking.rule, distinct.dtype)] = own
         sweep = _counted(ranking, thresholds, limits)
         return replace(sweep, scores=distinct.tolist(), answers="all")
 
@@ -87,14 +86,9 @@ def _counted(ranking: Ranking, thresholds: Floats, limits: Limits | None) -> Swe
     return sweep
 
 
-def _as_compared(threshold: float, scores: Floats) -> float:
-    with np.errstate(over="ignore"):
-        return float(scores.dtype.type(threshold))
-
-
 def _distinct_scores(ranking: Ranking, budget: int) -> Floats | None:
     """All the distinct scores in ascending order, unless they are too many."""
-    if ranking.spans:
+    if not ranking.is_exact:
         return None
     found = []
     for side in ranking.sides:
@@ -158,9 +152,9 @@ def _grids(ranking: Ranking, budget: int) -> list[Floats]:
     return [grid[ranking.exact_at(grid)] for grid in grids]
 
 
-def _position(scores: list[float], threshold: float, rule: FlagRule) -> int:
+def _position(scores: Any, threshold: float, rule: FlagRule, precision: Any) -> int:
     search = bisect.bisect_right if rule.ties_count_as_lower else bisect.bisect_left
-    return search(scores, threshold)
+    return search(scores, float(as_compared(threshold, precision)))
 
 
 def locate(
@@ -168,8 +162,7 @@ def locate(
 ) -> tuple[int, bool]:
     """The stored cut for a threshold, and whether its counts are known to be the threshold's."""
     if sweep.scores is not None:
-        compared = _as_compared(threshold, np.empty(0, np.float32 if single else float))
-        return _position(sweep.scores, compared, rule), True
+        return _position(sweep.scores, threshold, rule, np.float32 if single else float), True
     stored = sweep.threshold
     after = min(bisect.bisect_left(stored, threshold), len(stored) - 1)
     if after == 0 or stored[after] <= threshold:
@@ -186,6 +179,7 @@ def preferred(sweep: Sweep, at: int) -> int:
 
 
 def sweep_counts(sweep: Sweep) -> Counts:
+    """The table at each stored threshold."""
     return Counts.flagging(sweep.tp, sweep.fp, max(sweep.tp), max(sweep.fp))
 
 
@@ -197,6 +191,7 @@ def decile_cuts(ranking: Ranking) -> Cuts:
 
 
 def make_deciles(ranking: Ranking, steps: Steps) -> Deciles:
+    """The weight of each class in each tenth, likeliest positives first."""
     cuts = steps.nearest(decile_cuts(ranking))
     cuts = cuts.pick(np.unique(np.add(*cuts), return_index=True)[1][::-1])
     counts = ranking.counts(cuts)

@@ -89,13 +89,13 @@ def _by_cluster(curve: Curve, _: CutTables, corners: Ints, deals: int) -> Iterat
     """As `_by_case`, but a cluster stays whole."""
     design, steps, random = curve.ranking.design, len(corners) - 1, np.random.RandomState(0)
     assert design.cluster is not None
-    place = np.empty(design.rows, np.intp)
+    place = np.empty(design.size, np.intp)
     for own, (side, places) in enumerate(zip(curve.ranking.sides, curve.cuts, strict=True)):
         sizes = -np.diff(places[corners])
         place[side.order[::-1]] = np.repeat(own * steps + np.arange(steps), sizes)
     # Clusters are put in order by what they hold, since their numbers follow the file's order.
     marks = random.randint(1, 2**20, 2 * steps)[place]
-    order = np.argsort(np.bincount(design.cluster, design.weighted(marks, slice(None))))
+    order = np.argsort(np.bincount(design.cluster, design.weighted(marks)))
     for _deal in range(deals):
         fold = np.empty(len(order), np.intp)
         fold[order] = random.permutation(len(order)) % FOLDS

@@ -14,6 +14,7 @@ NO_BOUNDS = (math.nan, math.nan)
 
 
 def estimate(value: float, bounds: Bounds, reason: str) -> Estimate:
+    """A value whose interval holds it or, where the value is undefined, the `reason`."""
     if not math.isfinite(value):
         return Estimate(None, None, None, reason)
     if not all(map(math.isfinite, bounds)):
@@ -22,6 +23,7 @@ def estimate(value: float, bounds: Bounds, reason: str) -> Estimate:
 
 
 def wilson(rate: float, size: float, critical: float) -> Bounds:
+    """Wilson's interval for a rate among `size` trials."""
     return wilson_ends(rate * size, size, critical)
 
 

@@ -55,6 +55,7 @@ class PairedDecisions:
         return {m.key: table.difference(partial(change, m), m.undefined) for m in metrics}
 
     def changes(self) -> Changes:
+        """The weight that the two decide differently, by kind, with McNemar's test."""
         gain = np.zeros(8)
         gain[[NEWLY_CAUGHT, ALARMS_REMOVED]], gain[[NEWLY_MISSED, ALARMS_ADDED]] = 1, -1
         caught, added, missed, removed = self.cells[DISCORDANT].tolist()
@@ -84,6 +85,7 @@ class PairedHits:
         return table.difference(lambda cells: self.GAIN @ cells / cells.sum(0), "")
 
     def changes(self) -> Changes:
+        """The weight that is newly right and newly wrong, with McNemar's test."""
         return Changes(*_right_and_wrong(self.GAIN, self.cells, self.moments, self.design))
 
 
@@ -105,12 +107,10 @@ def mcnemar(right: float, wrong: float, spread: float, design: Design) -> float:
     if not design.simple:
         # Rounding can leave right and wrong apart where each cluster has as much of both.
         return design.p_value((right - wrong) / math.sqrt(spread)) if spread > 0 else 1.0
-    # The binomial tail, summed here since loading SciPy would take longer than the comparison.
-    total, fewer = right + wrong, min(right, wrong)
-    log_ways = math.lgamma(total + 1) - math.lgamma(fewer + 1) - math.lgamma(total - fewer + 1)
-    below = fewer - np.arange(min(fewer, 10 * math.sqrt(total) + 50))
-    tail = 1 + np.cumprod(below / (total - below + 1)).sum()
-    return min(1.0, 2 * math.exp(log_ways - total * math.log(2)) * float(tail))
+    from scipy.special import betainc
+
+    # Of `right + wrong` fair coins, at most k fall one way with probability I½(n - k, k + 1).
+    return min(1.0, 2 * float(betainc(max(right, wrong), min(right, wrong) + 1, 0.5)))
 
 
 def statistic_difference(

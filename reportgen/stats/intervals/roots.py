@@ -1,4 +1,8 @@
-"""Scalar root-finding, without the cost of loading SciPy."""
+"""Scalar root-finding.
+
+SciPy has this, but every report needs it, and importing even `scipy.special` makes a plain HTML
+build 8-10% slower.
+"""
 
 from collections.abc import Callable
 

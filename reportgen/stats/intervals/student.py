@@ -2,6 +2,9 @@
 
 The two functions are exact inverses, so an interval and its p always agree. At the 95% level the
 critical value is within 0.3% of the true one from 5 degrees, and too large below that.
+
+SciPy's would do, but every report needs these, and importing `scipy.special` makes a plain HTML
+build 8-10% slower.
 """
 
 import math

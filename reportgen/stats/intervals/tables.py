@@ -44,6 +44,7 @@ BASIS = ("recall", "fpr", "prevalence")
 
 
 def wilson_ends(hits: Any, trials: Any, critical: float) -> tuple[Any, Any]:
+    """Wilson's interval. Its upper end is 1 minus the lower end for the misses."""
     both = np.stack([hits, trials - hits])
     low, mirrored = calculate(WILSON_LOW, {"k": both, "m": trials, "z": critical})
     return low, 1 - mirrored
@@ -112,6 +113,7 @@ class Table:
 
     @classmethod
     def of(cls, counts: Counts, spread: Moments, design: Design) -> "Table":
+        """One table, from its cells and how the units spread over them."""
         units = spread.units_in(IS_POSITIVE * 1.0), spread.units_in(~IS_POSITIVE * 1.0)
         return cls(counts.in_order(), spread.products, spread.cases, design, units)
 
@@ -133,6 +135,7 @@ class Table:
 
     @cached_property
     def critical(self) -> float:
+        """The normal distribution's critical value."""
         return normal_critical(self.design.level)
 
     def ends(self, formula: str, constants: Mapping[str, float] | None = None) -> tuple[Any, Any]:
