@@ -50,8 +50,10 @@ class Message(Exception):
         return [found[1] for found in MENTION.finditer(super().__str__())]
 
     def spelt(self, spelling: Spelling) -> str:
-        """The text, with its options in one interface's words."""
-        return MENTION.sub(lambda m: spelling(m[1], json.loads(m[2])), super().__str__())
+        """The text in one interface's words. Options side by side become a list of arguments."""
+        separator = ", " if spelling is as_keyword else " "
+        text = super().__str__().replace(CLOSE + OPEN, CLOSE + separator + OPEN)
+        return MENTION.sub(lambda found: spelling(found[1], json.loads(found[2])), text)
 
     def __str__(self) -> str:
         return self.spelt(as_keyword)

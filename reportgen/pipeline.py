@@ -12,7 +12,6 @@ from reportgen.findings.conclusions import conclude
 from reportgen.findings.gate.judging import Gatekeeper
 from reportgen.inputs.infer.roles import check_combination
 from reportgen.inputs.readers.files import DataFile
-from reportgen.inputs.readers.frames import NAME, Frame
 from reportgen.inputs.readers.reader import refuse_names
 from reportgen.releases.baseline import baseline_of
 from reportgen.settings.options import Settings, parse_settings
@@ -41,9 +40,9 @@ def prepare(data: Any, options: dict[str, Any]) -> tuple[Settings, Counting, lis
     if isinstance(data, str | os.PathLike):
         file, settings = DataFile(os.fspath(data)), parse_settings(options)
         return settings, lambda: tally_rows(file, settings), file.paths
-    is_spark = type(data).__module__.startswith("pyspark.sql")
-    is_lazy = is_spark or type(data).__name__ in ("LazyFrame", "DuckDBPyRelation")
-    frame = None if is_lazy else Frame(data)
+    from reportgen.inputs.readers.frames import NAME, Frame, is_lazy  # a file needs no Narwhals
+
+    frame = None if is_lazy(data) else Frame(data)
     settings = parse_settings(frame.add_arrays(options) if frame else options)
     refuse_names(NAME, settings.columns)
     if frame:

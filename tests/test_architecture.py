@@ -26,6 +26,7 @@ LAYERS = [
     {"api"},
     {"cli", "__init__", "__main__"},
 ]
+HEAVY = {"narwhals", "pandas", "scipy"}
 ROW_FREE = {"findings", "saved", "releases", "render"}
 
 
@@ -61,8 +62,8 @@ def test_imports_run_one_way():
             ["check", SAVED / "format-1/binary.json", "--require", "f1>0"],
             {"numpy", "jinja2", "pyarrow"},
         ),
-        (["build", DATA / "tie.csv", "-o", "r.json"], {"jinja2", "vl_convert", "pandas", "scipy"}),
-        (["build", DATA / "tie.csv", "-o", "r.html"], {"altair", "weasyprint", "pandas", "scipy"}),
+        (["build", DATA / "tie.csv", "-o", "r.json"], {"jinja2", "vl_convert", *HEAVY}),
+        (["build", DATA / "tie.csv", "-o", "r.html"], {"altair", "weasyprint", *HEAVY}),
     ],
 )
 def test_a_command_loads_only_what_it_needs(tmp_path, arguments, unloaded):

@@ -32,3 +32,9 @@ def test_a_value_survives_both_spellings(value):
 def test_each_kind_of_value(name, value, flag, keyword):
     error = InputError(option(name, value))
     assert (error.spelt(as_flag), str(error), error.options) == (flag, keyword, [name])
+
+
+def test_options_side_by_side_are_a_list_of_arguments():
+    error = InputError(option("positive", "a") + option("one_vs_rest", True))
+    assert error.spelt(as_flag) == "--positive a --one-vs-rest"
+    assert str(error) == 'positive="a", one_vs_rest=True'

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from reportgen.errors import quoted
+from reportgen.text.numerals import DECIMAL_COMMA
 
 CELLS = ("tp", "fp", "fn", "tn")
 
@@ -26,7 +27,7 @@ def boolean(value: Any) -> bool:
 
 def number_or_nan(value: Any) -> float:
     """A finite number as people type it: 0.35, 0,35 or 35%. NaN lies in no range."""
-    typed = re.sub(r"(?<=\b0),|,(?=(\d{1,2}|\d{4,})\b)", ".", text(value).strip())
+    typed = DECIMAL_COMMA.sub(".", text(value).strip())
     try:
         found = float(re.sub(r"\s*%$", "e-2", typed))
     except ValueError:

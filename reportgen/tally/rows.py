@@ -11,7 +11,6 @@ from reportgen.inputs.predictions import Predictions
 from reportgen.inputs.readers.files import DataFile, reading
 from reportgen.inputs.readers.reader import Reader
 from reportgen.inputs.table.dataset import Dataset
-from reportgen.inputs.table.names import name_rater
 from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings
 from reportgen.stats.design import Design
@@ -32,13 +31,12 @@ def tally_rows(data: DataFile | Reader, settings: Settings) -> Tallied:
 
 def _read(data: DataFile | Reader, settings: Settings) -> Predictions:
     """The checked columns. The tables that held them are freed."""
-    rate_name = name_rater(settings)
     truth = DataFile(os.fspath(settings.truth)) if settings.truth else None
-    reader = data.open(rate_name, settings) if isinstance(data, DataFile) else data
+    reader = data.open(settings) if isinstance(data, DataFile) else data
     tables: list[Any] = [Table(reader, settings.decimal), None]
     if truth:  # --columns names only the columns of the predictions
         own = dataclasses.replace(settings, columns=())
-        tables[1] = Table(truth.open(rate_name, own), settings.decimal)
+        tables[1] = Table(truth.open(own), settings.decimal)
     with reading(tables[0].name):
         predictions = assemble(
             Dataset(*tables), settings, data.name, not isinstance(data, DataFile)

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?")
-SCIENTIFIC = re.compile(r"[-+]?\d\.\d+e[-+]0\d")  # as NumPy's savetxt writes whole numbers
+from reportgen.text import numerals
+
+# `plain` only lowers the case of a text that does not match this. Keep the two in step.
+MORE_THAN_CASE = r"[^ -~]|^ |  |[ .]$|^[Ll][Aa][Bb][Ee][Ll]_|^\+|^-?\d+[.,]"
 OPPOSITES = {"1": "0", "true": "false", "yes": "no", "t": "f", "y": "n"}
 TRUTH_VALUES = dict.fromkeys(OPPOSITES, "1") | dict.fromkeys(OPPOSITES.values(), "0")
 
@@ -13,9 +15,19 @@ TRUTH_VALUES = dict.fromkeys(OPPOSITES, "1") | dict.fromkeys(OPPOSITES.values(),
 def plain(text: str) -> str:
     """A label without what people vary: case, spaces, and 1.0 or Hugging Face's LABEL_1 for 1."""
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    text = re.sub(r"^label_(?=\d+$)|(?<=.)\.$", "", text)
-    text = repr(float(text)) if SCIENTIFIC.fullmatch(text) else text
-    return re.sub(r"^\+|[.,]0*$", "", text) if NUMBER.fullmatch(text) else text
+    # A column may hold a million texts, so most must get by without meeting a pattern.
+    if text.startswith("label_") and text[6:].isdecimal():
+        return text[6:]
+    text = text.removesuffix(".") or text
+    if text[:1].isalpha() or text.isdecimal():
+        return text
+    text = repr(float(text)) if numerals.SCIENTIFIC.match(text) else text
+    return re.sub(r"^\+|[.,]0*$", "", text) if numerals.LABEL.match(text) else text
+
+
+def plain_group(text: str) -> str:
+    """As `plain`, for a segment or a source. There 1,000 is more likely a thousand than a one."""
+    return text if text.endswith(",000") and re.match(numerals.AMBIGUOUS, text) else plain(text)
 
 
 def loose(text: str) -> str:

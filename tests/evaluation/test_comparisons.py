@@ -207,7 +207,7 @@ def test_dates_become_periods_however_they_are_spelled(spelling):
 
 def test_an_ambiguous_date_order_is_asked_about():
     rows = sample(11, rows=40).assign(day=["01/02/2024", "03/02/2024"] * 20)
-    with pytest.raises(reportgen.InputError, match=r"01/02/2024.*--date-order"):
+    with pytest.raises(reportgen.InputError, match=r"01/02/2024.*date_order="):
         reportgen.evaluate(data=rows, by="day")
     assert list(segments(reportgen.evaluate(data=rows, by="day", date_order="mdy"))) == [
         "2024-01-02",

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -118,6 +119,23 @@ def test_things_that_are_no_table(refused):
     assert "not a table" in refused("picture.csv")
     Path("cut.csv.gz").write_bytes(gzip.compress(GOOD.encode() * 100)[:-12])
     assert "cut off" in refused("cut.csv.gz")
+    with zipfile.ZipFile("folder.zip", "w") as archive:
+        archive.mkdir("scores")
+    assert "holds no files" in refused("folder.zip")
+
+
+def test_each_interface_is_advised_in_its_own_words(refused):
+    Path("pets.csv").write_text("label,score\ncat,0.1\ndog,0.9\n")
+    assert "e.g. --positive dog." in refused("pets.csv")
+    with pytest.raises(reportgen.InputError, match=r'e\.g\. positive="dog"\.'):
+        reportgen.evaluate(data="pets.csv")
+
+
+@pytest.mark.parametrize("name", ["True", "it's $5", "-ve", "x" * 90])
+def test_the_advice_works_as_it_is_given(built, refused, name):
+    Path("odd.csv").write_text(f"label,score\n!,0.1\n{name},0.9\n")
+    advice = refused("odd.csv").rpartition("e.g. ")[2].removesuffix(".\n")
+    assert built("odd.csv", advice)["results"][0]["counts"]["tp"] == 1
 
 
 def test_limits(refused, monkeypatch):
@@ -168,8 +186,9 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     [
         (lambda: reportgen.evaluate([1, 0], [0.5]), "score has 1 rows, but label has 2"),
         (lambda: reportgen.evaluate([], []), "no rows"),
+        (lambda: reportgen.evaluate([], [], by=[]), "no rows"),
         (lambda: reportgen.evaluate("label", "score"), "data="),
-        (lambda: reportgen.evaluate([1, 0], [0.5, None]), "position 1.*--drop-missing"),
+        (lambda: reportgen.evaluate([1, 0], [0.5, None]), "position 1.*drop_missing=True"),
         (lambda: reportgen.evaluate([1, np.nan], [0.5, 0.2]), "position 1.*no label"),
         (lambda: reportgen.evaluate([1, 0], [0.5, 0.2], treshold=1), 'Did you mean "threshold"'),
         (
@@ -177,10 +196,10 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
             "indexes",
         ),
         (lambda: reportgen.evaluate(np.eye(2), [0.5, 0.2]), "a single value is needed"),
-        (lambda: reportgen.evaluate(["a", "b"], np.ones((2, 3)) / 3), "--classes"),
-        (lambda: reportgen.evaluate([1, 2], np.ones((2, 3)) / 3), "--classes"),
+        (lambda: reportgen.evaluate(["a", "b"], np.ones((2, 3)) / 3), "classes="),
+        (lambda: reportgen.evaluate([1, 2], np.ones((2, 3)) / 3), "classes="),
         (lambda: reportgen.evaluate([1, 0], np.array(0.5)), "a value for each row"),
-        (lambda: reportgen.evaluate([1, 0, 1], predicted=[0.9, 0.0, 0.9]), "with --score"),
+        (lambda: reportgen.evaluate([1, 0, 1], predicted=[0.9, 0.0, 0.9]), "with score="),
         (lambda: reportgen.evaluate(list("NF"), [0.1, 0.9]), "Say which is positive"),
         (lambda: reportgen.evaluate(data=42), "Give a path"),
         (lambda: reportgen.evaluate([1, 0], [0.5, 0.2]).chart("pie"), "The charts are"),

@@ -204,7 +204,7 @@ def test_weka_and_sparks_vectors(built):
 
 def test_a_possible_confidence_is_asked_about():
     rows = sample(0)
-    with pytest.raises(reportgen.InputError, match="--score-is confidence"):
+    with pytest.raises(reportgen.InputError, match='score_is="confidence"'):
         reportgen.evaluate(rows.label, np.maximum(rows.score, 1 - rows.score))
     high = 0.5 + rows.score / 2
     assert reportgen.evaluate(rows.label, high, score_is="probability").document.lead.counts.tn == 0

@@ -121,13 +121,13 @@ def as_dense_vector(row):
 )
 def test_the_order_of_a_spark_vector_is_never_guessed(vector):
     rows = pd.DataFrame({"label": PETS[::-1][LABEL], "probability": [*map(vector, CHANCES)]})
-    with pytest.raises(reportgen.InputError, match="--classes"):
+    with pytest.raises(reportgen.InputError, match="classes="):
         reportgen.evaluate(data=rows)
     found = reportgen.evaluate(data=rows, classes=list(PETS[::-1])).metrics.value["log_loss"]
     assert found == pytest.approx(log_loss(LABEL, CHANCES))
     # Spark would number the commoner "yes" 0.
     texts = [f"[{1 - score},{score}]" for score in SCORES]
-    with pytest.raises(reportgen.InputError, match="--classes"):
+    with pytest.raises(reportgen.InputError, match="classes="):
         reportgen.evaluate(np.array(["yes", "no"])[LABELS], data={"probability": texts})
 
 
@@ -193,7 +193,7 @@ def test_a_candidate_that_failed_on_a_few_cases(refused):
 
 def test_candidates_in_an_engine():
     rows = stacked(**{".config": ["M1", "M2"]})
-    with pytest.raises(reportgen.InputError, match=r"--where \"\.config=M1"):
+    with pytest.raises(reportgen.InputError, match=r'where=\["\.config=M1"\]'):
         reportgen.evaluate(data=duckdb.from_df(rows))
     assert (
         reportgen.evaluate(data=duckdb.from_df(rows), where=".config=M1").document.lead.rows == 10
@@ -232,7 +232,7 @@ GUESS = CHANCES.argmax(1)
     ],
 )
 def test_labels_and_answers_in_other_codes(label, predicted):
-    with pytest.raises(reportgen.InputError, match=r"other codes.*--classes"):
+    with pytest.raises(reportgen.InputError, match=r"other codes.*classes="):
         reportgen.evaluate(label, predicted=predicted)
     every = sorted({*np.array(label).tolist(), *np.array(predicted).tolist()})
     assert len(
@@ -266,7 +266,7 @@ def test_labels_and_score_columns_in_other_codes(refused):
 def test_a_mark_for_rows_to_ignore(built, refused, mark):
     file = saved({"label": [*LABEL, mark, mark], "pred": [*GUESS, 0, 1]}, "csv")
     said = refused(file)
-    assert "line 92" in said and f'--where "label!={mark}"' in said
+    assert "line 92" in said and f"--where 'label!={mark}'" in said
     assert built(file, f"--where label!={mark}")["classes"] == ["0", "1", "2"]
     assert len(built(file, f"--classes 0,1,2,{mark}")["classes"]) == 4
 

@@ -138,7 +138,7 @@ def test_bad_values_are_counted_as_for_files(lazy):
         None,
     )
     rows.loc[30:33, "w"], rows.loc[40, "w"], rows.loc[50, "other"] = 0, np.nan, np.nan
-    with pytest.raises(reportgen.InputError, match=r"like 2 more.*--drop-missing"):
+    with pytest.raises(reportgen.InputError, match=r"like 2 more.*drop_missing=True"):
         reportgen.evaluate(data=lazy(rows))
     options = {"score": ["score", "other"], "weight": "w", "drop_missing": True}
     reduced, whole = (

@@ -3,11 +3,11 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 
-from reportgen.errors import InputError, joined, listed, quoted
+from reportgen.errors import InputError, listed, option
 from reportgen.inputs.infer.roles import Roles
 from reportgen.inputs.table import names
+from reportgen.inputs.table.column import as_text
 from reportgen.inputs.table.dataset import Field
 from reportgen.inputs.table.table import Table
 from reportgen.stats.arrays import Ints
@@ -30,7 +30,7 @@ NEARLY_ALL = 0.9
 
 
 def refuse_stacked_candidates(roles: Roles) -> None:
-    """Pooled, they would describe no model, with intervals that are far too narrow."""
+    """Stop at such a table: pooled, it describes no model, with intervals far too narrow."""
     table = roles.data.table
     free = [at for at in range(len(table.names)) if Field(table, at) != roles.split]
     folded = dict(enumerate(map(names.folded, table.names)))
@@ -38,14 +38,15 @@ def refuse_stacked_candidates(roles: Roles) -> None:
     def named(pattern: str) -> list[int]:
         return [at for at in free if re.fullmatch(pattern, folded[at])]
 
+    def codes(position: int) -> Ints:
+        return _codes(Field(table, position))
+
     def source() -> Ints:
         return np.zeros(table.size, np.int64) if roles.split is None else _codes(roles.split)
 
-    configs = [
-        at
-        for at in named(re.escape(CONFIG))
-        if _distinct(source(), _codes(Field(table, at))) > _distinct(source())
-    ]
+    configs = named(re.escape(CONFIG))
+    # Candidates that --split keeps apart are not pooled.
+    configs = [at for at in configs if _joint(source(), codes(at)).max() > _joint(source()).max()]
     if cases := named("|".join(map(re.escape, ROW_NUMBERS))):
         resamples = named(RESAMPLES)
         used = {each.position for each in (roles.label, *roles.numbers) if each.table is table}
@@ -54,25 +55,25 @@ def refuse_stacked_candidates(roles: Roles) -> None:
         raise _stacked(table, configs)
     elif (cases := named(IDS)) and (
         # Reading the ids is slow, and needless unless each model has about as many rows.
-        suspects := [at for at in named(CANDIDATES) if _is_balanced(Field(table, at))]
+        suspects := [at for at in named(CANDIDATES) if _is_balanced(codes(at))]
     ):
         resamples = [at for at in named(RESAMPLES) if at != cases[0]]
     else:
         return
     table.load([cases[0], *resamples])
-    resample = _joint(source(), *(_codes(Field(table, at)) for at in resamples))
-    case = _joint(resample, _codes(Field(table, cases[0])))
+    resample = _joint(source(), *map(codes, resamples))
+    case = _joint(resample, codes(cases[0]))
     if case.max() + 1 == table.size:
         return  # as where each fold of a nested cross-validation has chosen its own candidate
     if configs:
         raise _stacked(table, configs)
     table.load(suspects)
-    if found := [at for at in suspects if _repeats_cases(_codes(Field(table, at)), resample, case)]:
+    if found := [at for at in suspects if _repeats_cases(codes(at), resample, case)]:
         raise _stacked(table, found)
 
 
-def _is_balanced(field: Field) -> bool:
-    sizes = np.bincount(_codes(field))[1:]
+def _is_balanced(codes: Ints) -> bool:
+    sizes = np.bincount(codes)[1:]
     return bool(len(sizes) > 1 and sizes.min() >= NEARLY_ALL * sizes.max())
 
 
@@ -81,18 +82,17 @@ def _repeats_cases(values: Ints, resample: Ints, case: Ints) -> bool:
     cell = _joint(resample, values)
     if cell.max() == resample.max():
         return False
-    cases_in_cell, cases_in_resample = (
+    # For each row, how many different cases its cell has, and how many its resample.
+    in_cell, in_resample = (
         np.bincount(group[np.unique(_joint(group, case), return_index=True)[1]])[group]
         for group in (cell, resample)
     )
-    return bool(
-        (cases_in_cell >= NEARLY_ALL * cases_in_resample).all() and cases_in_resample.max() > 1
-    )
+    return bool((in_cell >= NEARLY_ALL * in_resample).all() and in_resample.max() > 1)
 
 
 def _codes(field: Field) -> Ints:
     column = field.read()
-    if pa.types.is_nested(column.cells.type):
+    if column.is_nested:
         return np.zeros(len(column.cells), np.int64)
     return column.categories().codes.astype(np.int64) + 1
 
@@ -105,17 +105,13 @@ def _joint(*columns: Ints) -> Ints:
     return found
 
 
-def _distinct(*columns: Ints) -> int:
-    return int(_joint(*columns).max()) + 1
-
-
 def _stacked(table: Table, positions: list[int]) -> InputError:
-    columns = [table.column(at) for at in positions]
-    values = columns[0].categories().texts[:50].to_pylist()
-    choice = " ".join(f"--where {quoted(f'{c.name}={c.cells[0].as_py()}')}" for c in columns[:4])
+    columns = [table.column(at) for at in positions[:4]]
+    values = columns[0].categories().texts[:2].to_pylist()
+    choice = option("where", [f"{c.name}={as_text(c.cells[:1])[0].as_py() or ''}" for c in columns])
     return InputError(
         f"{table.name}: the same cases come once for each value of"
-        f" {joined([quoted(each.name) for each in columns[:4]])}, such as {listed(values[:2])}."
-        f" Together they describe no one model. Choose one, as in {choice}, or keep them apart"
-        " with --split."
+        f" {listed(each.name for each in columns)}, such as {listed(values)}. Together they"
+        f" describe no one model. Choose one, as in {choice}, or keep them apart with"
+        f" {option('split')}."
     )

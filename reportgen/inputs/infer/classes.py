@@ -7,36 +7,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import limits
-from reportgen.errors import InputError, listed, quoted, suggestion
+from reportgen.errors import InputError, listed, option, quoted, suggestion
 from reportgen.inputs.table.column import Categories, Column, matches
 from reportgen.inputs.table.numbers import MISSING_MARKS
 from reportgen.stats.arrays import Ints
-from reportgen.text.spelling import NUMBER, OPPOSITES, SCIENTIFIC, are_truth_values, loose, plain
-
-FRACTION = r"^[-+]?\d*[.,]\d*[1-9]\d*(e-\d+)?$"
+from reportgen.text.numerals import FRACTION, LABEL, SCIENTIFIC
+from reportgen.text.spelling import OPPOSITES, are_truth_values, loose, plain
 
 
 def distinct_labels(column: Column) -> tuple[Categories, list[str]]:
     """A column's labels, refused where they can't be classes."""
     found = column.categories()
     fractions = np.count_nonzero(matches(found.texts.slice(0, 5000), FRACTION))
-    where = column.where
     if fractions > 20 or (fractions > 2 and len(found.texts) > len(found.codes) / 2):
         raise InputError(
-            f"{where} holds continuous values, such as {listed(found.texts[:3].to_pylist())}."
+            f"{column.where} holds continuous values, such as {listed(found.texts[:3])}."
             " This tool is for classifiers: give a column of classes."
         )
     if len(found.texts) > limits.CLASSES * 3:
-        raise _too_many(where, len(found.texts))
+        raise _too_many(column.where, len(found.texts))
     texts = found.texts.to_pylist()
     # Weka writes a class's number before it, as in 2:yes.
     if all(re.match(r"\d+:(\D|[01]$)", text) for text in texts):
         texts = [text.partition(":")[2] for text in texts]
     return found, texts
-
-
-def _is_number(text: str) -> bool:
-    return bool(NUMBER.fullmatch(text) or SCIENTIFIC.fullmatch(text))
 
 
 def _too_many(where: str, count: int) -> InputError:
@@ -56,7 +50,7 @@ class Classes:
 
     @classmethod
     def among(cls, spellings: Iterable[str], where: str) -> "Classes":
-        """Spellings come commonest first."""
+        """The classes that these spellings stand for. They come commonest first."""
         spellings = list(dict.fromkeys(spellings))
         # Among many classes, single letters such as a and A may well be two.
         two = len(set(map(plain, spellings))) <= 2
@@ -64,7 +58,8 @@ class Classes:
         key = loose if are_truth_values(spellings) else key
         names: dict[str, str] = {}
         for text in spellings:
-            names.setdefault(key(text), plain(text) if _is_number(text) else text)
+            is_number = LABEL.fullmatch(text) or SCIENTIFIC.fullmatch(text)
+            names.setdefault(key(text), plain(text) if is_number else text)
         if len(names) > limits.CLASSES:
             raise _too_many(where, len(names))
         return cls(list(names.values()))
@@ -72,6 +67,7 @@ class Classes:
     def positions(self, texts: Sequence[str]) -> Ints:
         """Each text's class by the closest spelling that fits, or -1."""
         found = np.full(len(texts), -1, np.int16)
+        # From the loosest key to the strictest, so that a closer match overwrites.
         for key in (loose if are_truth_values(self.names) else plain, plain, str.strip):
             known = {key(name): at for at, name in reversed(list(enumerate(self.names)))}
             for index, text in enumerate(texts):
@@ -79,10 +75,12 @@ class Classes:
         return found
 
     def position(self, text: str) -> int:
+        """One text's class, or -1."""
         return int(self.positions([text])[0])
 
     def sorted(self, as_numbers: bool = True) -> "Classes":
-        if as_numbers and all(NUMBER.fullmatch(name) for name in self.names):
+        """In order of number if all are numbers, and else of text."""
+        if as_numbers and all(LABEL.fullmatch(name) for name in self.names):
             return Classes(sorted(self.names, key=lambda name: float(name.replace(",", "."))))
         return Classes(sorted(self.names))
 
@@ -92,7 +90,7 @@ def missing_marks(texts: Sequence[str], mentioned: Iterable[str]) -> set[str]:
     known = set(map(plain, mentioned))
     marks = {text for text in texts if plain(text) in MISSING_MARKS and plain(text) not in known}
     others = {loose(text) for text in texts if text not in marks}
-    if not all(map(NUMBER.fullmatch, others)):
+    if not all(map(LABEL.fullmatch, others)):
         # Among words, "None" is a class like any other, and so are these beside a single one.
         words = ("none", "-", "na") if len(others) == 1 else ("none",)
         return {mark for mark in marks if plain(mark) not in words}
@@ -101,21 +99,18 @@ def missing_marks(texts: Sequence[str], mentioned: Iterable[str]) -> set[str]:
 
 def two_classes(found: Classes, column: Column, positive: str | None, one_vs_rest: bool) -> Classes:
     """[negative, positive], from at most two classes or, against the rest, from any number."""
-    where = column.where
-    names = found.sorted().names
+    where, names = column.where, found.sorted().names
     if positive is None:
         if one_vs_rest or not (are_truth_values(names) or set(names) <= {"-1", "1"}):
-            example = names[-1] if re.fullmatch(r"[\w.]+", names[-1]) else quoted(names[-1])
-            raise InputError(
-                f"{where} holds {listed(names)}. Say which is positive, e.g. --positive {example}."
-            )
+            advice = f"Say which is positive, e.g. {option('positive', names[-1])}."
+            raise InputError(f"{where} holds {listed(names)}. {advice}")
         positive = next((name for name in names if loose(name) == "1"), _opposite(names[0]))
     at = found.position(positive)
     if at < 0:
         hint = suggestion(positive, names)
         if len(names) > 1 or hint:
             raise InputError(
-                f"{where} has no class {quoted(positive)} for --positive.{hint}"
+                f"{where} has no class {quoted(positive)} for {option('positive')}.{hint}"
                 f" It holds {listed(names)}."
             )
         return Classes([names[0], positive])

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, option
 from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.infer.labels import LabelColumn
 from reportgen.stats.arrays import Floats, Ints
@@ -22,30 +22,28 @@ def _whole_numbers(names: list[str]) -> list[int] | None:
     return list(map(int, names)) if are_whole else None
 
 
-def refuse_ignore_marks(
-    label: LabelColumn, observed: Classes, model_classes: list[str] | None
-) -> None:
-    """`model_classes` is None while the classes that the model predicts are unknown."""
+def refuse_ignore_marks(label: LabelColumn, observed: Classes, predicted: list[str] | None) -> None:
+    """Stop at a label such as -100 or 255. `predicted` has the model's classes, once known."""
     numbers = _whole_numbers(observed.names) or []
-    for name, number in zip(observed.names, numbers, strict=False):
-        if number == IGNORE_INDEX or (model_classes is not None and SENTINEL.fullmatch(name)):
-            others = [each for each in numbers if each != number]
-            if len(others) < 2 or min(others) < 0:
-                continue
-            if number == -1:  # beside 0 and 1 it may be a class, so only a model's silence tells
-                is_apart = bool(model_classes) and min(others) == 0
-            else:
-                is_apart = number < 0 or number > 2 * max(others) + 10
-            if is_apart and (
-                number == IGNORE_INDEX or Classes(model_classes or []).position(name) < 0
-            ):
-                row = label.first_row(observed, observed.names.index(name))
-                raise label.column.error(
-                    row,
-                    ", which looks like a mark for rows to ignore. Leave them out with --where"
-                    f" {quoted(f'{label.column.name}!={name}')} or, if it is a class, name all the"
-                    " classes with --classes.",
-                )
+    for at, number in enumerate(numbers):
+        name = observed.names[at]
+        may_be_mark = predicted is not None and SENTINEL.fullmatch(name)
+        if number != IGNORE_INDEX and not may_be_mark:
+            continue
+        others = [each for each in numbers if each != number]
+        if len(others) < 2 or min(others) < 0:
+            continue
+        if number == -1:  # beside 0 and 1 it may be a class, unless the model never predicts it
+            is_apart = bool(predicted) and min(others) == 0
+        else:
+            is_apart = number < 0 or number > 2 * max(others) + 10
+        if is_apart and (number == IGNORE_INDEX or Classes(predicted or []).position(name) < 0):
+            raise label.column.error(
+                label.first_row(observed, at),
+                ", which looks like a mark for rows to ignore. Leave them out with"
+                f" {label.exclusion(name)} or, if it is a class, name all the classes with"
+                f" {option('classes')}.",
+            )
 
 
 def refuse_other_codes(
@@ -67,12 +65,16 @@ def refuse_other_codes(
     is_renamed = ((lost > totals / 2) & (lost >= ENOUGH_ROWS)).any()
     numbers = _whole_numbers(every.names)
     if is_renamed or (numbers and _is_renumbered(np.array(numbers), table)):
-        raise InputError(
-            f"{predicted.column.where} holds {listed(Classes(predicted.spellings).sorted().names)},"
-            f" but the labels are {listed(observed.sorted().names)}. They seem to be the same"
-            " classes in other codes: write both columns in one. If they really differ, name them"
-            " all with --classes."
-        )
+        answers = listed(Classes(predicted.spellings).sorted().names)
+        raise _other_codes(f"{predicted.column.where} holds {answers}", observed)
+
+
+def _other_codes(start: str, observed: Classes) -> InputError:
+    return InputError(
+        f"{start}, but the labels are {listed(observed.sorted().names)}. They seem to be the same"
+        " classes in other codes: write both in one. If they really differ, name them all with"
+        f" {option('classes')}."
+    )
 
 
 def refuse_other_numbering(where: str, scored: list[str], observed: Classes) -> None:
@@ -80,11 +82,8 @@ def refuse_other_numbering(where: str, scored: list[str], observed: Classes) -> 
     own, labels = _whole_numbers(scored) or [], _whole_numbers(observed.names) or []
     steps = {a - b for a, b in zip(sorted(own), sorted(labels), strict=False)}
     if len(own) == len(labels) > 1 and (steps in ({1}, {-1}) or (len(own) == 2 and steps != {0})):
-        raise InputError(
-            f"{where}: the scores are for the classes {listed(sorted(own))}, but the labels are"
-            f" {listed(sorted(labels))}. They seem to be the same classes in other codes: write"
-            " both in one. If they really differ, name them all with --classes."
-        )
+        start = f"{where}: the scores are for the classes {listed(sorted(own))}"
+        raise _other_codes(start, observed)
 
 
 def _is_renumbered(numbers: Ints, table: np.ndarray) -> bool:

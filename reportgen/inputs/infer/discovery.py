@@ -1,23 +1,20 @@
 """Finding the model's scores where no --score names it."""
 
-import numpy as np
-import pyarrow as pa
-
 from reportgen import limits
 from reportgen.document import Notice
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, option
 from reportgen.findings.words import named
-from reportgen.inputs.infer.classes import FRACTION, Classes
+from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.infer.roles import ModelColumns, Roles
 from reportgen.inputs.infer.vectors import is_vector
 from reportgen.inputs.readers.typed import leaves
 from reportgen.inputs.table import names
 from reportgen.inputs.table.column import Column, as_text, matches
 from reportgen.settings.options import Settings
+from reportgen.text.numerals import FRACTION, UNIT_INTERVAL
 
 # Words that a feature's name, such as credit_score, is unlikely to hold.
 MODEL_WORDS = r"prob(a|as|s|ability|abilities)?|logits?|logprobs?|softmax|pred(s|icted|ictions?)?"
-UNIT_INTERVAL = r"^(0?[.,]\d+|[01]([.,]0*)?|\d([.,]\d+)?e-\d+|)$"
 
 
 def discover(roles: Roles, observed: Classes, settings: Settings) -> None:
@@ -29,9 +26,8 @@ def discover(roles: Roles, observed: Classes, settings: Settings) -> None:
     many = len(observed.names) > 2 and not settings.one_vs_rest
     patterns = []
     for pattern in (*names.CLASS_COLUMNS, "{}"):
-        covered = np.count_nonzero(
-            Classes(list(roles.class_columns(pattern))).positions(observed.names) >= 0
-        )
+        classes = Classes(list(roles.class_columns(pattern)))
+        covered = (classes.positions(observed.names) >= 0).sum()
         # One fitting column may be chance, where it is a bare name or a score has its usual one.
         if covered >= (max(2, len(observed.names) // 2 + 1) if pattern == "{}" or found else 1):
             patterns.append(ModelColumns("model", pattern=pattern))
@@ -49,17 +45,15 @@ def discover(roles: Roles, observed: Classes, settings: Settings) -> None:
             if likely := [name for name, is_sure in _could_be_scores(roles) if is_sure]:
                 raise InputError(
                     f"{table.name}: {listed(likely, 4, 'or')} may hold the model's scores. Name"
-                    " them with --score or, to report on the classes alone, add --predicted"
-                    f" {quoted(guesses[0].name)}."
+                    f" them with {option('score')} or, to report on the classes alone, add"
+                    f" {option('predicted', guesses[0].name)}."
                 )
             return
         found = [ModelColumns(each.name, each) for each in fractional]
     if len(found) != 1:
-        could = listed(each.field.name if each.field else each.pattern for each in found)
-        raise InputError(
-            f"{table.name}: say which column holds the score, with --score, or the predicted class,"
-            " with --predicted. " + (f"{could} each could." if found else table.overview)
-        )
+        which = f"the score, with {option('score')}, or the predicted class, with"
+        could = [each.field.name if each.field else each.pattern for each in found]
+        raise table.unclear(f"{which} {option('predicted')}", could)
     roles.models = found
 
 
@@ -68,18 +62,17 @@ def _any_fractions(roles: Roles, pattern: str) -> bool:
 
 
 def has_fractions(column: Column) -> bool:
+    """Whether a column holds vectors, or any number that is not whole."""
     return is_vector(column) or bool(matches(column.categories().texts, FRACTION).any())
 
 
 def _could_be_scores(roles: Roles) -> list[tuple[str, bool]]:
     """Unused columns that look like scores in their first rows, and whether they surely are."""
-    table = roles.data.table
-    taken = {each.position for each in (*roles.texts, *roles.numbers) if each.table is table}
     found = []
-    for column in table.sample(set(range(len(table.names))) - taken).values():
+    for column in roles.sample_unused().values():
         for texts in map(as_text, leaves(column.cells)):
             in_unit = matches(texts.drop_null(), UNIT_INTERVAL).all()
-            has_several = pa.types.is_nested(column.cells.type) or matches(texts, r"^[\[({]").any()
+            has_several = column.is_nested or matches(texts, r"^[\[({]").any()
             if matches(texts, r"\d\.\d" if has_several else FRACTION).any():
                 is_named = names.has_word(column.name, names.SCORE_WORDS)
                 is_sure = in_unit or has_several or names.has_word(column.name, MODEL_WORDS)
@@ -90,7 +83,7 @@ def _could_be_scores(roles: Roles) -> list[tuple[str, bool]]:
 
 
 def unused_score_notices(roles: Roles) -> list[Notice]:
-    """For a report on predicted classes alone."""
+    """For a report on predicted classes alone: a notice if another column looks like scores."""
     if not (found := _could_be_scores(roles)):
         return []
     name = found[0][0][: limits.NAME_CHARACTERS]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, option, quoted
 from reportgen.inputs.infer.classes import Classes, distinct_labels, missing_marks, two_classes
 from reportgen.inputs.table.column import Column
 from reportgen.settings.options import Settings
@@ -25,6 +25,7 @@ class Problem:
         return len(self.classes.names) == 2
 
     def in_words(self, column: str) -> str:
+        """The line that says how the label's column was understood."""
         start, names = f"Actual class: column {quoted(column)}", self.classes.names
         if not self.binary:
             return f"{start}, with {len(names):,} classes"
@@ -53,6 +54,7 @@ class LabelColumn:
         return self.found.spread(positions, -1)
 
     def first_row(self, classes: Classes, place: int) -> int:
+        """The first row of the class at this place."""
         return self.found.first_row(int((classes.positions(self.texts) == place).argmax()))
 
     def codes(self, problem: Problem) -> Ints:
@@ -72,62 +74,58 @@ class LabelColumn:
         smallest = np.min_scalar_type(-len(problem.classes.names))
         return self.found.spread(positions.astype(smallest), -1)
 
-    def third_class(self, classes: Classes, advice: str) -> InputError:
-        """`classes` are in order of size, so the odd one out is the third."""
-        row = self.first_row(classes, 2)
-        return self.column.error(
-            row, f", a third class beside {listed(classes.names[:2])}. {advice}"
-        )
+    def exclusion(self, name: str) -> str:
+        """For a message: the option that leaves out the rows of a class."""
+        return option("where", f"{self.column.name}!={name}")
 
 
 def observed_classes(
-    label: LabelColumn,
-    predicted: LabelColumn | None,
-    mentioned: list[str],
-    many_allowed: bool = False,
+    label: LabelColumn, predicted: LabelColumn | None, mentioned: list[str], many: bool = False
 ) -> Classes:
-    """The classes among the labels. `mentioned` names some that options or columns speak of."""
+    """The classes among the labels. Also notes, in both columns, which texts mean "unknown".
+
+    `mentioned` are classes that options or columns name. `many` allows more than two classes.
+    """
     label.unknown = missing_marks(label.texts, mentioned)
-    if predicted and many_allowed and not are_truth_values(set(label.texts) - label.unknown):
+    if predicted and many and not are_truth_values(set(label.texts) - label.unknown):
         label.unknown -= set(predicted.texts)  # what a model predicts is a class
     if predicted:
         predicted.unknown = missing_marks([*predicted.texts, *label.texts], label.spellings)
-    where = label.column.where
     if not label.spellings:
-        raise InputError(f"{where} holds no labels.")
-    return Classes.among(label.spellings, where)
+        raise InputError(f"{label.column.where} holds no labels.")
+    return Classes.among(label.spellings, label.column.where)
 
 
 def define_problem(
     label: LabelColumn, observed: Classes, scored: list[str] | None, settings: Settings
 ) -> Problem:
-    """`scored` lists the classes that the models speak of, or is None for a single score."""
+    """Two classes or many. `scored` lists the models' classes, or is None for a single score."""
     every = observed
     if scored is not None:
-        where = label.column.table_name
         # The labels' spelling names a class, and the models' order places it.
-        spelled = [
-            observed.names[at] if at >= 0 else name
-            for name, at in zip(scored, observed.positions(scored), strict=True)
-        ]
-        every = Classes.among([*spelled, *observed.names], where)
+        known = zip(scored, observed.positions(scored), strict=True)
+        spelled = [observed.names[at] if at >= 0 else name for name, at in known]
+        every = Classes.among([*spelled, *observed.names], label.column.table_name)
     if len(every.names) > 2 and not settings.one_vs_rest:
         if scored is not None and settings.positive is None:
             return Problem(every, every, against_rest=False)
+        positive, one_vs_rest = option("positive"), option("one_vs_rest", True)
         if len(observed.names) <= 2:
             raise InputError(
                 f"{label.column.table_name}: the model has the classes {listed(every.names)}."
-                " Add --one-vs-rest, or leave out --positive to report on them all."
+                f" Add {one_vs_rest}, or leave out {positive} to report on them all."
             )
-        advice = (
-            "Add --one-vs-rest to count all but the positive class as negative, or leave such rows"
-            f" out with --where {quoted(label.column.name + '!=' + observed.names[2])}."
+        many = (
+            f" For many classes, give a score column for each, as in {option('score', 'prob_{}')},"
+            f" or {option('predicted')}. For two, name {positive}."
         )
-        if settings.positive is None:
-            advice = (
-                "For many classes, give a score column for each, as in --score 'prob_{}', or"
-                " --predicted. For two, name --positive. " + advice
-            )
-        raise label.third_class(observed, advice)
+        # The observed classes are in order of size, so the odd one out is the third.
+        raise label.column.error(
+            label.first_row(observed, 2),
+            f", a third class beside {listed(observed.names[:2])}."
+            f"{many if settings.positive is None else ''} Add {one_vs_rest} to count all but the"
+            " positive class as negative, or leave such rows out with"
+            f" {label.exclusion(observed.names[2])}.",
+        )
     classes = two_classes(every, label.column, settings.positive, settings.one_vs_rest)
     return Problem(every, classes, against_rest=len(every.names) > 2)

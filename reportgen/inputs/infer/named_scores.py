@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, option, quoted
 from reportgen.inputs.infer.classes import Classes, distinct_labels
 from reportgen.inputs.infer.ranges import ROUNDING
 from reportgen.inputs.infer.roles import Roles
@@ -23,27 +23,28 @@ from reportgen.stats.arrays import Floats, Ints
 
 
 class NamedScores(NamedTuple):
+    """A matrix of scores, and the class of each of its columns."""
+
     values: Floats
     classes: list[str]
 
 
 def read_pairs(column: Column, observed: Classes) -> NamedScores | None:
     """Cells such as [{"label": "a", "score": 0.9}, ...] or {"a": 0.9, ...}; None for others."""
-    cells = _parsed(column) if _starts(column, r"^[\[\s]*\{") else column.cells
+    cells = _parsed(column) if column.starts_like(r"^[\[\s]*\{") else column.cells
     if pa.types.is_map(cells.type):
         pair = pa.struct([("label", cells.type.key_type), ("score", cells.type.item_type)])
         cells = cells.cast(pa.list_(pair))
     # A pipeline that is given one text at a time wraps its answer in one more list.
-    is_wrapped = is_list(cells.type) and is_list(cells.type.value_type)
-    if is_wrapped and (to_numpy(pc.list_value_length(cells)) == 1).all():
-        cells = pc.list_flatten(cells)
+    if is_list(cells.type) and is_list(cells.type.value_type):
+        cells = column.derived(cells).unwrapped()
     if is_spark_vector(cells.type) or not (fields := struct_fields(cells)):
         return None
-    hint = Column(column.name, cells, column.table_name, column.place).field_hint
+    hint = column.derived(cells).field_hint
     if pa.types.is_struct(cells.type):
         if (Classes(list(fields)).positions(observed.names) < 0).all():
             raise column.error(0, f", which is not a score for each class.{hint}")
-        numbers = [read_numbers(_inner(column, each)) for each in fields.values()]
+        numbers = [read_numbers(column.derived(each)) for each in fields.values()]
         return NamedScores(np.stack(numbers, axis=1), list(fields))
 
     flat = {name: pc.list_flatten(lists) for name, lists in fields.items()}
@@ -56,10 +57,9 @@ def read_pairs(column: Column, observed: Classes) -> NamedScores | None:
     # Of a class's number and its name, the one that the labels use.
     label = max(others, key=lambda name: _known_share(flat[name][:1000], observed))
     rows = to_numpy(pc.list_parent_indices(fields[label]))
-    advice = (
-        f"--predicted {column.name}.{label} --score {column.name}.{scores[0]} --score-is confidence"
-    )
-    values = read_numbers(_inner(column, flat[scores[0]], rows))
+    advice = option("predicted", f"{column.name}.{label}")
+    advice += option("score", f"{column.name}.{scores[0]}") + option("score_is", "confidence")
+    values = read_numbers(column.derived(flat[scores[0]], rows))
     return _in_one_order(column, rows, flat[label], values, advice)
 
 
@@ -67,13 +67,11 @@ def order_by_class_list(
     column: Column, values: Floats, roles: Roles, observed: Classes
 ) -> tuple[NamedScores, str] | None:
     """A matrix put in order by a column that lists each row's classes, and that one's name."""
-    table = roles.data.table
-    taken = {each.position for each in (*roles.texts, *roles.numbers) if each.table is table}
     first = values[:1000]
     best_first = not (first[:, 1:] > first[:, :-1]).any()
     found = [
-        table.column(at)
-        for at, sample in table.sample(set(range(len(table.names))) - taken).items()
+        roles.data.table.column(at)
+        for at, sample in roles.sample_unused().items()
         if _lists_classes(sample, values.shape[1], observed, best_first)
     ]
     lists = {each.name: _as_lists(each) for each in found}
@@ -89,14 +87,9 @@ def order_by_class_list(
         f", but column {quoted(column.name)} has {values.shape[1]} scores in this row.",
     )
     rows = np.flatnonzero(scored)
-    named = _in_one_order(
-        beside,
-        rows.repeat(values.shape[1]),
-        pc.list_flatten(take(cells, rows)),
-        values[rows].reshape(-1),
-        "the best class of each row as --predicted",
-    )
-    return named, beside.name
+    labels, flat = pc.list_flatten(take(cells, rows)), values[rows].reshape(-1)
+    advice = f"the best class of each row as {option('predicted')}"
+    return _in_one_order(beside, rows.repeat(values.shape[1]), labels, flat, advice), beside.name
 
 
 def _closest(
@@ -118,7 +111,7 @@ def _closest(
 
 
 def _lists_classes(sample: Column, width: int, observed: Classes, best_first: bool) -> bool:
-    if not (is_list(sample.cells.type) or _starts(sample, r"^[\[(]")):
+    if not (is_list(sample.cells.type) or sample.starts_like(r"^[\[(]")):
         return False
     lists = _as_lists(sample)
     flat = pc.list_flatten(lists)
@@ -131,18 +124,16 @@ def _lists_classes(sample: Column, width: int, observed: Classes, best_first: bo
         return False
     # Names that the labels don't use are still the order of scores that come best first.
     are_words = not matches(as_text(flat), r"^[-+.\de]+$").any()
-    return _known_share(flat, observed) >= min(1, len(observed.names) / width) / 2 or (
-        best_first and are_words
-    )
+    are_known = _known_share(flat, observed) >= min(1, len(observed.names) / width) / 2
+    return are_known or (best_first and are_words)
 
 
 def _is_one_hot(lists: Any, roles: Roles, observed: Classes) -> bool:
     """With two classes, [0, 1] and [1, 0] may be the label over again."""
     flat = as_text(pc.list_flatten(lists[:1000]))
     labels = roles.label.read().cells[:1000]
-    if len(observed.names) != 2 or len(flat) != 2 * len(labels):
-        return False
-    if not matches(flat, r"^[01](\.0*)?$").all():
+    are_pairs = len(observed.names) == 2 and len(flat) == 2 * len(labels)
+    if not (are_pairs and matches(flat, r"^[01](\.0*)?$").all()):
         return False
     second = matches(flat, "^1")[1::2]
     return bool(np.array_equal(second, observed.sorted().positions(_texts(labels)) == 1))
@@ -155,12 +146,6 @@ def _texts(cells: Any) -> list[str]:
 def _known_share(cells: Any, observed: Classes) -> float:
     texts = list(set(_texts(cells)))
     return float(np.mean(observed.positions(texts) >= 0)) if texts else 0
-
-
-def _starts(column: Column, pattern: str) -> bool:
-    if column.is_numeric or pa.types.is_nested(column.cells.type):
-        return False
-    return bool(matches(as_text(column.cells[:100]), pattern).any())
 
 
 def _as_lists(column: Column) -> Any:
@@ -188,19 +173,13 @@ def _parsed(column: Column) -> Any:
     return to_arrow(records)
 
 
-def _inner(column: Column, cells: Any, rows: Ints | None = None) -> Column:
-    """Values from within a column's cells. `rows` says which cell each came from."""
-    place = column.place if rows is None else lambda at: column.place(int(rows[at]))
-    return Column(column.name, cells, column.table_name, place, column.decimal)
-
-
 def _in_one_order(
     column: Column, rows: Ints, labels: Any, values: Floats, advice: str
 ) -> NamedScores:
     """A matrix from each score's row and class. A row with no scores is missing."""
     if not len(rows):
         raise InputError(f"{column.where} holds no scores.")
-    inner = _inner(column, labels, rows)
+    inner = column.derived(labels, rows)
     found, texts = distinct_labels(inner)
     inner.refuse(found.codes < 0, " for the class of a score.")
     classes = Classes.among(texts, column.where).sorted()

@@ -6,13 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from reportgen.errors import InputError, SettingsError, listed
-from reportgen.inputs.infer.classes import FRACTION, Classes
-from reportgen.inputs.infer.codes import (
-    refuse_ignore_marks,
-    refuse_other_codes,
-    refuse_other_numbering,
-)
+from reportgen.errors import InputError, SettingsError, listed, option
+from reportgen.inputs.infer import codes
+from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.infer.discovery import discover, has_fractions
 from reportgen.inputs.infer.labels import LabelColumn, Problem, define_problem, observed_classes
 from reportgen.inputs.infer.ranges import extent
@@ -21,15 +17,19 @@ from reportgen.inputs.infer.score_columns import ScoreColumns, read_scores
 from reportgen.inputs.infer.vectors import is_vector
 from reportgen.inputs.table import names
 from reportgen.settings.options import Settings
+from reportgen.text.numerals import FRACTION
 
 # Hugging Face's pipelines call their answer "label".
 ANSWERS = (*names.PREDICTED, "label")
 # Fewer rows than this can all have a high score by chance.
 ENOUGH_ROWS = 30
+CONFIDENCE = option("score_is", "confidence")
 
 
 @dataclass(frozen=True)
 class InferredColumns:
+    """The classes, and the columns of actual classes, predicted classes and scores."""
+
     problem: Problem
     label: LabelColumn
     predicted: LabelColumn | None
@@ -37,6 +37,7 @@ class InferredColumns:
 
 
 def infer_columns(roles: Roles, settings: Settings, in_python: bool) -> InferredColumns:
+    """Find and read the models' columns, and settle the classes. `roles` gains what is found."""
     label = LabelColumn(roles.label.read())
     # A label such as "NA" is a class if an option or a score column speaks of it.
     patterns = [m.pattern for m in roles.models if m.pattern] or (*names.CLASS_COLUMNS, "{}")
@@ -44,7 +45,7 @@ def infer_columns(roles: Roles, settings: Settings, in_python: bool) -> Inferred
     mentioned += filter(None, (settings.positive, *settings.classes))
     observed = observed_classes(label, None, mentioned)
     if not settings.classes:
-        refuse_ignore_marks(label, observed, None)
+        codes.refuse_ignore_marks(label, observed, None)
     if not roles.models:
         discover(roles, observed, settings)
     raw_scores = [
@@ -58,34 +59,21 @@ def infer_columns(roles: Roles, settings: Settings, in_python: bool) -> Inferred
     many_allowed = settings.positive is None or settings.one_vs_rest
     observed = observed_classes(label, predicted, mentioned, many_allowed)
     scored = _scored_classes(raw_scores, predicted, observed, settings)
-    if not settings.classes:
-        _refuse_false_classes(roles, label, predicted, observed, scored, raw_scores)
-    problem = define_problem(
-        label, observed, scored and (list(settings.classes) or scored), settings
-    )
+    # Naming the classes overrules these checks, by saying that every code is one.
+    with_classes = next((raw.classes for raw in raw_scores if raw.classes), None)
+    if with_classes and not settings.classes:
+        codes.refuse_other_numbering(label.column.table_name, with_classes, observed)
+    elif not settings.classes:
+        if predicted and scored:
+            codes.refuse_other_codes(label, predicted, observed, roles.data.table.summed("rows"))
+        codes.refuse_ignore_marks(label, observed, predicted.spellings if predicted else [])
+    scored = scored and (list(settings.classes) or scored)
+    problem = define_problem(label, observed, scored, settings)
     names.check_length(label.column.where, "class", problem.classes.names)
     for raw in raw_scores if problem.against_rest else ():
         _refuse_confidence(roles, raw, problem, settings)
-    return InferredColumns(
-        problem, label, predicted, [raw.for_problem(problem, settings) for raw in raw_scores]
-    )
-
-
-def _refuse_false_classes(
-    roles: Roles,
-    label: LabelColumn,
-    predicted: LabelColumn | None,
-    observed: Classes,
-    scored: list[str] | None,
-    raw_scores: list[ScoreColumns],
-) -> None:
-    """--classes overrules these, by saying that every code is a class."""
-    if classes := next((raw.classes for raw in raw_scores if raw.classes), None):
-        refuse_other_numbering(label.column.table_name, classes, observed)
-        return
-    if predicted and scored:
-        refuse_other_codes(label, predicted, observed, roles.data.table.summed("rows"))
-    refuse_ignore_marks(label, observed, predicted.spellings if predicted else [])
+    raw_scores = [raw.for_problem(problem, settings) for raw in raw_scores]
+    return InferredColumns(problem, label, predicted, raw_scores)
 
 
 def _look_for_answers(roles: Roles, raw: ScoreColumns, settings: Settings) -> None:
@@ -95,7 +83,7 @@ def _look_for_answers(roles: Roles, raw: ScoreColumns, settings: Settings) -> No
         if len(found := roles.conventional(ANSWERS)) == 1:
             roles.predicted = found[0]
         elif declared:
-            raise SettingsError("--score-is confidence needs the answers: add --predicted COL.")
+            raise SettingsError(f"{CONFIDENCE} needs the answers: add {option('predicted')}.")
 
 
 def _refuse_confidence(
@@ -105,17 +93,14 @@ def _refuse_confidence(
     if raw.classes is not None or settings.score_is not in (None, "percent", "confidence"):
         return
     declared = settings.score_is == "confidence"
-    if (
-        declared
-        or (raw.is_named_confidence and not settings.score_is)
-        or _is_confidence(roles, raw, problem, settings)
-    ):
-        way_out = "rank" if raw.certainty > 1 else "probability"
+    by_name = raw.is_named_confidence and not settings.score_is
+    if declared or by_name or _is_confidence(roles, raw, problem, settings):
         raise SettingsError(
             f"{raw.columns[0].where} {'is' if declared else 'seems to be'} the confidence in the"
             " predicted class, and among many classes that does not give another's probability."
-            " Leave out --one-vs-rest and --positive, and add --score-is confidence. Or, if this is"
-            f" the positive class's score, add --score-is {way_out}."
+            f" Leave out {option('one_vs_rest')} and {option('positive')}, and add {CONFIDENCE}."
+            " Or, if this is the positive class's score, add"
+            f" {option('score_is', 'rank' if raw.certainty > 1 else 'probability')}."
         )
 
 
@@ -152,16 +137,14 @@ def _scored_classes(
     has_plain_score = raw_scores and settings.score_is != "confidence" and len(observed.names) <= 2
     if predicted is None or has_plain_score:
         return None
-    where = predicted.column.table_name
-    strangers = observed.positions(predicted.spellings) < 0
-    if any(re.match(FRACTION, text) for text in compress(predicted.spellings, strangers)):
-        raise InputError(
-            f"{predicted.column.where} holds fractions, not classes. If it"
-            " is a score, give it with --score."
-        )
+    where, spellings = predicted.column.where, predicted.spellings
+    strangers = observed.positions(spellings) < 0
+    if any(re.match(FRACTION, text) for text in compress(spellings, strangers)):
+        advice = f"If it is a score, give it with {option('score')}."
+        raise InputError(f"{where} holds fractions, not classes. {advice}")
     if strangers.all() and len(observed.names) > 1:
         raise InputError(
-            f"{predicted.column.where} holds {listed(predicted.spellings)},"
-            f" but the labels are {listed(observed.names)}. Spell the classes alike in both."
+            f"{where} holds {listed(spellings)}, but the labels are {listed(observed.names)}."
+            " Spell the classes alike in both."
         )
-    return Classes.among([*observed.names, *predicted.spellings], where).sorted().names
+    return Classes.among([*observed.names, *spellings], predicted.column.table_name).sorted().names

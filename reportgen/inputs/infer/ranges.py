@@ -1,7 +1,5 @@
 """Scores outside 0..1: rounding error, a few strays among probabilities, or another scale."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from reportgen.document import Notice
@@ -39,14 +37,8 @@ def without_rounding_error(values: Floats, top: int, declared: bool) -> Floats:
     return np.where(np.isinf(values), values, values.clip(0, top))
 
 
-class Strays(NamedTuple):
-    number: float
-    among: float
-    furthest: float
-
-
-def find_strays(values: Floats, count: Floats | None = None) -> Strays | None:
-    """The scores outside 0..1, if the others look like probabilities. `count` is by row."""
+def stray_notice(model: str, values: Floats, count: Floats | None) -> Notice | None:
+    """On the scores outside 0..1, if the others look like probabilities. `count` is by row."""
     outside = (values < 0) | (values > 1)
     if not outside.any() or outside.all():
         return None
@@ -65,18 +57,15 @@ def find_strays(values: Floats, count: Floats | None = None) -> Strays | None:
         is_few = number <= FEW * among or low == high or -OVERSHOOT <= low <= high <= 1 + OVERSHOOT
     else:
         is_few = low == high and number <= max(1, FEW_AMONG_WHOLE * among)
-    return Strays(number, among, low if -low > high - 1 else high) if is_few else None
-
-
-def stray_notice(model: str, strays: Strays) -> Notice:
-    """Names the furthest only roughly, since a report holds no row's own value."""
-    rough = float(f"{strays.furthest:.3g}")
-    example = "just over 1" if rough == 1 else f"about {formats.exact(rough)}"
-    lie = "lies outside 0..1, at" if strays.number == 1 else "lie outside 0..1, the furthest at"
-    return Notice(
-        "stray_scores",
-        f"{formats.count(strays.number)} of the {formats.count(strays.among)} scores of"
-        f" {named(model)} {lie} {example}. So the scores are not read as probabilities: they only"
-        " rank, and no calibration is shown.",
-        model=model,
+    if not is_few:
+        return None
+    # Only roughly, since a report holds no row's own value.
+    furthest = float(f"{low if -low > high - 1 else high:.3g}")
+    example = "just over 1" if furthest == 1 else f"about {formats.exact(furthest)}"
+    lie = "lies outside 0..1, at" if number == 1 else "lie outside 0..1, the furthest at"
+    text = (
+        f"{formats.count(number)} of the {formats.count(among)} scores of {named(model)} {lie}"
+        f" {example}. So the scores are not read as probabilities: they only rank, and no"
+        " calibration is shown."
     )
+    return Notice("stray_scores", text, model=model)

@@ -1,12 +1,14 @@
-"""Which column plays which part."""
+"""Which column has which role."""
 
 import re
 from dataclasses import dataclass
 
 from reportgen import limits
-from reportgen.errors import InputError, SettingsError, as_flag, listed, quoted
+from reportgen.errors import SettingsError, option, quoted
 from reportgen.inputs.table import names
+from reportgen.inputs.table.column import Column
 from reportgen.inputs.table.dataset import Dataset, Field
+from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings
 
 
@@ -20,32 +22,33 @@ class ModelColumns:
 
 
 class Roles:
+    """The columns that the options name, found before any is read."""
+
     def __init__(self, data: Dataset, settings: Settings) -> None:
         self.data, self._label_name = data, settings.label or ""
 
-        def optional(option: str) -> Field | None:
-            name = getattr(settings, option)
-            return None if name is None else data.find(name, as_flag(option))
+        def optional(key: str) -> Field | None:
+            name = getattr(settings, key)
+            return None if name is None else data.find(name, option(key))
 
         self.weight, self.count, self.amount = map(optional, ("weight", "count", "amount"))
         self.split, self.cluster, self.predicted = map(optional, ("split", "cluster", "predicted"))
-        self.by = list(dict.fromkeys(data.find(name, "--by") for name in settings.by))
+        self.by = list(dict.fromkeys(data.find(name, option("by")) for name in settings.by))
         self.conditions = settings.where
-        self.ids = [Field(t, t.find(settings.id, "--id")) for t in data.tables if settings.id]
+        self.ids = [Field(t, t.find(settings.id, option("id"))) for t in data.tables if settings.id]
         self.models = [self._model(text) for text in settings.score]
         if len({model.name for model in self.models}) < len(self.models):
-            raise SettingsError(
-                "Two models have the same name. Give each its own: --score NAME=COL."
-            )
+            example = option("score", "NAME=COL")
+            raise SettingsError(f"Two models have the same name. Give each its own: {example}.")
         self.label = self._label(settings.label)
         if self.label in (self.predicted, *(model.field for model in self.models)):
             raise SettingsError(
                 f"Column {quoted(self.label.name)} is given as the truth and as the prediction."
-                " Check --label."
+                f" Check {option('label')}."
             )
         for field in (*self.texts, *self.numbers):
             names.check_length(field.table.name, "column", [field.name])
-        names.check_length("--score", "model", [model.name for model in self.models])
+        names.check_length(option("score"), "model", [model.name for model in self.models])
 
     def _model(self, text: str) -> ModelColumns:
         """[NAME=]COL, where a column's name may hold "=" too, as KNIME's and CatBoost's do."""
@@ -58,7 +61,7 @@ class Roles:
         if "{}" in column and table.look_for(column) is None:
             own = column.replace("{}", "").strip(" _.-=:") or "model"
             return ModelColumns(name.strip() or own, pattern=column.strip())
-        field = Field(table, table.find(column, "--score"))
+        field = Field(table, table.find(column, option("score")))
         return ModelColumns(name.strip() or field.name, field)
 
     def _is_there(self, column: str) -> bool:
@@ -71,68 +74,64 @@ class Roles:
     def _label(self, name: str | None) -> Field:
         table = self.data.tables[-1]
         if name is not None:
-            return Field(table, table.find(name, "--label"))
+            return Field(table, table.find(name, option("label")))
         taken = [self.predicted, self.weight, self.split, *self.by, *(m.field for m in self.models)]
-        found = table.conventional(
-            names.LABELS, [f.position for f in taken if f and f.table is table]
-        )
-        if len(found) == 1:
-            return Field(table, found[0])
-        raise InputError(
-            f"{table.name}: say which column holds the actual class, with --label. "
-            + (
-                f"{listed(table.names[at] for at in found)} each could."
-                if found
-                else table.overview
-            )
-        )
+        found = table.conventional(names.LABELS, _positions(taken, table))
+        if len(found) != 1:
+            candidates = [table.names[at] for at in found]
+            raise table.unclear(f"the actual class, with {option('label')}", candidates)
+        return Field(table, found[0])
+
+    @property
+    def _taken(self) -> set[int]:
+        return _positions([*self.texts, *self.numbers], self.data.table)
 
     def conventional(self, usual: tuple[str, ...]) -> list[Field]:
-        """The predictions' columns that have a usual name and no other part."""
+        """The predictions' columns that have a usual name and no other role."""
         table = self.data.table
-        taken = [f.position for f in (*self.texts, *self.numbers) if f.table is table]
-        return [Field(table, position) for position in table.conventional(usual, taken)]
+        return [Field(table, position) for position in table.conventional(usual, self._taken)]
+
+    def sample_unused(self) -> dict[int, Column]:
+        """The first rows of the predictions' columns that have no role, by position."""
+        return self.data.table.sample(set(range(len(self.data.table.names))) - self._taken)
 
     @property
     def texts(self) -> list[Field]:
-        filters = [self.data.find(each.column, "--where") for each in self.conditions]
-        named = [
-            self.label,
-            self.predicted,
-            self.split,
-            self.cluster,
-            *self.by,
-            *self.ids,
-            *filters,
-        ]
-        return [field for field in named if field]
+        """The columns to read as text."""
+        filters = [self.data.find(each.column, option("where")) for each in self.conditions]
+        named = [self.label, self.predicted, self.split, self.cluster, *self.by, *self.ids]
+        return [*filter(None, named), *filters]
 
     @property
     def numbers(self) -> list[Field]:
+        """The columns to read as numbers."""
         named = [self.weight, self.count, self.amount, *(model.field for model in self.models)]
-        return [field for field in named if field]
+        return list(filter(None, named))
 
     def class_columns(self, pattern: str) -> dict[str, Field]:
         """The columns that fit a pattern, by the class that each names."""
-        table, taken = self.data.table, {*self.texts, *self.numbers}
-        found = {}
-        for position, name in enumerate(table.names):
-            spelled = names.class_in(pattern, name, self.label.name)
-            if spelled and Field(table, position) not in taken:
-                found[spelled] = Field(table, position)
-        return found
+        table, taken = self.data.table, self._taken
+        classes = enumerate(names.class_in(pattern, name, self.label.name) for name in table.names)
+        return {name: Field(table, at) for at, name in classes if name and at not in taken}
+
+
+def _positions(fields: list[Field | None], table: Table) -> set[int]:
+    return {field.position for field in fields if field and field.table is table}
 
 
 def check_combination(settings: Settings) -> None:
+    """Refuse options that do not go together, before any data is read."""
     if (settings.truth is None) != (settings.id is None):
-        raise SettingsError("--truth FILE and --id COL go together: give both.")
+        raise SettingsError(f"{option('truth')} and {option('id')} go together: give both.")
+    score, predicted = option("score"), option("predicted")
     if settings.score_is == "confidence" and len(settings.score) > 1:
-        raise SettingsError("--score-is confidence takes one --score, with its --predicted.")
+        confidence = option("score_is", "confidence")
+        raise SettingsError(f"{confidence} takes one {score}, with its {predicted}.")
     if settings.predicted and len(settings.score) > 1:
-        raise SettingsError("--predicted goes with one model. Leave it out to compare several.")
+        raise SettingsError(f"{predicted} goes with one model. Leave it out to compare several.")
     for what, count, most in (
         ("models", len(settings.score), limits.MODELS),
-        ("columns for --by", len(settings.by), limits.SEGMENT_COLUMNS),
+        (f"columns for {option('by')}", len(settings.by), limits.SEGMENT_COLUMNS),
     ):
         if count > most:
             raise SettingsError(f"There are {count} {what}, and the limit is {most}.")

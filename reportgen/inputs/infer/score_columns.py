@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, option, quoted
 from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.infer.labels import Problem
 from reportgen.inputs.infer.named_scores import order_by_class_list, read_pairs
@@ -18,6 +19,7 @@ from reportgen.inputs.table.dataset import Field
 from reportgen.inputs.table.numbers import EXACT_UP_TO, TOO_LONG, read_numbers
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats
+from reportgen.text import numerals
 from reportgen.text.spelling import loose, plain
 
 
@@ -35,11 +37,12 @@ class ScoreColumns:
 
     @property
     def is_named_confidence(self) -> bool:
-        return names.is_one_of(self.columns[0].name.rpartition(".")[2], names.CONFIDENCES)
+        """Whether the column has a name that tools give to the predicted class's score."""
+        return names.folded(self.columns[0].name.rpartition(".")[2]) in names.CONFIDENCES
 
     @cached_property
     def certainty(self) -> int:
-        """What certainty would be, if these are confidences: 1, or 100 percent."""
+        """The score of a certain answer, if these are confidences: 1, or 100 percent."""
         head = self.values[:1000]
         return 100 if np.count_nonzero(head > 1 + ROUNDING) > head.size / 2 else 1
 
@@ -73,7 +76,7 @@ class ScoreColumns:
             raise InputError(
                 f"{self.columns[0].table_name}: model {quoted(self.name)} has no score for the"
                 f" class {quoted(wanted[places.argmin()])}, only for {listed(self.classes)}."
-                " Check the labels, or leave that class out with --where."
+                f" Check the labels, or leave that class out with {option('where')}."
             )
         columns = [self.columns[at] for at in places] if len(self.columns) > 1 else self.columns
         if not problem.binary:
@@ -84,6 +87,7 @@ class ScoreColumns:
         if len(self.columns) < len(self.classes):
             origin = f"the value for {quoted(wanted[0])} (number {places[0] + 1}) in {origin}"
         if self._are_logits(settings):
+            # Under a softmax, the log odds of class k are z_k - log(sum of exp(z_j), j != k).
             with np.errstate(invalid="ignore"):
                 values = values - np.logaddexp.reduce(np.delete(self.values, places, 1), axis=1)
             origin += ", less that of the rest"
@@ -104,9 +108,11 @@ class ScoreColumns:
 def read_scores(
     model: ModelColumns, roles: Roles, observed: Classes, settings: Settings, in_python: bool
 ) -> ScoreColumns:
+    """One model's scores, from a column, a column of vectors or a column for each class."""
     percent = settings.score_is == "percent"
     if model.field is None:
-        fields = _class_fields(model, roles, observed, settings)
+        assert model.pattern
+        fields = _class_fields(model.pattern, roles, observed, settings)
         roles.data.table.load(numbers=[each.position for each in fields.values()])
         columns = [each.read() for each in fields.values()]
         values = np.stack([read_numbers(column, percent) for column in columns]).T
@@ -114,76 +120,59 @@ def read_scores(
         return ScoreColumns(model.name, values, columns, list(fields), origin)
     column = model.field.read()
     origin = f"column {quoted(column.name)}"
+    classes = None
     if pairs := read_pairs(column, observed):
-        return ScoreColumns(model.name, pairs.values, [column], pairs.classes, origin)
-    if not is_vector(column):
-        values = read_numbers(column, percent)
-        refuse_merged(model.field, values)
-        return ScoreColumns(model.name, values, [column], None, origin)
-    values = read_vectors(column)
-    if values.shape[1] == 1:
-        return ScoreColumns(model.name, values[:, 0], [column], None, origin)
-    if beside := order_by_class_list(column, values, roles, observed):
-        (values, order), lister = beside
-        origin += f", for the classes in column {quoted(lister)}"
-        return ScoreColumns(model.name, values, [column], order, origin)
-    classes = model.field.table.reader.vector_classes.get(column.name) or _vector_classes(
-        column, values.shape[1], roles.label.read(), observed, settings, in_python
-    )
+        values, classes = pairs
+    elif not is_vector(column):
+        _refuse_merged(model.field, values := read_numbers(column, percent))
+    elif (values := read_vectors(column)).shape[1] == 1:
+        values = values[:, 0]
+    elif ordered := order_by_class_list(column, values, roles, observed):
+        (values, classes), list_name = ordered
+        origin += f", for the classes in column {quoted(list_name)}"
+    else:
+        classes = model.field.table.reader.vector_classes.get(column.name) or _vector_classes(
+            column, values.shape[1], roles, observed, settings, in_python
+        )
     return ScoreColumns(model.name, values, [column], classes, origin)
 
 
-def refuse_merged(field: Field, values: Floats) -> None:
+def _refuse_merged(field: Field, values: Floats) -> None:
     """Past 2^53 a float can't hold every whole number, so different scores could become a tie."""
     if max(map(abs, extent(values))) < EXACT_UP_TO:
         return
     large = np.flatnonzero(np.abs(values) >= EXACT_UP_TO)
     column = field.table.reread_as_text(field.position)
     texts = as_text(take(column.cells, large))
-    whole = np.flatnonzero(matches(texts, r"^[-+]?\d+$"))
+    whole = np.flatnonzero(matches(texts, numerals.WHOLE))
     first_of: dict[float, int] = {}
     for at, text in zip(large[whole].tolist(), take(texts, whole).to_pylist(), strict=True):
-        if first_of.setdefault(float(text), int(text)) != int(text):
-            raise column.error(
-                at, f", which can't be told from {first_of[float(text)]}. {TOO_LONG}"
-            )
+        if (first := first_of.setdefault(float(text), int(text))) != int(text):
+            raise column.error(at, f", which can't be told from {first}. {TOO_LONG}")
 
 
 def _class_fields(
-    model: ModelColumns, roles: Roles, observed: Classes, settings: Settings
+    pattern: str, roles: Roles, observed: Classes, settings: Settings
 ) -> dict[str, Field]:
-    assert model.pattern
-    fields = roles.class_columns(model.pattern)
+    fields, table = roles.class_columns(pattern), roles.data.table
     # A bare {} fits every column, so only known classes count.
-    known = (
-        Classes([*settings.classes, *observed.names])
-        if model.pattern == "{}" or settings.classes
-        else None
-    )
-    if known:
-        kept = known.positions(list(fields)) >= 0
-        fields = {
-            name: each for (name, each), keep in zip(fields.items(), kept, strict=True) if keep
-        }
+    if pattern == "{}" or settings.classes:
+        known = Classes([*settings.classes, *observed.names]).positions(list(fields)) >= 0
+        fields = dict(compress(fields.items(), known))
     if not fields:
-        example = model.pattern.replace("{}", observed.names[0])
         raise InputError(
-            f"{roles.data.table.name}: no column fits --score {quoted(model.pattern)}, such as"
-            f" {quoted(example)}. {roles.data.table.overview}"
+            f"{table.name}: no column fits {option('score', pattern)}, such as"
+            f" {quoted(pattern.replace('{}', observed.names[0]))}. {table.overview}"
         )
     for each in fields.values():
-        each.table.look_for(each.name)  # refuses a repeated name
+        table.look_for(each.name)  # refuses a repeated name
     return fields
 
 
 def _vector_classes(
-    column: Column,
-    width: int,
-    label: Column,
-    observed: Classes,
-    settings: Settings,
-    in_python: bool,
+    column: Column, width: int, roles: Roles, observed: Classes, settings: Settings, in_python: bool
 ) -> list[str]:
+    """The classes of a vector that does not name them, where only one order is likely."""
     if len(settings.classes) == width:
         return list(settings.classes)
     numbered, found = [str(number) for number in range(width)], set(map(loose, observed.names))
@@ -194,12 +183,12 @@ def _vector_classes(
         # scikit-learn sorts its classes, so as text "10" comes before "2". A file does not say
         # which tool's order it has.
         if len(observed.names) == width and ((in_python and is_array) or found == {"-1", "1"}):
-            return observed.sorted(as_numbers=label.is_numeric or not in_python).names
+            return observed.sorted(as_numbers=roles.label.read().is_numeric or not in_python).names
         # Without a 0, the classes may as well be numbered from 1.
         if found <= set(numbered) and ("0" in found or width == 2):
             return numbered
     raise InputError(
-        f"{column.where} has {width} scores a row, and the"
-        f" labels are {listed(observed.sorted().names)}. Name the class of each score, in order,"
-        " with --classes."
+        f"{column.where} has {width} scores a row, and the labels are"
+        f" {listed(observed.sorted().names)}. Name the class of each score, in order, with"
+        f" {option('classes')}."
     )

@@ -9,17 +9,15 @@ import numpy as np
 from numpy.lib import format as npy
 
 from reportgen.errors import InputError, quoted
-from reportgen.inputs.readers.frames import as_column
 from reportgen.inputs.readers.packing import check_unpacked_size
-from reportgen.inputs.readers.reader import ListedReader, Reader
-from reportgen.inputs.table.names import CLASS_LISTS, is_one_of
+from reportgen.inputs.readers.reader import ListedReader, Reader, array_column
+from reportgen.inputs.table.names import CLASS_LISTS, folded
 
 
 def open_arrays(name: str, archive: zipfile.ZipFile) -> Reader:
+    """A reader of the arrays that have a value for each row. None is ever unpickled."""
     check_unpacked_size(name, archive, "Save the table as Parquet.")
-    headers = {
-        part.removesuffix(".npy"): _header(name, archive, part) for part in archive.namelist()
-    }
+    headers = {p.removesuffix(".npy"): _header(name, archive, p) for p in archive.namelist()}
     shapes = {key: shape for key, (shape, _) in headers.items() if shape}
     if not shapes:
         raise InputError(f"{name}: it holds no array with a value for each row.")
@@ -41,12 +39,12 @@ def open_arrays(name: str, archive: zipfile.ZipFile) -> Reader:
     reader = ListedReader(
         name,
         keys,
-        lambda at: as_column(f"{name}: the array {quoted(keys[at])}", load(keys[at])),
+        lambda at: array_column(f"{name}: the array {quoted(keys[at])}", load(keys[at])),
         lambda row: f"{name}, position {row}",
         unread={key for key in keys if headers[key][1].hasobject or len(shapes[key]) > 2},
     )
     for key, shape in shapes.items():
-        if key not in keys and is_one_of(key, CLASS_LISTS) and len(shape) == 1:
+        if key not in keys and folded(key) in CLASS_LISTS and len(shape) == 1:
             for each in (each for each in keys if shapes[each][1:] == shape):
                 reader.vector_classes[each] = load(key).astype(str).tolist()
     return reader

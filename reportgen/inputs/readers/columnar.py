@@ -1,10 +1,10 @@
 """Parquet and Feather, and tables that come in parts."""
 
 from collections.abc import Collection
-from functools import partial
 from typing import Any
 
 import pyarrow as pa
+from pyarrow import parquet
 
 from reportgen.errors import InputError, listed
 from reportgen.inputs.readers.packing import Opener
@@ -17,19 +17,16 @@ class ParquetReader(Reader):
     """The file is open only while it is read, since a table may have thousands of parts."""
 
     def __init__(self, name: str, opener: Opener) -> None:
-        from pyarrow import parquet
-
         with opener() as stream:
             file = parquet.ParquetFile(stream)
-            self._schema, metadata = file.schema_arrow, file.metadata
-        self._open = partial(parquet.ParquetFile, metadata=metadata)
+            self._schema, self._metadata = file.schema_arrow, file.metadata
         self._opener = opener
         super().__init__(name, self._schema.names)
 
     def read(self, positions: Collection[int], numeric: Collection[int]) -> dict[int, Any]:
         names = [self.columns[position] for position in positions]
         with self._opener() as stream:
-            file = self._open(stream)
+            file = parquet.ParquetFile(stream, metadata=self._metadata)
             # By row group, so that no buffer grows to the size of the whole column.
             groups = [file.read_row_group(group, names) for group in range(file.num_row_groups)]
             table = pa.concat_tables(groups) if groups else file.read(names)
@@ -38,7 +35,7 @@ class ParquetReader(Reader):
     def sample(self, positions: Collection[int]) -> dict[int, Any]:
         names = [self.columns[position] for position in positions]
         with self._opener() as stream:
-            file = self._open(stream)
+            file = parquet.ParquetFile(stream, metadata=self._metadata)
             groups = range(min(1, file.num_row_groups))
             first = next(file.iter_batches(SAMPLE_ROWS, groups, names), None)
         return self._by_position(pa.Table.from_batches([first]), positions) if first else {}
@@ -53,6 +50,8 @@ class ParquetReader(Reader):
 
 
 class FeatherReader(Reader):
+    """Arrow's file format, from which single columns can be read."""
+
     def __init__(self, name: str, opener: Opener) -> None:
         self._opener = opener
         with opener() as stream:
@@ -74,6 +73,8 @@ class FeatherReader(Reader):
 
 
 class ArrowStreamReader(ListedReader):
+    """Arrow's stream format, which can only be read whole."""
+
     def __init__(self, name: str, opener: Opener) -> None:
         with opener() as stream:
             table = pa.ipc.open_stream(stream).read_all()
@@ -108,11 +109,8 @@ class PartedReader(Reader):
         pieces: dict[int, list[Any]] = {position: [] for position in positions}
         self._sizes = []
         for part, keys in zip(self._parts, self._keys, strict=True):
-            own = {
-                p: p if part.columns[p : p + 1] == [name] else part.columns.index(name)
-                for p in positions
-                if (name := self.columns[p]) in part.columns
-            }
+            own = self._within(part, positions)
+            # Some column is read in any case, to learn the part's size.
             found = part.read(set(own.values()) or {0}, {own[p] for p in numeric if p in own})
             self._sizes.append(size := len(next(iter(found.values()))))
             for position, piece in pieces.items():
@@ -124,14 +122,18 @@ class PartedReader(Reader):
 
     def sample(self, positions: Collection[int]) -> dict[int, Any]:
         for part in self._parts:
-            own = {
-                part.columns.index(self.columns[p]): p
-                for p in positions
-                if self.columns[p] in part.columns
-            }
-            if any(map(len, (found := part.sample(own) if own else {}).values())):
-                return {own[at]: cells for at, cells in found.items()}
+            own = self._within(part, positions)
+            if own and any(map(len, (found := part.sample(set(own.values()))).values())):
+                return {position: found[at] for position, at in own.items() if at in found}
         return {}
+
+    def _within(self, part: Reader, positions: Collection[int]) -> dict[int, int]:
+        """Where a part has each column, since parts may order them differently."""
+        return {
+            at: at if part.columns[at : at + 1] == [name] else part.columns.index(name)
+            for at in positions
+            if (name := self.columns[at]) in part.columns
+        }
 
     def place(self, row: int) -> str:
         for part, size in zip(self._parts, self._sizes, strict=True):
@@ -142,6 +144,7 @@ class PartedReader(Reader):
 
 
 def _end_to_end(pieces: list[Any]) -> Any:
+    """One column from its parts, as text if their types differ."""
     if len({piece.type for piece in pieces}) > 1:
         if any(pa.types.is_nested(piece.type) for piece in pieces):
             tables = [pa.table([piece], ["cells"]) for piece in pieces]

@@ -7,41 +7,38 @@ import io
 import lzma
 import os
 import sys
-import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
+from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
 from reportgen.errors import InputError
-from reportgen.inputs.readers.columnar import (
-    ArrowStreamReader,
-    FeatherReader,
-    ParquetReader,
-    PartedReader,
-)
+from reportgen.inputs.readers import columnar, packing
+from reportgen.inputs.readers.arrays import open_arrays
 from reportgen.inputs.readers.delimited import DelimitedReader, not_text
 from reportgen.inputs.readers.foreign import refuse_foreign
-from reportgen.inputs.readers.packing import (
-    ZIP,
-    Content,
-    Opener,
-    head,
-    holds_arrays,
-    in_memory,
-    read_all,
-    unpacked,
-)
+from reportgen.inputs.readers.packing import ZIP, Content, Opener, in_memory, read_all, read_bytes
 from reportgen.inputs.readers.paths import expand
-from reportgen.inputs.readers.reader import NameRater, Reader, refuse_names
+from reportgen.inputs.readers.reader import Reader, refuse_names
+from reportgen.inputs.readers.records import open_json
+from reportgen.inputs.readers.workbook import open_workbook
 from reportgen.settings.options import Settings
 
-ARROW_STREAM, OLD_EXCEL = b"\xff" * 4, b"\xd0\xcf\x11\xe0"
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+COLUMNAR: dict[bytes, Callable[[str, Opener], Reader]] = {
+    b"PAR1": columnar.ParquetReader,
+    b"ARROW1": columnar.FeatherReader,
+    b"\xff" * 4: columnar.ArrowStreamReader,
+}
 # Enough of a file's start to tell its format, also below the comments of an ARFF file.
 START_BYTES = 1 << 16
+# NotImplementedError is for a zip file that is encrypted, or packed by a rare method.
+UNPACKING_ERRORS = (EOFError, BadZipFile, lzma.LZMAError, zlib.error, NotImplementedError)
 
 
 @contextlib.contextmanager
@@ -51,16 +48,7 @@ def reading(name: str, encoding: str = "utf-8") -> Iterator[None]:
         yield
     except UnicodeError:
         raise not_text(name, encoding) from None
-    except (
-        OSError,
-        EOFError,
-        RecursionError,
-        pa.ArrowException,
-        zipfile.BadZipFile,
-        lzma.LZMAError,
-        zlib.error,
-        NotImplementedError,  # a zip file that is encrypted, or packed by a rare method
-    ) as error:
+    except (OSError, RecursionError, pa.ArrowException, *UNPACKING_ERRORS) as error:
         if isinstance(error, OSError) and error.errno:
             raise InputError(f"{name}: it can't be read. {error.strerror}.") from None
         raise InputError(f"{name}: it is cut off, corrupt or not a table ({error}).") from None
@@ -86,6 +74,7 @@ class DataFile:
 
     @property
     def sha256(self) -> str:
+        """Of all the files end to end. Waits until they are hashed."""
         return self._digest.result()
 
     def _sha256(self) -> str:
@@ -96,66 +85,54 @@ class DataFile:
                     digest.update(block)
         return digest.hexdigest()
 
-    def open(self, rate_name: NameRater, settings: Settings) -> Reader:
+    def open(self, settings: Settings) -> Reader:
+        """A reader of the one file, or of all the parts end to end."""
         if self._content is not None:
-            return _open(self.shown, in_memory(self._content), rate_name, settings)
+            return _open(self.shown, in_memory(self._content), settings)
         if len(self.paths) == 1 and self._root is None:
-            return _open(self.shown, _on_disk(self.paths[0]), rate_name, settings)
-        parts = [_open(str(path), _on_disk(path), rate_name, settings) for path in self.paths]
+            return _open(self.shown, partial(pa.OSFile, str(self.paths[0])), settings)
+        parts = [_open(str(path), partial(pa.OSFile, str(path)), settings) for path in self.paths]
         folders = [p.relative_to(self._root).parts if self._root else p.parts for p in self.paths]
         keys = [dict(_key(f) for f in each[:-1] if "=" in f) for each in folders]
-        return PartedReader(self.shown, parts, keys)
+        return columnar.PartedReader(self.shown, parts, keys)
 
 
 def _key(folder: str) -> tuple[str, str]:
+    """A folder named KEY=VALUE, as Hive and Spark write a partition."""
     key, _, value = unquote(folder).partition("=")
     return key, "" if value == "__HIVE_DEFAULT_PARTITION__" else value
 
 
-def _on_disk(path: Path) -> Opener:
-    return lambda: pa.OSFile(str(path))
-
-
-def _open(name: str, opener: Opener, rate_name: NameRater, settings: Settings) -> Reader:
+def _open(name: str, opener: Opener, settings: Settings) -> Reader:
     with reading(name, settings.encoding):
-        content = unpacked(name, opener)
-        start = head(content.open, START_BYTES)
+        content = packing.unpacked(name, opener)
+        start = read_bytes(content.open, START_BYTES)
         if start.startswith((ZIP, OLD_EXCEL)):
-            return _open_zip_or_workbook(
-                name, read_all(name, content, lines=False), rate_name, settings
-            )
-        if not start.startswith((b"PAR1", b"ARROW1", ARROW_STREAM)):
-            refuse_foreign(name, start)
-            return _open_text(name, content, rate_name, settings)
+            return _open_zip_or_workbook(name, read_all(name, content, lines=False), settings)
+        for magic, reader in COLUMNAR.items():
+            if start.startswith(magic):
+                refuse_names(name, settings.columns)
+                if content.is_packed:  # these formats need to seek
+                    opener = in_memory(read_all(name, content, lines=False))
+                return reader(name, opener)
+        refuse_foreign(name, start)
+        return _open_text(name, content, settings)
+
+
+def _open_zip_or_workbook(name: str, content: bytes, settings: Settings) -> Reader:
+    if content.startswith(ZIP) and packing.holds_arrays(zipped := ZipFile(io.BytesIO(content))):
         refuse_names(name, settings.columns)
-        opener = in_memory(read_all(name, content, lines=False)) if content.is_packed else opener
-        if start.startswith(ARROW_STREAM):
-            return ArrowStreamReader(name, opener)
-        return (ParquetReader if start.startswith(b"PAR1") else FeatherReader)(name, opener)
+        return open_arrays(name, zipped)
+    return open_workbook(name, content, settings)
 
 
-def _open_zip_or_workbook(
-    name: str, content: bytes, rate_name: NameRater, settings: Settings
-) -> Reader:
-    if content.startswith(ZIP) and holds_arrays(archive := zipfile.ZipFile(io.BytesIO(content))):
-        from reportgen.inputs.readers.arrays import open_arrays
-
-        refuse_names(name, settings.columns)
-        return open_arrays(name, archive)
-    from reportgen.inputs.readers.workbook import open_workbook
-
-    return open_workbook(name, content, rate_name, settings.sheet, settings.columns)
-
-
-def _open_text(name: str, content: Content, rate_name: NameRater, settings: Settings) -> Reader:
+def _open_text(name: str, content: Content, settings: Settings) -> Reader:
     is_named_json = ".json" in name.lower()[-10:]
     if settings.encoding != "utf-8":
         text = read_all(name, content, lines=not is_named_json).decode(settings.encoding)
         content = Content(in_memory(text.encode()))
-    opening = b"".join(head(content.open, 4096).removeprefix(codecs.BOM_UTF8).split())
+    opening = b"".join(read_bytes(content.open, 4096).removeprefix(codecs.BOM_UTF8).split())
     if opening.startswith((b'{"', b"[{", b"[[", b"[]", b"{}")) or is_named_json:
-        from reportgen.inputs.readers.records import open_json
-
         return open_json(name, content, settings.columns)
     opener = content.open if content.is_native else in_memory(read_all(name, content, lines=True))
-    return DelimitedReader(name, opener, rate_name, settings.decimal, settings.columns)
+    return DelimitedReader(name, opener, settings)

@@ -34,6 +34,7 @@ FOREIGN = (
 
 
 def refuse_foreign(name: str, start: bytes) -> None:
+    """Stop at a file that starts as one of the formats above does."""
     for opening, what, advice in FOREIGN:
         if re.match(opening, start):
             raise InputError(f"{name}: this is {what}, which reportgen does not read. {advice}")

@@ -1,41 +1,59 @@
 """Python's tables and arrays as a Reader."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pyarrow as pa
+from narwhals import dependencies as libraries
 
 from reportgen.errors import InputError, SettingsError
-from reportgen.inputs.readers.reader import ListedReader, Reader
-from reportgen.inputs.table.names import folded
+from reportgen.inputs.readers.reader import ListedReader, array_column, record_columns, to_arrow
+from reportgen.inputs.table.names import COLUMN_OPTIONS, folded
 
 NAME = "the data"
-# The options that take a column's name or its values.
-COLUMN_OPTIONS = ("label", "predicted", "weight", "count", "cluster", "split", "amount")
 
 
-def is_values(argument: Any) -> bool:
+def is_lazy(data: Any) -> bool:
+    """Whether this is a table that Polars, DuckDB or Spark has yet to compute."""
+    data = nw.to_native(data, pass_through=True)
+    is_spark = libraries.is_pyspark_dataframe(data) or libraries.is_pyspark_connect_dataframe(data)
+    return is_spark or libraries.is_polars_lazyframe(data) or libraries.is_duckdb_relation(data)
+
+
+def _is_values(argument: Any) -> bool:
     return argument is not None and not isinstance(argument, str)
 
 
-def as_column(role: str, values: Any) -> Any:
-    """A matrix becomes one column of vectors."""
+def _is_short_list(argument: Any) -> bool:
+    """Whether this may list columns, and not the values of one."""
+    return isinstance(argument, list | tuple) and len(argument) <= 50
+
+
+def _as_column(role: str, values: Any) -> Any:
+    """Arrays with types or missing values of their own stay so, since NumPy would lose those."""
     if isinstance(values, list | tuple | range):
         return list(values)
-    is_column = hasattr(values, "__arrow_c_array__") or hasattr(values, "dtype")
-    if is_column and type(values).__module__.startswith(("pandas", "polars", "pyarrow")):
-        return values
-    if isinstance(values, pa.ChunkedArray) or np.ma.isMaskedArray(values):
-        return values
-    array = np.asarray(values)
-    if array.ndim == 1 or array.shape[1:] == (1,):
-        return array.reshape(-1)
-    if array.ndim != 2 or array.dtype.kind not in "fiu":
-        raise InputError(
-            f"{role} has the shape {array.shape}. Give one value, or one vector, a row."
-        )
-    return pa.FixedSizeListArray.from_arrays(pa.array(array.reshape(-1)), array.shape[1])
+    typed: tuple[type, ...] = (pa.Array, pa.ChunkedArray, np.ma.MaskedArray)
+    if pd := libraries.get_pandas():
+        typed += (pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
+    is_typed = isinstance(values, typed) or libraries.is_polars_series(values)
+    return values if is_typed else array_column(role, np.asarray(values))
+
+
+class _FrameReader(ListedReader):
+    def _to_arrow(self, cells: Any, rows: int | None) -> Any:
+        if libraries.is_polars_series(cells):
+            return pa.chunked_array(cells[:rows])
+        if not libraries.is_pandas_like_series(cells):
+            return to_arrow(cells[:rows])
+        cells = cells.iloc[:rows]
+        value_type = getattr(cells.dtype, "categories", cells).dtype
+        if re.match("period|interval|timedelta", str(value_type)):
+            cells = cells.astype(str).where(cells.notna())  # Arrow has no text for these
+        return to_arrow(cells)
 
 
 class Frame:
@@ -43,100 +61,96 @@ class Frame:
 
     def __init__(self, data: Any) -> None:
         self._names: list[str] = []
-        self._getters: list[Callable[[], Any]] = []
-        self._length: tuple[str, int] | None = None
-        self._index: tuple[str, Any] | None = None
+        self._arrays: dict[int, Any] = {}  # by position, after the table's columns
         self._vector_classes: dict[str, list[str]] = {}
+        # The first length and the first pandas index that were met, each with its argument's name.
+        self._length: tuple[str | None, int] = None, 0
+        self._index: tuple[str, Any] | None = None
         if isinstance(data, Mapping):
             for name, values in data.items():
                 self._add(str(name), values, exact_name=True)
-        elif hasattr(data, "iloc") and hasattr(data, "columns"):
-            self._check_aligned("data", data)
-            self._names = [str(name) for name in data.columns]
-            self._getters = [lambda at=at: data.iloc[:, at] for at in range(data.shape[1])]  # type: ignore[misc]
         elif data is not None:
-            self._add_table(data)
+            self._names, self._table_column = self._table(nw.to_native(data, pass_through=True))
 
-    def _add_table(self, data: Any) -> None:
-        if isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
-            keys = list(dict.fromkeys(key for row in data for key in row))
-            self._names = [str(key) for key in keys]
-            self._getters = [lambda key=key: [row.get(key) for row in data] for key in keys]  # type: ignore[misc]
-        elif hasattr(data, "__arrow_c_stream__"):
-            data = data if hasattr(data, "get_column") else pa.table(data)
-            self._names = list(getattr(data, "column_names", None) or data.columns)
-            self._getters = [lambda name=name: data[name] for name in self._names]  # type: ignore[misc]
+    def _table(self, data: Any) -> tuple[list[str], Callable[[int], Any]]:
+        """Columns are taken by position, since names may repeat, which Narwhals' frames refuse."""
+        if libraries.is_pandas_like_dataframe(data):
+            columns = list(map(str, data.columns)), lambda at: data.iloc[:, at]
+        elif libraries.is_polars_dataframe(data):
+            columns = data.columns, data.to_series
+        elif isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
+            columns = record_columns(data)
+        elif hasattr(data, "__arrow_c_stream__"):  # Arrow's protocol, which any library may offer
+            data = pa.table(data)
+            columns = data.column_names, data.column
         else:
             raise InputError(
                 f"data is a {type(data).__name__}. Give a path, a DataFrame or a dict of columns."
             )
         self._check_aligned("data", data)
+        return columns
 
     def add_arrays(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options, with each array replaced by the name of its column here."""
-        named = dict(options)
-        for option in COLUMN_OPTIONS:
-            if is_values(values := options.get(option)):
-                named[option] = self._add(option, values)
-        if is_values(scores := options.get("score")):
-            named["score"] = self._several("score", scores, lambda name, column: f"{name}={column}")
-        if is_values(by := options.get("by")):
-            named["by"] = self._several("segment", by, lambda _, column: column)
-        return named
+        named = {key: self._name_of(key, options.get(key)) for key in COLUMN_OPTIONS}
+        for key, add in (("score", self._add_scores), ("by", self._add_segments)):
+            if _is_values(options.get(key)):
+                named[key] = add(options[key])
+        return {**options, **named}
 
-    def _several(self, role: str, argument: Any, spell: Callable[[str, str], str]) -> list[str]:
-        if role == "segment" and hasattr(argument, "columns"):
-            argument = {name: argument[name] for name in argument.columns}
-        if isinstance(argument, Mapping):
-            if role == "score" and any("=" in str(name) for name in argument):
-                return [self._add(str(name), v, exact_name=True) for name, v in argument.items()]
-            return [
-                spell(str(name), self._add(str(name), v, exact_name=True) if is_values(v) else v)
-                for name, v in argument.items()
-            ]
-        if isinstance(argument, list | tuple) and len(argument) <= 50:
-            known = {folded(name) for name in self._names}
-            texts = all(isinstance(each, str) for each in argument)
-            if texts and (
-                role == "score" or len(argument) != self._size or folded(argument[0]) in known
-            ):
-                return list(argument)
-            if role == "segment" and any(np.ndim(each) for each in argument):
-                return [self._add(role, each) if is_values(each) else each for each in argument]
-        return [self._add(role, argument)]
+    def _name_of(self, role: str, argument: Any, exact_name: bool = False) -> Any:
+        return self._add(role, argument, exact_name) if _is_values(argument) else argument
 
-    @property
-    def _size(self) -> int:
-        return self._length[1] if self._length else -1
+    def _add_scores(self, scores: Any) -> list[str]:
+        if isinstance(scores, Mapping):
+            if any("=" in str(name) for name in scores):  # which NAME=COL can't hold
+                return [self._add(str(name), each, True) for name, each in scores.items()]
+            return [f"{name}={self._name_of(str(name), v, True)}" for name, v in scores.items()]
+        if _is_short_list(scores) and all(isinstance(each, str) for each in scores):
+            return list(scores)
+        return [self._add("score", scores)]
+
+    def _add_segments(self, by: Any) -> list[str]:
+        if isinstance(by, Mapping) or libraries.is_into_dataframe(by):
+            names = by if isinstance(by, Mapping) else getattr(by, "column_names", by.columns)
+            return [self._name_of(str(name), by[name], True) for name in names]
+        if _is_short_list(by):
+            # As many texts as there are rows are the rows' values, unless they start with a name.
+            are_values = 0 < len(by) == self._length[1] and not self._has(str(by[0]))
+            if any(map(np.ndim, by)) or (all(isinstance(v, str) for v in by) and not are_values):
+                return [self._name_of("segment", each) for each in by]
+        return [self._add("segment", by)]
+
+    def _has(self, name: str) -> bool:
+        return folded(name) in map(folded, self._names)
 
     def _add(self, role: str, values: Any, exact_name: bool = False) -> str:
+        """Gives the new column's name: the values' own, or else the role's, numbered if taken."""
+        values = nw.to_native(values, pass_through=True)
         is_scalar = not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0
         if is_scalar or isinstance(values, set | Mapping):
             raise SettingsError(f"{role}: give a column's name, or a value for each row.")
-        if hasattr(values, "toarray"):
+        if hasattr(values, "toarray"):  # SciPy's sparse matrices, which Narwhals does not know
             values = values.toarray()
-        if not hasattr(values, "__len__"):
-            values = list(values)
+        values = values if isinstance(values, Sized) else list(values)
         self._check_aligned(role, values)
         own = getattr(values, "name", None)
         name = stem = own if isinstance(own, str) and own.strip() and not exact_name else role
         for number in range(2, len(self._names) + 3):
-            if folded(name) in map(folded, self._names):
-                name = f"{stem} {number}"
-        cells = as_column(role, values)
+            name = f"{stem} {number}" if self._has(name) else name
         if (columns := list(getattr(values, "columns", ()))) != list(range(len(columns))):
             self._vector_classes[name] = [str(each) for each in columns]
+        self._arrays[len(self._names)] = _as_column(role, values)
         self._names.append(name)
-        self._getters.append(lambda: cells)
         return name
 
     def _check_aligned(self, role: str, values: Any) -> None:
-        self._length = self._length or (role, len(values))
-        if len(values) != self._length[1]:
-            raise InputError(
-                f"{role} has {len(values):,} rows, but {self._length[0]} has {self._length[1]:,}."
-            )
-        if hasattr(values, "iloc"):
+        if self._length[0] is None:
+            self._length = role, len(values)
+        first, length = self._length
+        if len(values) != length:
+            raise InputError(f"{role} has {len(values):,} rows, but {first} has {length:,}.")
+        if libraries.is_pandas_like_series(values) or libraries.is_pandas_like_dataframe(values):
             self._index = self._index or (role, values.index)
             if not values.index.equals(self._index[1]):
                 raise InputError(
@@ -145,15 +159,14 @@ class Frame:
                     " position, pass .to_numpy()."
                 )
 
-    def reader(self) -> Reader:
-        if self._size <= 0:
-            raise InputError(
-                f"{NAME} has no rows."
-                if self._names
-                else "Give the labels and scores themselves, or their columns' names and data=."
-            )
-        reader = ListedReader(
-            NAME, self._names, lambda at: self._getters[at](), lambda row: f"{NAME}, position {row}"
-        )
+    def reader(self) -> ListedReader:
+        """The table and the arrays together. Refuses a frame with no rows."""
+        if not self._length[1]:
+            advice = "Give the labels and scores themselves, or their columns' names and data=."
+            raise InputError(f"{NAME} has no rows." if self._names else advice)
+        reader = _FrameReader(NAME, self._names, self._cells, lambda row: f"{NAME}, position {row}")
         reader.vector_classes = self._vector_classes
         return reader
+
+    def _cells(self, position: int) -> Any:
+        return self._arrays[position] if position in self._arrays else self._table_column(position)

@@ -2,18 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reportgen.errors import InputError, quoted
-from reportgen.inputs.readers.reader import NameRater
+from reportgen.errors import InputError, option, quoted
 from reportgen.inputs.table import names
 from reportgen.inputs.table.numbers import MISSING_MARKS
+from reportgen.settings.options import Settings
+from reportgen.text import numerals
 
+# Rates a cell of a possible header: 2 if an option names it, 1 for a usual name, or else 0.
+NameRater = Callable[[str], int]
 ROWS_SEARCHED = 200
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)? ?%?", re.IGNORECASE)
 VECTOR = re.compile(r"[\[(][-+\d\s.,e\[\]]+[\])]")
-USUAL_NAMES = {*names.LABELS, *names.SCORES, *names.PREDICTED} - {"y"}  # y may be a "yes"
+USUAL_SCORES = (*names.SCORES, *names.PREDICTED)
+USUAL_NAMES = {*names.LABELS, *USUAL_SCORES} - {"y"}  # y may be a "yes"
+Rows = Sequence[Sequence[str]]
 
 
 class Header(NamedTuple):
@@ -29,7 +33,16 @@ class Header(NamedTuple):
         return -self.earliness
 
 
-def find_header(rows: Sequence[Sequence[str]], rate_name: NameRater) -> Header | None:
+def name_rater(settings: Settings) -> NameRater:
+    """Usual names count only for the roles that the options leave open."""
+    scores = [part for score in settings.score for part in (score, score.partition("=")[2])]
+    named = [*(getattr(settings, key) for key in names.COLUMN_OPTIONS), settings.id, *settings.by]
+    given = {names.folded(name) for name in (*named, *scores) if name}
+    usual = (() if settings.label else names.LABELS) + (() if scores else USUAL_SCORES)
+    return lambda cell: 2 if (name := names.folded(cell)) in given else int(name in usual)
+
+
+def find_header(rows: Rows, rate_name: NameRater) -> Header | None:
     """The first row that is as full as the table's rows and names the most needed columns."""
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     used = [index for index, count in enumerate(filled) if count]
@@ -57,7 +70,7 @@ def find_header(rows: Sequence[Sequence[str]], rate_name: NameRater) -> Header |
 
 
 def _is_number(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) or VECTOR.fullmatch(cell))
+    return bool(numerals.CELL.fullmatch(cell) or VECTOR.fullmatch(cell))
 
 
 def _numbered_from(cells: Sequence[str]) -> int:
@@ -68,9 +81,7 @@ def _numbered_from(cells: Sequence[str]) -> int:
     return len(cells) - size * is_numbered
 
 
-def _signs(
-    first: Sequence[str], body: Sequence[Sequence[str]], rate_name: NameRater
-) -> tuple[int, int]:
+def _signs(first: Sequence[str], body: Rows, rate_name: NameRater) -> tuple[int, int]:
     """How many cells of the first row look like their column's name, and how many like a value."""
     named = valued = 0
     numbered_from = _numbered_from(first)
@@ -91,13 +102,13 @@ def _signs(
     return named, valued
 
 
-def is_header(first: Sequence[str], body: Sequence[Sequence[str]], rate_name: NameRater) -> bool:
+def is_header(first: Sequence[str], body: Rows, rate_name: NameRater) -> bool:
     """Whether a row shows itself to be one of names. Many a header does not."""
     named, valued = _signs(first, body, rate_name)
     return named > valued
 
 
-def is_data(first: Sequence[str], body: Sequence[Sequence[str]], rate_name: NameRater) -> bool:
+def is_data(first: Sequence[str], body: Rows, rate_name: NameRater) -> bool:
     """Whether the row that would be the header is a case like those below it."""
     cells = [cell.strip() for cell in first]
     if not any(cells[: _numbered_from(cells)]):
@@ -108,31 +119,32 @@ def is_data(first: Sequence[str], body: Sequence[Sequence[str]], rate_name: Name
 
 
 def no_header(where: str, first: Sequence[str]) -> InputError:
+    """The error for a table whose first row is data."""
     example = ",".join(["label", "score", *(f"c{at}" for at in range(3, len(first[:8]) + 1))])
     return InputError(
         f"{where}: there is no header, since {quoted(', '.join(first))} looks like a row of data."
-        f" Name the {len(first):,} columns in order, as in --columns {example}, or put a row of"
-        " names above them."
+        f" Name the {len(first):,} columns in order, as in {option('columns', example)}, or put a"
+        " row of names above them."
     )
 
 
 def check_width(where: str, given: Sequence[str], width: int) -> None:
+    """Refuse a row that has not one value for each name that was given."""
     if len(given) != width:
-        raise InputError(f"{where}: it has {width:,} values, and --columns names {len(given):,}.")
-
-
-def check_first_row(
-    where: str, rows: Sequence[Sequence[str]], given: Sequence[str], rate_name: NameRater
-) -> None:
-    """The first of `rows` must be data if --columns gives the names, and otherwise must not."""
-    first, *body = rows
-    if not given:
-        if len(first) > 1 and is_data(first, body, rate_name):
-            raise no_header(where, first)
-        return
-    check_width(where, given, len(first))
-    if is_header(first, body, rate_name):
         raise InputError(
-            f"{where}: {quoted(', '.join(first))} looks like a header, and --columns is for a file"
-            " with none. Leave it out."
+            f"{where}: it has {width:,} values, and {option('columns')} names {len(given):,}."
+        )
+
+
+def check_first_row(where: str, rows: Rows, settings: Settings) -> None:
+    """The first of `rows` must be data if --columns gives the names, and otherwise must not."""
+    (first, *body), given, rate_name = rows, settings.columns, name_rater(settings)
+    if given:
+        check_width(where, given, len(first))
+    elif len(first) > 1 and is_data(first, body, rate_name):
+        raise no_header(where, first)
+    if given and is_header(first, body, rate_name):
+        raise InputError(
+            f"{where}: {quoted(', '.join(first))} looks like a header, and {option('columns')} is"
+            " for a file with none. Leave it out."
         )

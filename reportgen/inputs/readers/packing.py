@@ -38,32 +38,32 @@ class Content(NamedTuple):
 
 
 def in_memory(content: bytes) -> Opener:
+    """An opener of bytes that are already read."""
     return lambda: pa.BufferReader(content)
 
 
-def head(opener: Opener, size: int) -> bytes:
+def read_bytes(opener: Opener, size: int | None = None) -> bytes:
+    """A stream's first bytes or, with no size, all."""
     with opener() as stream:
         return bytes(stream.read(size))
 
 
-def whole(opener: Opener) -> bytes:
-    with opener() as stream:
-        return bytes(stream.read())
-
-
 def unpacked(name: str, opener: Opener) -> Content:
-    """A workbook or NumPy's .npz is a zip file too, and stays as it is."""
-    magic = head(opener, 6)
+    """The content under any compression. A workbook or an .npz is a zip file that stays whole."""
+    magic = read_bytes(opener, 6)
+    # bzip2's fourth byte is its block size, and "1A" opens the first block.
     magic = b"BZh9" if magic[:3] == b"BZh" and magic[4:] == b"1A" else magic
     if codec := next((c for prefix, c in CODECS.items() if magic.startswith(prefix)), None):
         return Content(lambda: pa.input_stream(opener(), compression=codec), True)
     if magic == XZ:
-        packed = whole(opener)
+        packed = read_bytes(opener)
         return Content(lambda: lzma.LZMAFile(io.BytesIO(packed)), True, False)
     if magic.startswith(ZIP):
-        archive = zipfile.ZipFile(io.BytesIO(whole(opener)))
+        archive = zipfile.ZipFile(io.BytesIO(read_bytes(opener)))
         names = [n for n in archive.namelist() if not n.startswith("__MACOSX") and n[-1] != "/"]
         if not (WORKBOOK_PARTS & set(names) or holds_arrays(archive)):
+            if not names:
+                raise InputError(f"{name}: this zip holds no files.")
             if len(names) > 1:
                 raise InputError(
                     f"{name}: this zip holds {len(names):,} files, {listed(names, 3)}. Unpack it,"
@@ -76,18 +76,20 @@ def unpacked(name: str, opener: Opener) -> Content:
 
 
 def holds_arrays(archive: zipfile.ZipFile) -> bool:
+    """Whether a zip file is NumPy's .npz."""
     return all(each.endswith(".npy") for each in archive.namelist())
 
 
-def size_in_words(size: int) -> str:
+def _in_words(size: int) -> str:
     return f"{size / 1024**3:.3g} GB" if size >= 1024**3 else f"{size / 1024**2:.3g} MB"
 
 
 def check_unpacked_size(name: str, archive: zipfile.ZipFile, advice: str) -> None:
+    """Refuse a zip file whose parts together are past the limit."""
     if (size := sum(part.file_size for part in archive.infolist())) > limits.UNPACKED_BYTES:
         raise InputError(
-            f"{name}: it unpacks to {size_in_words(size)}, and the limit is"
-            f" {size_in_words(limits.UNPACKED_BYTES)}. {advice}"
+            f"{name}: it unpacks to {_in_words(size)}, and the limit is"
+            f" {_in_words(limits.UNPACKED_BYTES)}. {advice}"
         )
 
 
@@ -107,7 +109,7 @@ def text_blocks(name: str, opener: Opener) -> Iterator[bytes]:
             before = zip(range(number), _blocks(opener), strict=False)
             line = 1 + sum(each.count(b"\n") or each.count(b"\r") for _, each in before)
             raise InputError(
-                f"{name}, line {line}: it is over {size_in_words(limits.LINE_BYTES)} long, the"
+                f"{name}, line {line}: it is over {_in_words(limits.LINE_BYTES)} long, the"
                 " limit for a line. Save only the columns that the report needs."
             )
         length = length + len(block) if first < 0 else len(block) - block.rfind(mark) - 1
@@ -121,7 +123,7 @@ def read_all(
     if limit is None and content.is_packed:
         limit = limits.UNPACKED_BYTES, "what must be unpacked in memory. Unpack it first"
     if limit is None and not lines:
-        return whole(content.open)
+        return read_bytes(content.open)
     kept: list[bytes] = []
     size = 0
     for block in text_blocks(name, content.open) if lines else _blocks(content.open):
@@ -129,10 +131,10 @@ def read_all(
         if limit and size > limit[0]:
             raise InputError(
                 f"{name}: it {'unpacks to' if content.is_packed else 'is'} over"
-                f" {size_in_words(limit[0])}, the limit for {limit[1]}."
+                f" {_in_words(limit[0])}, the limit for {limit[1]}."
             )
         if size <= HELD_UNMEASURED:
             kept.append(block)
         else:
             kept.clear()
-    return b"".join(kept) if size <= HELD_UNMEASURED else whole(content.open)
+    return b"".join(kept) if size <= HELD_UNMEASURED else read_bytes(content.open)

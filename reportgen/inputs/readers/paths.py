@@ -22,11 +22,8 @@ def expand(typed: str) -> list[Path]:
     # Unlike Path's, these tests are false for a name that the system refuses, as Windows does *.
     if os.path.isdir(path):
         _refuse_versioned(typed, {path})
-        found = [
-            each
-            for each in path.rglob("*")
-            if each.is_file() and not any(map(_is_marker, each.relative_to(path).parts))
-        ]
+        files = filter(Path.is_file, path.rglob("*"))
+        found = [each for each in files if not any(map(_is_marker, each.relative_to(path).parts))]
         if not found:
             raise InputError(f"{typed}: the folder holds no data files.")
     elif os.path.exists(path):

@@ -2,29 +2,29 @@
 
 import contextlib
 import itertools
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from reportgen import limits
-from reportgen.errors import InputError, SettingsError
+from reportgen.errors import InputError, SettingsError, option
 from reportgen.inputs.readers.typed import plain_cells
 
-# Says how surely a cell's text names a column that is needed: 2, 1 or 0.
-NameRater = Callable[[str], int]
 SAMPLE_ROWS = 200
 
 
 def refuse_names(name: str, given: Sequence[str]) -> None:
     """For a kind of table that always has names of its own."""
     if given:
-        raise SettingsError(f"{name}: it names its own columns, so leave out --columns.")
+        raise SettingsError(f"{name}: it names its own columns, so leave out {option('columns')}.")
 
 
 class Reader(ABC):
+    """A table's names, and its columns as Arrow arrays. `name` is how messages call it."""
+
     # Whether people edit this kind of file, and so leave empty rows and totals in it.
     editable = False
     # "point" or "comma", where the file shows which mark it uses; "unsure" where it must.
@@ -54,7 +54,7 @@ class Reader(ABC):
 
 
 class ListedReader(Reader):
-    """Columns that are already in memory, as lists or as arrays of any library."""
+    """Columns that are already in memory. `cells` gives the list or array at a position."""
 
     def __init__(
         self,
@@ -71,35 +71,50 @@ class ListedReader(Reader):
         self._unread = unread
 
     def read(self, positions: Collection[int], numeric: Collection[int]) -> dict[int, Any]:
-        return {position: plain_cells(to_arrow(self._cells(position))) for position in positions}
+        return {at: plain_cells(self._to_arrow(self._cells(at), None)) for at in positions}
 
     def sample(self, positions: Collection[int]) -> dict[int, Any]:
         found = {}
-        for position in (at for at in positions if self.columns[at] not in self._unread):
-            cells = self._cells(position)
+        for at in (at for at in positions if self.columns[at] not in self._unread):
             # No column that the report does not need may stop it.
             with contextlib.suppress(pa.ArrowException):
-                found[position] = plain_cells(to_arrow(getattr(cells, "iloc", cells)[:SAMPLE_ROWS]))
+                found[at] = plain_cells(self._to_arrow(self._cells(at), SAMPLE_ROWS))
         return found
+
+    def _to_arrow(self, cells: Any, rows: int | None) -> Any:
+        return to_arrow(cells[:rows])
 
     def place(self, row: int) -> str:
         return self._place(row) if self._place else super().place(row)
 
 
 def to_arrow(cells: Any) -> Any:
-    if isinstance(cells, pa.ChunkedArray):
-        return cells
-    if hasattr(cells, "__arrow_c_stream__") and not hasattr(cells, "iloc"):
-        return pa.chunked_array(cells)
-    if re.match("period|interval|timedelta", str(_value_type(cells))):
-        cells = cells.astype(str).where(cells.notna())  # Arrow has no text for these
-    try:
+    """A list or an array as an Arrow chunked array, even if its values differ in type."""
+    if not isinstance(cells, pa.Array | pa.ChunkedArray):
         # For floats, NaN already means missing, and looking for it would cost a pass.
         is_float = getattr(getattr(cells, "dtype", None), "kind", "") == "f"
-        array = cells if isinstance(cells, pa.Array) else pa.array(cells, from_pandas=not is_float)
-    except (pa.ArrowException, OverflowError, TypeError):
-        array = _mixed(list(cells))
-    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+        try:
+            cells = pa.array(cells, from_pandas=not is_float)
+        except (pa.ArrowException, OverflowError, TypeError):
+            cells = _mixed(list(cells))
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def array_column(where: str, array: NDArray[Any]) -> Any:
+    """A NumPy array as one column. A matrix becomes a column of vectors."""
+    if array.ndim == 1 or array.shape[1:] == (1,):
+        return array.reshape(-1)
+    if array.ndim != 2 or array.dtype.kind not in "fiu":
+        raise InputError(
+            f"{where} has the shape {array.shape}. Give one value, or one vector, a row."
+        )
+    return pa.FixedSizeListArray.from_arrays(pa.array(array.reshape(-1)), array.shape[1])
+
+
+def record_columns(records: Sequence[Any]) -> tuple[list[str], Callable[[int], list[Any]]]:
+    """The keys of some mappings in order of appearance, and how to get the values at a position."""
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    return list(map(str, keys)), lambda at: [record.get(keys[at]) for record in records]
 
 
 def _mixed(cells: list[Any]) -> Any:
@@ -116,21 +131,14 @@ def _mixed(cells: list[Any]) -> Any:
             offsets = pa.array([0, *itertools.accumulate(map(len, own))], pa.int64())
             values = to_arrow([value for cell in own for value in cell]).combine_chunks()
             return pa.LargeListArray.from_arrays(offsets, values, mask=missing)
-        keys = list(dict.fromkeys(key for cell in own for key in cell))
-        fields = [to_arrow([cell.get(key) for cell in own]).combine_chunks() for key in keys]
-        return pa.StructArray.from_arrays(fields, list(map(str, keys)), mask=missing)
+        keys, values_at = record_columns(own)
+        fields = [to_arrow(values_at(at)).combine_chunks() for at in range(len(keys))]
+        return pa.StructArray.from_arrays(fields, keys, mask=missing)
     return pa.array([_cell_text(cell) for cell in cells], pa.string())
 
 
-def _value_type(cells: Any) -> Any:
-    """The pandas type of a column's values, through any categories."""
-    if not hasattr(cells, "iloc"):
-        return None
-    return getattr(cells.dtype, "categories", cells).dtype
-
-
 def _cell_text(cell: Any) -> str | None:
-    import pandas as pd
+    import pandas as pd  # slow to load: see table/column.py
 
     if isinstance(cell, Mapping | list):
         return str(cell)

@@ -14,8 +14,8 @@ from pyarrow import json as arrow_json
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.inputs.readers.header import check_width, no_header
-from reportgen.inputs.readers.packing import Content, head, read_all
-from reportgen.inputs.readers.reader import ListedReader, Reader, refuse_names
+from reportgen.inputs.readers.packing import Content, read_all, read_bytes
+from reportgen.inputs.readers.reader import ListedReader, Reader, record_columns, refuse_names
 from reportgen.inputs.readers.typed import retyped
 
 # One whole object or list on the first line, and another after it.
@@ -23,23 +23,18 @@ LINES = re.compile(rb"\s*(\{[^\r\n]*\}[ \t]*[\r\n]\s*\{|\[[^\r\n]*\][ \t]*[\r\n]
 
 
 def open_json(name: str, file: Content, columns: Sequence[str]) -> Reader:
-    """`columns` names the values of rows that are lists."""
-    start = head(file.open, limits.LINE_BYTES + 4096).removeprefix(codecs.BOM_UTF8)
+    """A reader of JSON Lines or a document. `columns` names the values of rows that are lists."""
+    start = read_bytes(file.open, limits.LINE_BYTES + 4096).removeprefix(codecs.BOM_UTF8)
     has_lines = bool(LINES.match(start))
     limit = limits.JSON_BYTES, "a JSON document. Save it as JSON Lines, CSV or Parquet"
-    by_line = has_lines or bool(
-        re.search(r"\.(jsonl|ndjson)\b", name) and not start.lstrip().startswith(b"[")
-    )
-    content = read_all(name, file, by_line, None if has_lines else limit)
+    is_named_lines = re.search(r"\.(jsonl|ndjson)\b", name) and not start.lstrip().startswith(b"[")
+    content = read_all(name, file, has_lines or bool(is_named_lines), None if has_lines else limit)
     content = content.removeprefix(codecs.BOM_UTF8)
     if not re.search(rb"\S", content):
         raise InputError(f"{name}: the file is empty.")
     if has_lines:
         return _lines(name, content, columns)
-    try:
-        value = json.loads(content.decode())
-    except json.JSONDecodeError as error:
-        raise _invalid(name, error.lineno, error) from None
+    value = _parsed(name, content.decode())
     if _are_rows(value):
         return _from_rows(name, value, columns)
     refuse_names(name, columns)
@@ -58,8 +53,12 @@ def _from_rows(name: str, rows: list[list[Any]], columns: Sequence[str]) -> Read
     return ListedReader(name, columns, lambda at: [row[at] for row in rows])
 
 
-def _invalid(name: str, line: int, error: json.JSONDecodeError) -> InputError:
-    return InputError(f"{name}, line {line}: this is not valid JSON ({error.msg}). Is it cut off?")
+def _parsed(name: str, text: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        where = f"{name}, line {first_line + error.lineno - 1}"
+        raise InputError(f"{where}: this is not valid JSON ({error.msg}). Is it cut off?") from None
 
 
 def _lines(name: str, content: bytes, columns: Sequence[str]) -> Reader:
@@ -82,12 +81,7 @@ def _lines(name: str, content: bytes, columns: Sequence[str]) -> Reader:
         return ListedReader(name, table.column_names, table.column, place, editable=True)
     except pa.ArrowInvalid:
         # Arrow takes only one type a column, and does not say on which line it stopped.
-        records = []
-    for number, line in numbered():
-        try:
-            records.append(json.loads(line))
-        except json.JSONDecodeError as error:
-            raise _invalid(name, number, error) from None
+        records = [_parsed(name, line.rstrip("\n"), number) for number, line in numbered()]
     if _are_rows(records):
         return _from_rows(name, records, columns)
     return _from_records(name, records, place)
@@ -102,10 +96,7 @@ def _from_records(name: str, records: list[Any], place: Any = None) -> Reader:
         raise InputError(
             f'{name}: this JSON is not a table. Give records such as {{"label": 1, "score": 0.8}}.'
         )
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    return ListedReader(
-        name, keys, lambda at: [record.get(keys[at]) for record in records], place, editable=True
-    )
+    return ListedReader(name, *record_columns(records), place, editable=True)
 
 
 def _document(name: str, value: Any) -> Reader:

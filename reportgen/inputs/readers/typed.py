@@ -19,13 +19,13 @@ def retyped(kind: Any, change: Callable[[Any], Any]) -> Any:
     if pa.types.is_map(kind):
         inner = retyped(kind.key_type, change), retyped(kind.item_type, change)
         return kind if inner == (kind.key_type, kind.item_type) else pa.map_(*inner)
-    if is_list(kind) or pa.types.is_dictionary(kind):
-        if (inner := retyped(kind.value_type, change)) == kind.value_type:
-            return kind
-        if is_list(kind):
-            return pa.list_(inner) if pa.types.is_list(kind) else pa.large_list(inner)
-        return pa.dictionary(kind.index_type, inner)
-    return change(kind)
+    if not (is_list(kind) or pa.types.is_dictionary(kind)):
+        return change(kind)
+    if (inner := retyped(kind.value_type, change)) == kind.value_type:
+        return kind
+    if is_list(kind):
+        return pa.list_(inner) if pa.types.is_list(kind) else pa.large_list(inner)
+    return pa.dictionary(kind.index_type, inner)
 
 
 def _without_view(kind: Any) -> Any:
@@ -35,7 +35,10 @@ def _without_view(kind: Any) -> Any:
 
 
 def plain_cells(cells: Any, metadata: dict[bytes, bytes] | None = None) -> Any:
-    """`metadata` is the column's own, which names its type if Arrow has not met that type."""
+    """A column without extension, view, decimal or binary types.
+
+    `metadata` is the column's own, which names its type if Arrow has not met that type.
+    """
     extension = (metadata or {}).get(b"ARROW:extension:name", b"").decode()
     details = (metadata or {}).get(b"ARROW:extension:metadata", b"")
     if isinstance(cells.type, pa.BaseExtensionType):
@@ -43,7 +46,7 @@ def plain_cells(cells: Any, metadata: dict[bytes, bytes] | None = None) -> Any:
         details = cells.type.__arrow_ext_serialize__() if extension.startswith("pandas.") else b""
         cells = pa.chunked_array([c.storage for c in cells.chunks], cells.type.storage_type)
     if extension == "pandas.period":
-        import pandas as pd
+        import pandas as pd  # slow to load: see table/column.py
 
         frequency = json.loads(details)["freq"]
         return _by_value(cells, lambda number: str(pd.Period(ordinal=number, freq=frequency)))

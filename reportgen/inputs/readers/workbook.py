@@ -2,21 +2,21 @@
 
 import io
 import zipfile
-from collections.abc import Sequence
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from reportgen.errors import InputError, listed, quoted, suggestion
-from reportgen.inputs.readers.header import ROWS_SEARCHED, check_first_row, find_header
+from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.inputs.readers.header import ROWS_SEARCHED, check_first_row, find_header, name_rater
 from reportgen.inputs.readers.packing import check_unpacked_size
-from reportgen.inputs.readers.reader import ListedReader, NameRater, Reader
+from reportgen.inputs.readers.reader import ListedReader, Reader
 from reportgen.inputs.table.numbers import decimal_mark
+from reportgen.settings.options import Settings
 
 
-def open_workbook(
-    name: str, content: bytes, rate_name: NameRater, sheet: str | None, columns: Sequence[str]
-) -> Reader:
+def open_workbook(name: str, content: bytes, settings: Settings) -> Reader:
+    """A reader of the sheet that is named, or else of the one with the likeliest header."""
+    sheet, columns, rate_name = settings.sheet, settings.columns, name_rater(settings)
     if zipfile.is_zipfile(io.BytesIO(content)):
         check_unpacked_size(name, zipfile.ZipFile(io.BytesIO(content)), "Save the sheet as CSV.")
     try:
@@ -28,8 +28,7 @@ def open_workbook(
 
     headers = {}
     for title, each in sheets.items():
-        top = each.to_python(nrows=ROWS_SEARCHED)
-        if header := find_header([[_text(cell) for cell in row] for row in top], rate_name):
+        if header := find_header(_texts(each.to_python(nrows=ROWS_SEARCHED)), rate_name):
             headers[title] = header
     if not headers:
         raise InputError(f"{name}: the {'sheet' if sheet else 'workbook'} is empty.")
@@ -38,14 +37,14 @@ def open_workbook(
     if len(fitting) > 1:
         raise InputError(
             f"{name}: the sheets {listed(fitting)} could each be meant."
-            f" Say which, e.g. --sheet {quoted(fitting[0])}."
+            f" Say which, e.g. {option('sheet', fitting[0])}."
         )
     title = fitting[0]
     at = 0 if columns else headers[title].row
     rows = _unmerged(sheets[title])[at:]
     first_row = (sheets[title].start or (0, 0))[0] + at + 1
-    texts = [[_text(cell) for cell in row] for row in rows[:ROWS_SEARCHED]]
-    check_first_row(f"{name}, sheet {quoted(title)}, row {first_row}", texts, columns, rate_name)
+    texts = _texts(rows[:ROWS_SEARCHED])
+    check_first_row(f"{name}, sheet {quoted(title)}, row {first_row}", texts, settings)
     body, first_row = (rows, first_row) if columns else (rows[1:], first_row + 1)
     reader = ListedReader(
         name,
@@ -56,7 +55,7 @@ def open_workbook(
     )
     # Numbers that were typed as text show their decimal mark, as in a CSV file.
     reader.decimal = decimal_mark(
-        _text(c) for row in body[:ROWS_SEARCHED] for c in row if isinstance(c, str)
+        c for row in body[:ROWS_SEARCHED] for c in row if isinstance(c, str)
     )
     return reader
 
@@ -83,5 +82,6 @@ def _titles(name: str, titles: list[str], sheet: str | None) -> list[str]:
     )
 
 
-def _text(cell: Any) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+def _texts(rows: list[list[Any]]) -> list[list[str]]:
+    """A workbook holds every number as a float, so 1 comes as 1.0."""
+    return [[str(c).removesuffix(".0" * isinstance(c, float)) for c in row] for row in rows]

@@ -1,11 +1,12 @@
 """One column's cells, and their passage from Arrow to NumPy.
 
-Arrow imports pandas on first meeting a Python scalar or list, or in `to_numpy`. That takes longer
-than reading a small file, so the common paths avoid all three.
+Arrow imports pandas on first meeting a Python scalar, a list or a NumPy array, and in its own
+`to_numpy`. That makes an HTML build 8% slower at 10,000 rows and 16% slower at a million. So
+`to_numpy`, `take` and `text_cells` here work on Arrow's buffers, and the common paths use them.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,15 @@ from numpy.typing import NDArray
 
 from reportgen.errors import InputError, listed, quoted
 from reportgen.stats.arrays import Flags, Ints, blocks
+from reportgen.text.spelling import MORE_THAN_CASE, plain_group
 
 SPACES = " \t\r\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\ufeff"
 
 
 @dataclass(frozen=True)
 class Column:
+    """A column's cells, with what a message needs to say where each one is."""
+
     name: str
     cells: Any  # an Arrow chunked array
     table_name: str
@@ -40,6 +44,7 @@ class Column:
         return InputError(f"{self.place(int(row))}: column {quoted(self.name)} {holds}{problem}")
 
     def refuse(self, wrong: Flags, problem: str) -> None:
+        """Raise `error` for the first row that is wrong, if any is."""
         if wrong.any():
             raise self.error(int(wrong.argmax()), problem)
 
@@ -49,12 +54,30 @@ class Column:
         kind = kind.value_type if pa.types.is_dictionary(kind) else kind
         return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
-    def categories(self, fold_case: bool = False) -> "Categories":
+    @property
+    def is_nested(self) -> bool:
+        """Whether each cell is a list, a record or a map."""
+        return bool(pa.types.is_nested(self.cells.type))
+
+    def starts_like(self, pattern: str) -> bool:
+        """Whether any of the first cells is a text that matches."""
+        is_text = not (self.is_numeric or self.is_nested)
+        return is_text and bool(matches(as_text(self.cells[:100]), pattern).any())
+
+    def derived(self, cells: Any, rows: Ints | None = None) -> "Column":
+        """Other cells under this name. `rows` gives the row here that each one came from."""
+        place = self.place if rows is None else lambda at: self.place(int(rows[at]))
+        return replace(self, cells=cells, place=place)
+
+    def unwrapped(self) -> Any:
+        """The cells or, if each is a list of one value, as a model's top 1 is, those values."""
         cells = self.cells
-        # A list of one value, as in a model's top 1, is that value.
-        if is_list(cells.type) and (to_numpy(pc.list_value_length(cells)) == 1).all():
-            cells = pc.list_flatten(cells)
-        if pa.types.is_nested(cells.type):
+        are_single = is_list(cells.type) and (to_numpy(pc.list_value_length(cells)) == 1).all()
+        return pc.list_flatten(cells) if are_single else cells
+
+    def categories(self, fold_case: bool = False) -> "Categories":
+        """As the function `categories`, but with an error for cells that hold several values."""
+        if pa.types.is_nested((cells := self.unwrapped()).type):
             raise self.error(0, f", where a single value is needed.{self.field_hint}")
         return categories(cells, fold_case)
 
@@ -76,18 +99,20 @@ class Categories:
 
     def spread(self, by_text: NDArray[Any], blank: Any) -> NDArray[Any]:
         """A value for each row, from one for each text."""
-        return lookup(np.append(by_text, np.array(blank, by_text.dtype)), self.codes)
+        return _lookup(np.append(by_text, np.array(blank, by_text.dtype)), self.codes)
 
     def first_row(self, text: int) -> int:
+        """The first row that holds the text of this number."""
         return int((self.codes == text).argmax())
 
 
 def is_list(kind: Any) -> bool:
+    """Whether an Arrow type is any kind of list."""
     types = pa.types
     return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
 
 
-def lookup(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
+def _lookup(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
     """`table[codes]`, without widening all the codes to 64 bits at once."""
     found = np.empty(len(codes), table.dtype)
     for rows in blocks(len(codes)):
@@ -100,10 +125,7 @@ def to_numpy(cells: Any, null: Any = 0) -> NDArray[Any]:
     if pa.types.is_boolean(cells.type):
         return to_numpy(cells.cast(pa.uint8()), null).view(bool)
     chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
-    letter = (
-        "f" if pa.types.is_floating(cells.type) else "iu"[pa.types.is_unsigned_integer(cells.type)]
-    )
-    dtype = np.dtype(f"{letter}{cells.type.byte_width}")
+    dtype = np.dtype(cells.type.to_pandas_dtype())  # which, for numbers, imports no pandas
     parts = [
         np.frombuffer(c.buffers()[1], dtype, len(c), c.offset * dtype.itemsize)
         for c in chunks
@@ -116,22 +138,26 @@ def to_numpy(cells: Any, null: Any = 0) -> NDArray[Any]:
 
 
 def take(cells: Any, rows: Ints) -> Any:
+    """The cells at these positions."""
     index = np.ascontiguousarray(rows, np.int64)
     return cells.take(pa.Array.from_buffers(pa.int64(), len(index), [None, pa.py_buffer(index)]))
 
 
 def matches(texts: Any, pattern: str) -> Flags:
+    """Which texts hold the pattern, in any case. A null does not."""
     return to_numpy(pc.match_substring_regex(texts, pattern, ignore_case=True))
 
 
-def text_cells(texts: list[str]) -> Any:
+def text_cells(texts: Iterable[str]) -> Any:
+    """Python's strings as a chunked array."""
     encoded = [text.encode() for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
     buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
-    return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(texts), buffers)])
+    return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)])
 
 
 def as_text(cells: Any) -> Any:
+    """Cells as strings, without spaces around them."""
     texts = cells.cast(pa.string())
     if cells.type == pa.float64():
         # A long id that is stored as a float, as a workbook's are, would become 4.0001e+12.
@@ -142,22 +168,18 @@ def as_text(cells: Any) -> Any:
     return pc.utf8_trim(texts, SPACES)
 
 
-def _folded(texts: Any) -> Any:
-    """The Arrow form of spelling.plain, for columns with too many values to loop over."""
-    texts = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
-    # Arrow lowers case but does not fold it, which for a few letters goes further: ß is ss.
-    foreign = texts.filter(pc.invert(pc.string_is_ascii(texts)))
-    for letter in sorted(set("".join(foreign.to_pylist()))):
-        if letter.casefold() != letter:
-            texts = pc.replace_substring(texts, letter, letter.casefold())
-    texts = pc.replace_substring_regex(texts, r"(.)\.$", r"\1")
-    return pc.replace_substring_regex(texts, r"\s+", " ")
+def _plain_groups(texts: Any) -> Any:
+    """`plain_group` of each text. A million ids need only their case lowered, which Arrow does."""
+    if to_numpy(pc.match_substring_regex(texts, MORE_THAN_CASE)).any():
+        return text_cells(map(plain_group, texts.to_pylist())).chunk(0)
+    return pc.ascii_lower(texts)
 
 
 def categories(cells: Any, fold_case: bool = False) -> Categories:
+    """The distinct texts. With `fold_case`, spellings that `plain_group` makes alike are one."""
     if not pa.types.is_dictionary(cells.type):
-        plain = pa.types.is_primitive(cells.type) and not pa.types.is_null(cells.type)
-        cells = (cells if plain else cells.cast(pa.string())).dictionary_encode()
+        is_typed = pa.types.is_primitive(cells.type) and not pa.types.is_null(cells.type)
+        cells = (cells if is_typed else cells.cast(pa.string())).dictionary_encode()
     cells = cells.unify_dictionaries()
     values = cells.chunk(0).dictionary
     indexes = [to_numpy(chunk.indices.cast(pa.int32()), len(values)) for chunk in cells.chunks]
@@ -169,17 +191,18 @@ def categories(cells: Any, fold_case: bool = False) -> Categories:
     used = (sizes[:-1] > 0) & (to_numpy(pc.binary_length(texts)) > 0)
     if pa.types.is_floating(values.type):
         used &= ~np.isnan(to_numpy(values))
-    # Of spellings that differ in case or spaces, the commonest names them all.
+    # Of spellings that are folded together, the commonest names them all.
     kept = np.flatnonzero(used)
     if fold_case:
         kept = kept[to_numpy(pc.sort_indices(take(texts, kept)))]
         kept = kept[np.argsort(-sizes[kept], kind="stable")]
     texts = take(texts, kept)
-    merged = to_numpy((_folded(texts) if fold_case else texts).dictionary_encode().indices)
+    merged = to_numpy((_plain_groups(texts) if fold_case else texts).dictionary_encode().indices)
+    # Keys are numbered as they first appear, so the running maximum rises at each first spelling.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(merged), prepend=-1))
 
     recoded = np.full(len(values) + 1, -1, np.min_scalar_type(-len(firsts) - 1))
     recoded[kept] = merged
-    codes = np.concatenate([lookup(recoded, index) for index in indexes])
+    codes = np.concatenate([_lookup(recoded, index) for index in indexes])
     totals = np.bincount(merged, sizes[kept], len(firsts)).astype(np.int64)
     return Categories(codes, take(texts, firsts), totals)

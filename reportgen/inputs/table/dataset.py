@@ -7,16 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from reportgen.errors import InputError, listed, quoted
-from reportgen.inputs.table import filler_rows
+from reportgen.errors import InputError, listed, option, quoted
 from reportgen.inputs.table.column import Categories, Column, take, to_numpy
+from reportgen.inputs.table.filler_rows import empty_rows, totals_rows
 from reportgen.inputs.table.filters import GroupMinimum, recorded, rows_holding
 from reportgen.inputs.table.table import Table
 from reportgen.settings.values import Condition
-from reportgen.stats.arrays import Flags, Ints
+from reportgen.stats.arrays import Flags
 
 
 class Field(NamedTuple):
+    """A column of one of the tables, which need not have been read."""
+
     table: Table
     position: int
 
@@ -25,10 +27,13 @@ class Field(NamedTuple):
         return self.table.names[self.position]
 
     def read(self) -> Column:
+        """Its cells in the rows that are still in use."""
         return self.table.column(self.position)
 
 
 class Dataset:
+    """The predictions, the table of --truth if there is one, and a count of the rows left out."""
+
     def __init__(self, table: Table, truth: Table | None) -> None:
         self.table, self.truth = table, truth
         self.tables = [table] if truth is None else [table, truth]
@@ -36,11 +41,12 @@ class Dataset:
         # Each condition of --where as a report may record it.
         self.filters: dict[Condition, str] = {}
 
-    def find(self, name: str, option: str) -> Field:
+    def find(self, name: str, mention: str) -> Field:
+        """A column of either table. `mention` is the option that an error names."""
         for table in self.tables:
             if (position := table.look_for(name)) is not None:
                 return Field(table, position)
-        return Field(self.table, self.table.find(name, option))
+        return Field(self.table, self.table.find(name, mention))
 
     def load(self, texts: Iterable[Field], numbers: Iterable[Field]) -> None:
         """Read each table once, and take out its empty rows and totals."""
@@ -50,10 +56,7 @@ class Dataset:
             # A totals row is named in the first column, needed or not.
             first = [0] if table.reader.editable and 0 not in own[1] else []
             table.load([*own[0], *first], own[1])
-            for reason, find in (
-                ("empty", filler_rows.empty_rows),
-                ("totals", filler_rows.totals_rows),
-            ):
+            for reason, find in (("empty", empty_rows), ("totals", totals_rows)):
                 if table.size and table.reader.editable and (found := find(table)).any():
                     table.keep(~found)
                     if table is self.table:
@@ -62,6 +65,7 @@ class Dataset:
                 raise InputError(f"{table.name}: there are no rows below the header.")
 
     def drop(self, rows: Flags, reason: str, joined: bool = True) -> None:
+        """Leave rows out, and count them. Before the join, the truth's rows are left alone."""
         if count := self.table.count(rows):
             self.left_out[reason] += count
             if rows.all():
@@ -72,10 +76,10 @@ class Dataset:
     def filter(
         self, conditions: list[Condition], minimum: GroupMinimum, joined: bool = True
     ) -> None:
-        """Several values for one column are alternatives."""
+        """Keep the rows that meet the conditions. Several values for a column are alternatives."""
         by_field: dict[Field, list[Condition]] = {}
         for condition in conditions:
-            by_field.setdefault(self.find(condition.column, "--where"), []).append(condition)
+            by_field.setdefault(self.find(condition.column, option("where")), []).append(condition)
         kept = np.ones(self.table.size, bool)
         for field, own in by_field.items():
             hits = rows_holding(field.read(), own)
@@ -96,7 +100,7 @@ class Dataset:
         strays = [(ids, truth_ids, own, in_truth < 0), (truth_ids, ids, other, ~matched)]
         problems = [
             f"{np.count_nonzero(lost):,} of the ids in {here.table.name} are not in"
-            f" {there.table.name}: {listed(_some(found, np.flatnonzero(lost)), 5)}."
+            f" {there.table.name}: {_examples(found, lost)}."
             for here, there, found, lost in strays[: 1 if filtered else 2]
             if lost.any()
         ]
@@ -111,14 +115,15 @@ def _unique_ids(field: Field) -> Categories:
     column = field.read()
     found = column.categories()
     column.refuse(found.codes < 0, ". Every row needs an id.")
-    if len(repeated := np.flatnonzero(found.sizes > 1)):
+    if (repeated := found.sizes > 1).any():
         raise InputError(
-            f"{field.table.name}: {len(repeated):,} of the ids in column {quoted(field.name)} are"
-            f" repeated: {listed(_some(found, repeated), 5)}. Each must appear once."
+            f"{field.table.name}: {repeated.sum():,} of the ids in column {quoted(field.name)} are"
+            f" repeated: {_examples(found, repeated)}. Each must appear once."
         )
     return found
 
 
-def _some(found: Categories, places: Ints) -> list[str]:
-    texts: list[str] = take(found.texts, places[:5]).to_pylist()
-    return texts + [""] * (len(places) - len(texts))
+def _examples(ids: Categories, chosen: Flags) -> str:
+    """Only five are converted, and the others are there to be counted."""
+    places = np.flatnonzero(chosen)
+    return listed([*take(ids.texts, places[:5]), *places[5:]], 5)

@@ -1,19 +1,20 @@
 """Dates as text, as serial numbers or as time since 1970, and the periods that they fall in."""
 
 import contextlib
-import dataclasses
 import re
 
 import numpy as np
 import pyarrow as pa
+from dateutil import parser
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, option
 from reportgen.inputs.infer.ranges import extent
 from reportgen.inputs.predictions import Grouping
 from reportgen.inputs.table import names
 from reportgen.inputs.table.column import Categories, Column, as_text, matches
-from reportgen.inputs.table.numbers import MISSING, read_numbers
+from reportgen.inputs.table.numbers import is_missing, read_numbers
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.text import numerals
 
 MOST_PERIODS = 24
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
@@ -36,31 +37,27 @@ TIME_WORDS = f"{DAY_WORDS}|time|timestamp|datetime|ts|epoch|at|on|created|update
 
 def dated(column: Column) -> Column:
     """A column of numbers as dates, if its name and range show them to be that; else itself."""
-    if pa.types.is_nested(column.cells.type) or pa.types.is_temporal(column.cells.type):
+    if column.is_nested or pa.types.is_temporal(column.cells.type):
         return column
     # A few rows settle it for nearly every column, and spare a pass over all.
-    first = dataclasses.replace(column, cells=column.cells[:1000])
-    if not matches(as_text(first.cells), r"^(\d{5}|\d{9,19})(\.\d*)?$|^\d(\.\d+)?e\+\d\d$").any():
+    first = column.derived(column.cells[:1000])
+    if not matches(as_text(first.cells), numerals.SERIAL_DATE).any():
         return column
     with contextlib.suppress(InputError):
         if _days_since_1970(first) is not None and (days := _days_since_1970(column)) is not None:
             known = np.isfinite(days)
-            whole = pa.array(
-                np.floor(days, where=known, out=np.zeros(len(days))).astype(np.int32), mask=~known
-            )
-            return dataclasses.replace(column, cells=pa.chunked_array([whole.cast(pa.date32())]))
+            whole = pa.array(np.floor(np.where(known, days, 0)).astype(np.int32), mask=~known)
+            return column.derived(pa.chunked_array([whole.cast(pa.date32())]))
     return column
 
 
 def _days_since_1970(column: Column) -> Floats | None:
     name, values = column.name, read_numbers(column)
-    low, high = extent(values)
-    if names.has_word(name, DAY_WORDS) and _in_range(
-        low - EXCEL_DAYS_TO_1970, high - EXCEL_DAYS_TO_1970
-    ):
+    ends = np.array(extent(values))
+    if names.has_word(name, DAY_WORDS) and _in_range(*ends - EXCEL_DAYS_TO_1970):
         return values - EXCEL_DAYS_TO_1970
     for per_day in (SECONDS_A_DAY * 1000.0**power for power in range(4)):
-        if _in_range(low / per_day, high / per_day):
+        if _in_range(*ends / per_day):
             days = values / per_day
             # No other quantity is a whole number of days on every row.
             is_midnight = not (days - np.floor(days) > 0).any()
@@ -73,9 +70,7 @@ def _in_range(first: float, last: float) -> bool:
 
 
 def periods(column: Column, found: Categories, days: Categories, order: str | None) -> Grouping:
-    """`days` divides the column's texts by their date."""
-    from dateutil import parser
-
+    """Rows grouped by period. `found` has the column's texts, and `days` the date of each."""
     texts = days.texts.to_pylist()
 
     def row_of(day: int) -> int:
@@ -83,29 +78,26 @@ def periods(column: Column, found: Categories, days: Categories, order: str | No
 
     numeric = {at: m for at, text in enumerate(texts) if (m := re.match(DAY_AND_MONTH, text))}
     if order is None:
-        possible = [
-            name
-            for name, month in (("dmy", 2), ("mdy", 1))
-            if all(int(parts[month]) <= 12 for parts in numeric.values())
-        ]
+        # In a match of DAY_AND_MONTH, group 2 is the month of dmy, and group 1 that of mdy.
+        months = {"dmy": 2, "mdy": 1}
+        possible = [o for o in months if all(int(m[months[o]]) <= 12 for m in numeric.values())]
         differing = [at for at, parts in numeric.items() if int(parts[1]) != int(parts[2])]
         if len(possible) != 1 and differing:
             raise column.error(
                 row_of(differing[0]),
                 ", and the column does not show whether the day or the month comes first."
-                " Add --date-order dmy or --date-order mdy.",
+                f" Add {option('date_order', 'dmy')} or {option('date_order', 'mdy')}.",
             )
         order = possible[0] if possible else "dmy"
 
     parsed = np.full(len(texts), np.datetime64("NaT", "D"))
     start = parser.isoparse("2000-01-01")
-    for at in np.flatnonzero(~matches(days.texts, MISSING)).tolist():
+    for at in np.flatnonzero(~is_missing(days.texts)).tolist():
         try:
             if at in numeric and int(numeric[at][1 + order.index("m")]) > 12:
                 raise ValueError("the parser would swap day and month")
-            parsed[at] = parser.parse(
-                texts[at], default=start, dayfirst=at in numeric and order == "dmy"
-            )
+            day_first = at in numeric and order == "dmy"
+            parsed[at] = parser.parse(texts[at], default=start, dayfirst=day_first)
         except (ValueError, OverflowError):
             raise column.error(row_of(at), ", which is not a date.") from None
     codes, names = _coarsened(parsed)
@@ -116,15 +108,14 @@ def _coarsened(days: np.ndarray) -> tuple[Ints, list[str]]:
     """The finest of days, weeks, months, quarters and years that gives few enough periods."""
     known = ~np.isnat(days)
     months = days[known].astype("M8[M]")
+    # Day 0, the first of January 1970, was three days after a Monday.
     mondays = days[known] - ((days[known].astype(int) + 3) % 7).astype("m8[D]")
+    quarters = months - (months.astype(int) % 3).astype("m8[M]")
     for starts, name in (
         (days[known], str),
         (mondays, lambda day: f"week of {day}"),
         (months, str),
-        (
-            months - (months.astype(int) % 3).astype("m8[M]"),
-            lambda m: f"{str(m)[:4]} Q{m.astype(int) % 12 // 3 + 1}",
-        ),
+        (quarters, lambda month: f"{str(month)[:4]} Q{month.astype(int) % 12 // 3 + 1}"),
         (months.astype("M8[Y]"), str),
     ):
         distinct, numbers = np.unique(starts, return_inverse=True)

@@ -47,7 +47,7 @@ def totals_rows(table: Table) -> Flags:
     totals = np.zeros(table.size, bool)
     edges = [0, *range(max(1, table.size - 3), table.size)]
     for column in map(table.column, list(table.loaded)):
-        if column.is_numeric or pa.types.is_nested(column.cells.type):
+        if column.is_numeric or column.is_nested:
             continue
         ends = [chunk for at in edges for chunk in column.cells.slice(at, 1).chunks]
         if not matches(as_text(pa.chunked_array(ends)), TOTAL).any():

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import limits
-from reportgen.errors import InputError, listed, quoted, suggestion
+from reportgen.errors import InputError, listed, option, quoted, suggestion
 from reportgen.inputs.table.column import Categories, Column
 from reportgen.inputs.table.dates import dated
 from reportgen.settings.values import Condition
 from reportgen.stats.arrays import Flags, Floats, Ints
-from reportgen.text.spelling import NUMBER, are_truth_values, loose, plain
+from reportgen.text import numerals
+from reportgen.text.spelling import are_truth_values, loose, plain
 
 MIDNIGHT = r"[ T]00:00:00(\.0+)?$"  # a date that was stored as a time
 WITHHELD = "(withheld)"
@@ -19,7 +20,7 @@ WITHHELD = "(withheld)"
 
 def rows_holding(column: Column, conditions: list[Condition]) -> dict[Condition, Flags]:
     """The rows that hold each condition's value, whether it keeps them or leaves them out."""
-    as_numbers = any(NUMBER.fullmatch(each.value) for each in conditions)
+    as_numbers = any(numerals.LABEL.fullmatch(each.value) for each in conditions)
     found = (column if as_numbers else dated(column)).categories()
     return {each: _holding(column, found, each) for each in conditions}
 
@@ -31,24 +32,24 @@ def _holding(column: Column, found: Categories, condition: Condition) -> Flags:
     key = loose if are_truth_values(texts) else plain
     wanted = key(re.sub(MIDNIGHT, "", condition.value))
     equal = np.array([key(re.sub(MIDNIGHT, "", text)) == wanted for text in texts], bool)
-    if not equal.any() and (condition.equal or suggestion(condition.value, texts)):
+    if not equal.any() and ((hint := suggestion(condition.value, texts)) or condition.equal):
         raise InputError(
-            f"{column.where} never holds"
-            f" {quoted(condition.value)}, as --where expects.{suggestion(condition.value, texts)}"
-            f" It holds {listed(texts)}."
+            f"{column.where} never holds {quoted(condition.value)}, as {option('where')} expects."
+            f"{hint} It holds {listed(texts)}."
         )
     return found.spread(equal, False)
 
 
 @dataclass(frozen=True)
 class GroupMinimum:
-    """What it takes for a value to be shared, and not the mark of one row or one person."""
+    """What a group needs before a report may name it: enough cases, from several clusters."""
 
     fewest: int
     count: Floats | None = None
     cluster: Ints | None = None
 
     def is_met_by(self, rows: Flags) -> bool:
+        """Whether these rows are enough cases, and of more than one cluster."""
         size = np.count_nonzero(rows) if self.count is None else self.count[rows].sum()
         if size < self.fewest:
             return False

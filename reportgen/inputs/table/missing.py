@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.errors import option
 from reportgen.inputs.table.column import Column
 from reportgen.inputs.table.dataset import Dataset
 from reportgen.stats.arrays import Flags, Floats
@@ -14,22 +15,26 @@ LARGEST = 1e60
 
 
 class MissingValues:
+    """Collects the rows that lack a value, so that all can be dropped at once."""
+
     def __init__(self, data: Dataset, allowed: bool) -> None:
         self._data, self._allowed = data, allowed
         self._found: list[tuple[str, Flags]] = []
 
     def note(self, column: Column, missing: Flags, what: str) -> None:
+        """Record the rows that have no `what`, or stop at the first if none may be dropped."""
         if count := self._data.table.count(missing):
             if not self._allowed:
                 others = f", like {count - 1:,} more" if count > 1 else ""
                 raise column.error(
                     int(missing.argmax()),
                     f", so the row has no {what}{others}. Mend the data, or leave such rows out"
-                    " with --drop-missing.",
+                    f" with {option('drop_missing', True)}.",
                 )
             self._found.append((f"no {what}", missing))
 
     def note_numbers(self, columns: list[Column], values: Floats, what: str) -> None:
+        """As `note`, for NaN and for numbers too large to use. `values` may be a matrix."""
         if not -LARGEST < float(values.min()) <= float(values.max()) < LARGEST:
             wrong = ~(np.abs(values.astype(float)) < LARGEST).reshape(len(values), -1)
             at = min(int(wrong[wrong.any(axis=1).argmax()].argmax()), len(columns) - 1)

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from reportgen import limits
 from reportgen.errors import InputError, quoted
-from reportgen.inputs.readers.reader import NameRater
-from reportgen.settings.options import Settings
+
+# The options that name one column each or, in Python, may give its values.
+COLUMN_OPTIONS = ("label", "predicted", "weight", "count", "cluster", "split", "amount")
 
 # fmt: off
 LABELS = (
@@ -54,15 +55,20 @@ def words(name: str) -> list[str]:
 
 
 def has_word(name: str, pattern: str) -> bool:
+    """Whether any whole word of a name matches."""
     return any(re.fullmatch(pattern, word) for word in words(name))
 
 
 def suggests_a_role(name: str) -> bool:
+    """Whether a name sounds like that of a label or a score."""
     return has_word(name, f"{SCORE_WORDS}|{LABEL_WORDS}")
 
 
 def folded(name: str) -> str:
-    """A column's name without what people vary: case, outer spaces and word separators."""
+    """A column's name without what people vary: case, outer spaces and word separators.
+
+    Labels have `spelling.plain` instead: as labels a-b and a_b differ, and as names 1 and 1.0 do.
+    """
     return re.sub(r"[\s_-]+", "_", name.strip().strip('"\ufeff').removeprefix("# ").casefold())
 
 
@@ -77,10 +83,6 @@ def class_in(pattern: str, column: str, label: str) -> str | None:
     return found[1] if found and folded(column) not in PREDICTED else None
 
 
-def is_one_of(name: str, conventional: Iterable[str]) -> bool:
-    return folded(name) in conventional
-
-
 def check_length(where: str, what: str, shown: Iterable[str]) -> None:
     """For names that a report shows. A very long one would stall the layout of a PDF."""
     for name in shown:
@@ -89,15 +91,3 @@ def check_length(where: str, what: str, shown: Iterable[str]) -> None:
                 f"{where}: the {what} {quoted(name)} has {len(name):,} characters, and the limit"
                 f" for a name is {limits.NAME_CHARACTERS}. Shorten it."
             )
-
-
-def name_rater(settings: Settings) -> NameRater:
-    """Rates a cell of a possible header."""
-    scores = [part for score in settings.score for part in (score, score.partition("=")[2])]
-    named = (
-        *(settings.label, settings.predicted, settings.weight, settings.count, settings.cluster),
-        *(settings.split, settings.amount, settings.id, *settings.by, *scores),
-    )
-    given = {folded(name) for name in named if name}
-    usual = {*(() if settings.label else LABELS), *(() if scores else (*SCORES, *PREDICTED))}
-    return lambda cell: 2 if (name := folded(cell)) in given else int(name in usual)

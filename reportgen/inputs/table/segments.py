@@ -2,7 +2,6 @@
 
 import contextlib
 from itertools import compress, pairwise
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -13,34 +12,31 @@ from reportgen.errors import InputError
 from reportgen.inputs.predictions import Grouping
 from reportgen.inputs.table.column import Column, as_text, categories, matches
 from reportgen.inputs.table.dates import DATE, TIME_OF_DAY, dated, periods
-from reportgen.inputs.table.numbers import MISSING, read_numbers
+from reportgen.inputs.table.numbers import is_missing, read_numbers
 from reportgen.stats.arrays import Floats
 from reportgen.stats.decimals import shortest_between
-from reportgen.text import formats
-from reportgen.text.spelling import plain
+from reportgen.text import formats, numerals
+from reportgen.text.spelling import plain_group
 
 BANDS = 5
-SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 MOST_UNBANDED = 12
-# A leading zero makes a code, such as a postcode, and not a quantity.
-QUANTITY = r"^[-+(]?[$€£]? ?([1-9][\d,.' ]*|0|0?[.,]\d+)(e[-+]?\d+)? ?[%$€£)]?$|^-?inf$"
 
 
 def read_grouping(column: Column, date_order: str | None, count: Floats | None) -> Grouping:
+    """The segments of a --by column. `count` says how many cases each row stands for."""
     column = dated(column)
     if _is_continuous(column):
         # Spares making a category of every number. A stray word is met on the long way.
         with contextlib.suppress(InputError):
             return _bands(column.name, read_numbers(column), count)
     if pa.types.is_timestamp(column.cells.type):
-        days = pc.local_timestamp(column.cells).cast(pa.date32(), safe=False)
-        found = categories(days)
+        found = categories(pc.local_timestamp(column.cells).cast(pa.date32(), safe=False))
     else:
         found = column.categories(fold_case=True)
-    known = ~matches(found.texts, MISSING)
+    known = ~is_missing(found.texts)
     dates = pc.replace_substring_regex(found.texts, TIME_OF_DAY, "")
     is_date = matches(dates, DATE)
-    is_number = matches(found.texts, QUANTITY)
+    is_number = matches(found.texts, numerals.QUANTITY)
     if (is_date & ~is_number).sum() > known.sum() * 0.8 or (known.any() and is_date[known].all()):
         if (odd := known & ~is_date).any():
             raise column.error(found.first_row(int(odd.argmax())), ", which is not a date.")
@@ -51,17 +47,17 @@ def read_grouping(column: Column, date_order: str | None, count: Floats | None) 
         with contextlib.suppress(InputError):  # versions such as 2.3.1 only look like numbers
             return _bands(column.name, read_numbers(column), count)
     # They keep their spelling, since 1.1 and 1.10 may be two things. Among numbers, NA is a blank.
-    spelled = [plain(text) for text in found.texts.to_pylist()]
+    spelled = [plain_group(text) for text in found.texts.to_pylist()]
     places = {name: at for at, name in enumerate(dict.fromkeys(compress(spelled, known)))}
     codes = np.array([places.get(name, -1) for name in spelled], np.int32)
     return Grouping(column.name, found.spread(codes, -1), list(places))
 
 
 def _is_continuous(column: Column) -> bool:
-    if pa.types.is_nested(column.cells.type):
+    if column.is_nested:
         return False
     first = pc.unique(as_text(column.cells.slice(0, 5000)))
-    return int(matches(first, r"^-?\d*[.,]\d+$").sum()) > 1000
+    return int(matches(first, numerals.DECIMAL).sum()) > 1000
 
 
 def _bands(name: str, values: Floats, count: Floats | None) -> Grouping:
@@ -76,7 +72,8 @@ def _bands(name: str, values: Floats, count: Floats | None) -> Grouping:
     def value_at(cases: Floats) -> Floats:
         return ordered.take(np.searchsorted(reached, cases), mode="clip")
 
-    # An edge may move by a hundredth of the cases in order to be round.
+    # `reached` counts the cases up to each value. An edge may move by a hundredth of the cases in
+    # order to be round: it is the shortest number between the values `below` and `above`.
     slack = reached[-1] // 100
     below = np.unique(value_at(np.arange(1, BANDS) * reached[-1] // BANDS - slack))
     below = below[below < ordered[-1]]
@@ -98,10 +95,9 @@ def _bands(name: str, values: Floats, count: Floats | None) -> Grouping:
 
 def _held_by_many_or_none(edges: Floats, ordered: Floats, reached: Floats) -> Floats:
     """An edge that a few rows hold moves to just below them, which leaves the bands alike."""
-    first, after = (np.searchsorted(ordered, edges.astype(ordered.dtype), s) for s in SIDES)
-    holders = np.where(after > 0, reached[after - 1], 0) - np.where(
-        first > 0, reached[first - 1], 0
-    )
+    typed, cases_before = edges.astype(ordered.dtype), np.append(0, reached)
+    first = np.searchsorted(ordered, typed, "left")
+    holders = cases_before[np.searchsorted(ordered, typed, "right")] - cases_before[first]
     is_own = (holders > 0) & (holders < limits.SHARED_BY)
     below, own = ordered[np.maximum(first[is_own] - 1, 0)], ordered[first[is_own]]
     # Where no number lies between two floats, the edge is given up.

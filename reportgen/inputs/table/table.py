@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from reportgen.errors import InputError, listed, quoted, suggestion
 from reportgen.inputs.readers.files import reading
@@ -18,6 +17,8 @@ LISTED_COLUMNS = 12
 
 
 class Table:
+    """Columns are known by position. `loaded` holds their cells, rows left out included."""
+
     def __init__(
         self, reader: Reader, decimal: str | None = None, sums: Mapping[str, Floats] | None = None
     ) -> None:
@@ -25,11 +26,10 @@ class Table:
         self._sums = sums
         self.reader, self.name = reader, reader.name
         self.names: list[str] = []
-        self._folded: list[str] = []
         self._positions: dict[str, list[int]] = {}
         for name in reader.columns:
             self._name_next(name)
-        self._with_fields_added: set[int] = set()
+        self._expanded: set[int] = set()
         self._decimal = decimal or reader.decimal
         self.loaded: dict[int, Any] = {}
         self.rows_read = 0
@@ -38,17 +38,14 @@ class Table:
     def _name_next(self, name: str) -> None:
         self._positions.setdefault(folded(name), []).append(len(self.names))
         self.names.append(name.strip())
-        self._folded.append(folded(name))
 
     def _add_fields(self, name: str) -> None:
         """Make columns of the nested fields that a name with dots leads through."""
         for dot in (at for at, letter in enumerate(name) if letter == "."):
-            for position in (
-                set(self._positions.get(folded(name[:dot]), ())) - self._with_fields_added
-            ):
-                self._with_fields_added.add(position)
+            for position in set(self._positions.get(folded(name[:dot]), ())) - self._expanded:
+                self._expanded.add(position)
                 # The whole column is read only if it has fields, since "x.1" may be a mere typo.
-                if all(pa.types.is_nested(c.cells.type) for c in self.sample([position]).values()):
+                if all(c.is_nested for c in self.sample([position]).values()):
                     self.load([position])
                     for field, cells in struct_fields(self.loaded[position]).items():
                         self.loaded[len(self.names)] = plain_cells(cells)
@@ -84,6 +81,7 @@ class Table:
         return self.size if rows is None else int(np.count_nonzero(rows))
 
     def look_for(self, name: str) -> int | None:
+        """A column's position, by its exact or else its folded name. Two that fit are an error."""
         if folded(name) not in self._positions:
             self._add_fields(name)
         alike = self._positions.get(folded(name), [])
@@ -94,23 +92,30 @@ class Table:
             )
         return found[0] if found else None
 
-    def find(self, name: str, option: str) -> int:
+    def find(self, name: str, mention: str) -> int:
+        """As `look_for`, with an error that names the option in `mention` if there is none."""
         if (found := self.look_for(name)) is None:
             raise InputError(
-                f"{self.name}: there is no column {quoted(name)} for {option}."
+                f"{self.name}: there is no column {quoted(name)} for {mention}."
                 f"{suggestion(name, self.names)} {self.overview}"
             )
         return found
 
     def conventional(self, names: Iterable[str], taken: Iterable[int] = ()) -> list[int]:
-        usual, others = set(names), set(taken)
-        found = [at for at, name in enumerate(self._folded) if name in usual and at not in others]
+        """The positions of the columns that have one of these folded names and are not taken."""
+        found = sorted({at for name in names for at in self._positions.get(name, ())} - set(taken))
         for position in found:
             self.look_for(self.names[position])  # refuses a repeated name
         return found
 
+    def unclear(self, question: str, candidates: list[Any]) -> InputError:
+        """The error for a role that no column, or more than one, seems to have."""
+        hint = f"{listed(candidates)} each could." if candidates else self.overview
+        return InputError(f"{self.name}: say which column holds {question}. {hint}")
+
     @property
     def overview(self) -> str:
+        """A sentence for an error, which lists the likeliest columns."""
         if len(self.names) == 1:
             return f"Its only column is {quoted(self.names[0])}; is it a table with a header?"
         shown = [name for name in self.names if name]
@@ -131,15 +136,11 @@ class Table:
             self.rows_read = len(self.loaded[min(wanted)])
 
     def column(self, position: int) -> Column:
+        """A column over the rows that are still in use, read now if need be."""
         self.load([position])
-        rows, cells = self._rows, self.loaded[position]
-        return Column(
-            self.names[position] or f"number {position + 1}",
-            cells if rows is None else take(cells, rows),
-            self.name,
-            lambda row: self.reader.place(row if rows is None else int(rows[row])),
-            self._decimal,
-        )
+        name, cells = self.names[position] or f"number {position + 1}", self.loaded[position]
+        whole = Column(name, cells, self.name, self.reader.place, self._decimal)
+        return whole if self._rows is None else whole.derived(take(cells, self._rows), self._rows)
 
     def reread_as_text(self, position: int) -> Column:
         """For a column of a text file that was parsed as numbers."""
