@@ -167,12 +167,8 @@ class Report:
         """Apply `require` and `no_worse` rules. The result is true only if they pass."""
         baseline = rules.pop("baseline") if isinstance(rules.get("baseline"), Report) else None
         settings = parse_settings({"require": require, **rules}, [GATE])
-        gate = conclusions.check(
-            self.document, settings, baseline.document if baseline else baseline_of(settings)
-        )
-        if gate is None:
-            raise SettingsError("Give a rule to check: require= or no_worse=.")
-        return gate
+        against = baseline.document if baseline else baseline_of(settings)
+        return conclusions.check(self.document, settings, against)
 
     def save(self, *paths: PathLike, **look: Any) -> None:
         """Write the formats that the paths' endings name. Keywords such as paper= restyle them."""

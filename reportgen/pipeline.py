@@ -9,7 +9,6 @@ from reportgen.document import Evaluation
 from reportgen.document.presentation import present
 from reportgen.evaluation.run import Run
 from reportgen.findings.conclusions import conclude
-from reportgen.findings.gate.judging import Gatekeeper
 from reportgen.inputs.infer.roles import check_combination
 from reportgen.inputs.readers.files import DataFile
 from reportgen.inputs.readers.reader import refuse_names
@@ -28,10 +27,10 @@ def build(read: Counting, settings: Settings) -> tuple[Evaluation, Rankings]:
     """The finished report, and the rankings that can still count at any threshold."""
     # What can be refused without the data is refused before it is read.
     check_combination(settings)
-    gatekeeper, presentation = Gatekeeper(settings, baseline_of(settings)), present(settings)
+    baseline, presentation = baseline_of(settings), present(settings)
     run = Run(*read(), settings)
     evaluation = run.evaluate(presentation)
-    conclude(evaluation, gatekeeper, settings.lead, run.units)
+    conclude(evaluation, settings, baseline, run.units)
     return evaluation, run.rankings
 
 

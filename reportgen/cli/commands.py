@@ -164,10 +164,6 @@ def check(arguments: Arguments) -> int:
     check_targets(targets, [path], (".md", ".xml"))
     settings = _settings(arguments, (GATE,))
     gate = conclusions.check(loading.read_report(path), settings, baseline_of(settings))
-    if gate is None:
-        raise SettingsError(
-            "Give a rule to check, e.g. --require 'recall>=0.8' or --no-worse roc_auc."
-        )
     deliver(
         targets,
         lambda ending: (

@@ -1,6 +1,8 @@
 """The whole result of an evaluation."""
 
-from typing import Annotated, Any, Final, Literal
+from collections import defaultdict
+from functools import cached_property
+from typing import Annotated, Any, Final, Literal, TypeVar, cast
 
 from msgspec import Meta, Struct, field
 
@@ -12,6 +14,7 @@ from reportgen.metrics.goals import Goal
 
 FORMAT: Final = 2
 
+Placed = TypeVar("Placed", bound=Result | Comparison | Segmentation)
 Share = Annotated[float, Meta(gt=0, lt=1)]
 ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
 # What --sections can take out of a page or a PDF.
@@ -80,7 +83,7 @@ class Presentation(Struct, omit_defaults=True):
     paper: Literal["a4", "letter"] = "a4"
 
 
-class Evaluation(Struct, kw_only=True):
+class Evaluation(Struct, kw_only=True, dict=True):
     """A reportgen report. With two classes, `classes` is [negative, positive]."""
 
     format: Literal[2]
@@ -144,29 +147,40 @@ class Evaluation(Struct, kw_only=True):
         return list(dict.fromkeys(check.metric for check in checks))
 
     def model(self, name: str) -> Model:
+        """The model of exactly this name."""
         return next(model for model in self.models if model.name == name)
 
     def result(self, model: str, split: str | None) -> Result:
-        return next(
-            r for r in self.results if (r.model, r.split, r.segment) == (model, split, None)
-        )
+        """A model's result on a whole source."""
+        return next(r for r in self._of(self.results, model, split) if r.segment is None)
 
     def segments(self, model: str, split: str | None, column: str | None = None) -> list[Result]:
-        return [
-            each
-            for each in self.results
-            if each.segment
-            and (each.model, each.split) == (model, split)
-            and (column is None or column in each.segment)
-        ]
+        """A model's results on a source's segments: those of one column, or of all."""
+        own = self._of(self.results, model, split)
+        return [r for r in own if r.segment and (column is None or column in r.segment)]
 
     def segmentation(self, model: str, split: str | None, column: str) -> Segmentation:
-        wanted = (model, split, column)
-        return next(s for s in self.segmentations if (s.model, s.split, s.column) == wanted)
+        """What holds for one column's segments together."""
+        return next(s for s in self._of(self.segmentations, model, split) if s.column == column)
 
     @property
     def segment_columns(self) -> list[str]:
         return list(dict.fromkeys(each.column for each in self.segmentations))
 
     def comparison(self, model: str, split: str | None) -> Comparison | None:
-        return next((c for c in self.comparisons if (c.model, c.split) == (model, split)), None)
+        """A challenger's paired comparison with the baseline, if there is one."""
+        return next(iter(self._of(self.comparisons, model, split)), None)
+
+    @cached_property
+    def _indexes(self) -> dict[tuple[int, int], Any]:
+        return {}
+
+    def _of(self, items: list[Placed], model: str, split: str | None) -> list[Placed]:
+        """Those of one model and source. A list that is replaced or grows is indexed anew, and a
+        copy of the report starts with no index. No item is ever swapped in place."""
+        if (stamp := (id(items), len(items))) not in self._indexes:
+            index = defaultdict(list)
+            for each in items:
+                index[each.model, each.split].append(each)
+            self._indexes[stamp] = index, items  # holding the list keeps its id from being reused
+        return cast("list[Placed]", self._indexes[stamp][0][model, split])

@@ -1,13 +1,10 @@
 """Each model against the baseline, on the same rows."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from reportgen.document import Comparison, Difference, EqualFlagged
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.design import Statistic
-from reportgen.stats.differences import judge
 from reportgen.stats.intervals.paired import PairedDecisions, PairedHits, statistic_difference
 from reportgen.stats.multiclass import AUC_MEANS
 from reportgen.tasks.binary import Binary
@@ -88,13 +85,3 @@ def compare_multiclass(model: Multiclass, baseline: Multiclass, split: str | Non
             metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
     changes = rates["accuracy"].changes()
     return Comparison(model.model.name, baseline.model.name, split, metrics, changes)
-
-
-def judge_comparisons(comparisons: list[Comparison], level: float) -> None:
-    """The challengers on one source and metric are one family of tests."""
-    families = defaultdict(list)
-    for comparison in comparisons:
-        for key, difference in comparison.metrics.items():
-            families[comparison.split, key].append((difference, METRICS[key].direction))
-    for family in families.values():
-        judge(family, level)

@@ -18,9 +18,10 @@ from reportgen.document import (
 from reportgen.document.presentation import recorded_settings, timestamp
 from reportgen.errors import SettingsError, option
 from reportgen.evaluation import sources
-from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
-from reportgen.evaluation.segments import Division, divide, largest_gaps
+from reportgen.evaluation.comparisons import compare_binary, compare_multiclass
+from reportgen.evaluation.segments import Division, divide
 from reportgen.evaluation.thresholds import Thresholds
+from reportgen.findings.comparison import judge_by_metric, largest_gaps
 from reportgen.findings.sources import ALL_FOLDS
 from reportgen.findings.words import named
 from reportgen.inputs.predictions import Description, Scores
@@ -83,7 +84,10 @@ class Run:
                         self._source(by_source[split], split, pool.map)
             finally:
                 pool.shutdown(cancel_futures=True)
-        judge_comparisons(self.comparisons, settings.level)
+        for split in sets[0]:  # the challengers on one source are a family of tests
+            judge_by_metric(
+                (c.metrics for c in self.comparisons if c.split == split), settings.level
+            )
 
         splits, names = list(sets[0]), list(self.thresholds.models)
         for found in (self.results, self.comparisons, self.segmentations):

@@ -1,19 +1,16 @@
-"""A column's segments, and the largest gaps between them."""
+"""A column's segments."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen import limits
-from reportgen.document import Gap, Result
 from reportgen.errors import SettingsError, option
 from reportgen.findings.sources import natural
-from reportgen.findings.words import POOLED, plural, segment_name
+from reportgen.findings.words import POOLED, plural
 from reportgen.inputs.predictions import Grouping
 from reportgen.stats.arrays import Flags, Ints
 from reportgen.stats.design import Design
-from reportgen.stats.differences import unpaired_difference
 
 
 class Division(NamedTuple):
@@ -70,19 +67,3 @@ def _large_enough(codes: Ints, size: int, design: Design, min_group: int) -> Fla
         a_member[codes] = design.cluster
         enough &= np.bincount(codes, design.cluster != a_member[codes], size) > 0
     return enough
-
-
-def largest_gaps(results: list[Result], keys: tuple[str, ...], level: float) -> list[Gap]:
-    gaps = []
-    for key in keys:
-        known = [
-            each for each in results if not each.pooled and each.metrics[key].value is not None
-        ]
-        if len(known) > 1:
-            lowest, *_, highest = sorted(known, key=lambda each: each.metrics[key].value or 0)
-            # The largest of many gaps was picked, so its interval holds for all pairs at once.
-            pairs = math.comb(len(known), 2)
-            gap = unpaired_difference(highest.metrics[key], lowest.metrics[key], level, pairs)
-            gap.p_adjusted = None if gap.p is None else min(1.0, gap.p * pairs)
-            gaps.append(Gap(key, segment_name(highest), segment_name(lowest), gap))
-    return gaps

@@ -1,22 +1,20 @@
 """Data sources: their rows, and how the others differ from a reference."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
 
 from reportgen.document import Drift, Evaluation, Shift
 from reportgen.errors import SettingsError, listed, option, quoted, suggestion
+from reportgen.findings.comparison import judge_by_metric, unpaired
 from reportgen.findings.sources import ALL_FOLDS, Sources
-from reportgen.inputs.infer.classes import Classes
-from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import members
 from reportgen.stats.curves.ranking import Ranking
 from reportgen.stats.curves.sweep import decile_cuts
-from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
 from reportgen.tally.entries import Tally
 from reportgen.tasks.task import task_of
+from reportgen.text.names import find_name
 
 
 def divide(tally: Tally) -> tuple[dict[str | None, Tally], Sources]:
@@ -58,35 +56,27 @@ def named_source(typed: str | None, name: str, sources: Sources) -> str | None:
         raise SettingsError(
             f"{option(name)} names a data source, so it needs {option('split', 'COL')}."
         )
-    if (found := Classes(names).position(typed)) < 0:
+    if (found := find_name(typed, names)) is None:
         raise SettingsError(
             f"{option(name)}: there is no source {quoted(typed)}.{suggestion(typed, names)}"
             f" The sources are {listed(names)}."
         )
-    return names[found]
+    return found
 
 
 def shifts(
     evaluation: Evaluation, reference: str, rankings: Mapping[tuple[str, str | None], Ranking]
 ) -> list[Shift]:
-    found, families = [], defaultdict(list)
-    for model in evaluation.models:
-        old = evaluation.result(model.name, reference)
-        for split in evaluation.splits:
-            if split is None or split == reference:
-                continue
-            new = evaluation.result(model.name, split)
-            metrics = {
-                key: unpaired_difference(new.metrics[key], old.metrics[key], evaluation.level)
-                for key in task_of(evaluation).shifted
-            }
-            for key, difference in metrics.items():
-                families[key].append((difference, METRICS[key].direction))
-            pair = [rankings.get((model.name, source)) for source in (reference, split)]
-            drift = _drift(pair[0], pair[1], evaluation.level) if pair[0] and pair[1] else None
-            found.append(Shift(model.name, split, reference, metrics, drift))
-    for family in families.values():
-        judge(family, evaluation.level)
+    """Each model on each other source, against the reference."""
+    found, keys, level = [], task_of(evaluation).shifted, evaluation.level
+    for name in (model.name for model in evaluation.models):
+        for split in (each for each in evaluation.splits if each is not None and each != reference):
+            old, new = (evaluation.result(name, source) for source in (reference, split))
+            before, after = (rankings.get((name, source)) for source in (reference, split))
+            drift = _drift(before, after, level) if before and after else None
+            metrics = unpaired(old, new, level, keys).metrics
+            found.append(Shift(name, split, reference, metrics, drift))
+    judge_by_metric((shift.metrics for shift in found), level)
     return found
 
 
@@ -94,9 +84,7 @@ def _drift(reference: Ranking, other: Ranking, level: float) -> Drift | None:
     """The bins are the reference's deciles."""
     inner = reference.thresholds(decile_cuts(reference))[1:-1]
     edges = np.concatenate([[-np.inf], np.sort(inner), [np.inf]])
-    old, new = (
-        np.abs(np.diff(r.counts(r.cuts(edges)).value("flagged"))) for r in (reference, other)
-    )
+    old, new = (r.counts(r.cuts(edges)).value("flagged") for r in (reference, other))
     return score_drift(
         old, new, (reference.design.effective_size, other.design.effective_size), level
     )

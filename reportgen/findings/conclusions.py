@@ -3,8 +3,9 @@
 import msgspec
 
 from reportgen.document import Evaluation, Gate
+from reportgen.errors import SettingsError, option
 from reportgen.findings import verdict
-from reportgen.findings.gate.judging import Gatekeeper
+from reportgen.findings.gate.judging import judge
 from reportgen.findings.notices import gather_notices
 from reportgen.settings.options import Settings
 
@@ -20,19 +21,26 @@ def _choose_lead(evaluation: Evaluation, typed: str | None, ruled: list[str]) ->
 
 
 def conclude(
-    evaluation: Evaluation, gatekeeper: Gatekeeper, lead: str | None, units: float
+    evaluation: Evaluation, settings: Settings, baseline: Evaluation | None, units: float
 ) -> None:
     """Fill in a new report's findings. `units` counts its independent rows or clusters."""
-    _choose_lead(evaluation, lead, gatekeeper.metrics)
-    evaluation.verdict = evaluation.verdict or gatekeeper.against_baseline(evaluation)
+    ruled = [rule.metric.key for rule in settings.gate_rules]
+    _choose_lead(evaluation, settings.lead, ruled)
+    against = verdict.between_reports(baseline, evaluation, ruled) if baseline else None
+    evaluation.verdict = evaluation.verdict or against
     evaluation.notices = gather_notices(evaluation, evaluation.notices, units)
-    evaluation.gate = gatekeeper.judge(evaluation)
+    evaluation.gate = judge(evaluation, settings, baseline, against) if ruled else None
 
 
-def check(evaluation: Evaluation, settings: Settings, baseline: Evaluation | None) -> Gate | None:
+def check(evaluation: Evaluation, settings: Settings, baseline: Evaluation | None) -> Gate:
     """Judge a finished report, which stays as it is."""
-    gatekeeper = Gatekeeper(settings, baseline)
+    if not (ruled := [rule.metric.key for rule in settings.gate_rules]):
+        raise SettingsError(
+            f"Give a rule to check, e.g. {option('require', 'recall>=0.8')} or"
+            f" {option('no_worse', 'roc_auc')}."
+        )
     if settings.lead is not None:
         evaluation = msgspec.structs.replace(evaluation)
         _choose_lead(evaluation, settings.lead, evaluation.gated_metrics)
-    return gatekeeper.judge(evaluation)
+    against = verdict.between_reports(baseline, evaluation, ruled) if baseline else None
+    return judge(evaluation, settings, baseline, against)

@@ -1,16 +1,13 @@
 """Whether two reports can be held against each other, and which results correspond."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
-
 from reportgen.document import Evaluation, Result
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.findings.sources import Sources
-from reportgen.findings.words import segment_name
-from reportgen.text.spelling import loose, plain
+from reportgen.text.names import find_name
+from reportgen.text.spelling import loose
 
 
-def check_comparable(old: Evaluation, new: Evaluation) -> None:
+def _check_comparable(old: Evaluation, new: Evaluation) -> None:
     start = "The two reports can't be compared:"
     before, after = ([loose(name) for name in each.classes] for each in (old, new))
     if old.multiclass or new.multiclass:
@@ -29,14 +26,6 @@ def check_comparable(old: Evaluation, new: Evaluation) -> None:
             f"{start} their intervals have the levels {old.level} and {new.level}. Build the new"
             f" one with {option('level', old.level)}."
         )
-
-
-def _same_name(name: str | None, known: Iterable[str | None]) -> list[str | None]:
-    """Those of `known` that are this name: as it is spelt, or else apart from case and spaces."""
-    names = list(known)
-    if name is None or name in names:
-        return [each for each in names if each == name]
-    return [each for each in names if each is not None and plain(each) == plain(name)]
 
 
 def judged_source(evaluation: Evaluation) -> str | None:
@@ -61,54 +50,26 @@ def judged_source(evaluation: Evaluation) -> str | None:
 
 def counterpart(result: Result, new: Evaluation, old: Evaluation) -> Result | None:
     """The old report's result for a whole source: of the model of that name, else of its lead."""
-    splits = _same_name(result.split, old.splits)
-    names = _same_name(result.model, (model.name for model in old.models))
+    split = result.split if result.split is None else find_name(result.split, old.splits)
+    name = find_name(result.model, (model.name for model in old.models))
+    is_found = split in old.splits and (split is None) == (result.split is None)
     # A namesake may be among what is missing.
-    if not splits:
+    if not is_found:
         old.need("sources")
-    if not names:
+    if name is None:
         old.need("models")
-    if not splits and result.split == judged_source(new):
-        splits = [judged_source(old)]
-    return old.result(next(iter(names), None) or old.lead_model, splits[0]) if splits else None
+    if not is_found and result.split != judged_source(new):
+        return None
+    return old.result(name or old.lead_model, split if is_found else judged_source(old))
 
 
-def leading_pair(new: Evaluation, old: Evaluation) -> tuple[Result, Result]:
-    """The new report's lead, and what it is held against."""
+def leading_pair(old: Evaluation, new: Evaluation) -> tuple[Result, Result]:
+    """What the new report's lead is held against, and that lead. Unlike reports are refused."""
+    _check_comparable(old, new)
     now = new.result(new.lead_model, judged_source(new))
     before = counterpart(now, new, old)
     assert before
-    return now, before
-
-
-class SegmentPairs(NamedTuple):
-    """Each pair is the old and the new result. Pools have no partner, since their groups differ."""
-
-    pairs: list[tuple[Result, Result]]
-    new: list[Result]
-    vanished: list[Result]
-
-
-def old_column(column: str, old: Evaluation) -> str | None:
-    return next(iter(_same_name(column, old.segment_columns)), None)
-
-
-def pair_segments(old: list[Result], new: list[Result]) -> SegmentPairs:
-    """For one column's segments in two reports."""
-    # A cell that says "(blank)" is not a blank one.
-    before, after = (
-        {
-            (None in (r.segment or {}).values(), plain(segment_name(r))): r
-            for r in side
-            if not r.pooled
-        }
-        for side in (old, new)
-    )
-    return SegmentPairs(
-        [(before[name], result) for name, result in after.items() if name in before],
-        [result for name, result in after.items() if name not in before],
-        [result for name, result in before.items() if name not in after],
-    )
+    return before, now
 
 
 def same_data(old: Evaluation, new: Evaluation) -> bool:

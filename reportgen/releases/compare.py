@@ -5,9 +5,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from reportgen.document import FORMAT, Difference, Drift, Evaluation, Notice, OverallVerdict, Result
+from reportgen.document import FORMAT, Drift, Evaluation, Notice, OverallVerdict, Result
 from reportgen.errors import as_flag
 from reportgen.findings import matching
+from reportgen.findings.comparison import Pair, judge_by_metric, of_segments, unpaired
 from reportgen.findings.notices import drift_notice
 from reportgen.findings.verdict import between_reports
 from reportgen.findings.words import named
@@ -15,20 +16,17 @@ from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import Floats
 from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.curves.sweep import locate, sweep_counts
-from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
 from reportgen.tasks.task import task_of
+from reportgen.text.names import find_name
 
-
-class Pair(msgspec.Struct):
-    """A result of each report, with new minus old for the metrics that both have."""
-
-    old: Result
-    new: Result
-    metrics: dict[str, Difference]
+# A payoff is a total, and so would mostly show the change in the number of rows.
+COMPARED = [key for key in METRICS if key != "payoff"]
 
 
 class Altered(msgspec.Struct):
+    """A setting or fact in which two reports differ."""
+
     what: str
     old: Any
     new: Any
@@ -49,26 +47,18 @@ class ReleaseChanges(msgspec.Struct, kw_only=True):
 
 
 def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
-    matching.check_comparable(old, new)
+    """The new report's lead against its counterpart in the old one, as a whole and by segment."""
+    before, now = matching.leading_pair(old, new)
     for each in (old, new):
         each.need("classes")
-    now, before = matching.leading_pair(new, old)
-    overall = _pair(before, now, new.level)
-    segments = [
-        _pair(*pair, new.level)
-        for column in new.segment_columns
-        if (earlier := matching.old_column(column, old))
-        for pair in matching.pair_segments(
-            old.segments(before.model, before.split, earlier),
-            new.segments(now.model, now.split, column),
-        ).pairs
-    ]
-    for key, difference in overall.metrics.items():
-        direction = METRICS[key].direction
-        judge([(difference, direction)], new.level)
-        judge(
-            [(each.metrics[key], direction) for each in segments if key in each.metrics], new.level
-        )
+    overall, segments = unpaired(before, now, new.level, COMPARED), []
+    for column in new.segment_columns:
+        if earlier := find_name(column, old.segment_columns):
+            olds = old.segments(before.model, before.split, earlier)
+            news = new.segments(now.model, now.split, column)
+            segments += of_segments(olds, news, new.level, COMPARED).pairs
+    for family in ([overall], segments):
+        judge_by_metric((pair.metrics for pair in family), new.level)
 
     names = [each.presentation.release or default for each, default in ((old, "old"), (new, "new"))]
     if names[0] == names[1]:
@@ -80,21 +70,13 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     return ReleaseChanges(
         old=names[0],
         new=names[1],
-        verdict=between_reports(new, now, old, before, new.gated_metrics),
+        verdict=between_reports(old, new, new.gated_metrics),
         main_metric=main if (main := task_of(new).main) in overall.metrics else "balanced_accuracy",
         overall=overall,
         segments=segments,
         drift=drift,
         altered=_altered(old, new, overall),
         notices=notices,
-    )
-
-
-def _pair(old: Result, new: Result, level: float) -> Pair:
-    # A payoff is a total, and so would mostly show the change in the number of rows.
-    keys = [key for key in METRICS if key in old.metrics and key in new.metrics and key != "payoff"]
-    return Pair(
-        old, new, {k: unpaired_difference(new.metrics[k], old.metrics[k], level) for k in keys}
     )
 
 
@@ -144,9 +126,6 @@ def _drift(old: Evaluation, new: Evaluation, pair: Pair) -> Drift | None:
         known &= exact
     old_share, new_share = (share[known] for share in under)
     edges = np.unique(np.abs(old_share[:, None] - np.arange(1, 10) / 10).argmin(axis=0))
-    bins = np.stack(
-        [np.diff(share[edges], prepend=0, append=1) for share in (old_share, new_share)]
-    )
-    bins = bins[:, bins.sum(axis=0) > 1e-12]
+    old_share, new_share = (np.r_[0, share[edges], 1] for share in (old_share, new_share))
     sizes = pair.old.effective_rows or pair.old.rows, pair.new.effective_rows or pair.new.rows
-    return score_drift(bins[0], bins[1], sizes, new.level)
+    return score_drift(old_share, new_share, sizes, new.level)

@@ -171,6 +171,11 @@ class Settings:
         GATE, "VERDICT", "pass or fail, in place of exit code 3", parsers.choice("pass", "fail")
     )
 
+    @property
+    def gate_rules(self) -> list[rules.GateRule]:
+        """The requirements and then the no-worse rules, each once."""
+        return list({rule.title: rule for rule in (*self.require, *self.no_worse)}.values())
+
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         return {
@@ -196,6 +201,10 @@ def parse_settings(given: Mapping[str, Any], groups: Iterable[str] | None = None
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise SettingsError(
             f"{option('meta')}: the key {quoted(twice[0])} is given twice. Keep one."
+        )
+    if settings.baseline and not settings.no_worse:
+        raise SettingsError(
+            f"{option('baseline')} needs a rule to apply: add {option('no_worse', 'METRIC')}."
         )
     return settings
 

@@ -14,13 +14,20 @@ NOTABLE_PSI = 0.1
 def score_drift(
     reference: Floats, other: Floats, sizes: tuple[float, float], level: float
 ) -> Drift | None:
-    """PSI of two sets of weights in ascending bins, whose samples have the effective `sizes`."""
-    if len(reference) < 2:
+    """PSI of two samples with the effective `sizes`, from each one's weight beyond the same edges.
+
+    The edges ascend, and the outer ones hold all the scores between them. PSI is the sum over the
+    bins of (new - old) log(new / old), for each sample's share in the bin.
+    """
+    bins = np.abs(np.diff([reference, other]))
+    # A bin that is empty on both sides would only add a degree of freedom.
+    bins = bins[:, (bins / bins.sum(axis=1, keepdims=True)).sum(axis=0) > 1e-12]
+    if bins.shape[1] < 2:
         return None
     # Half a case in each bin keeps an empty one finite.
     old, new = (
         (weights / weights.sum() * size + 0.5) / (size + len(weights) / 2)
-        for weights, size in zip((reference, other), sizes, strict=True)
+        for weights, size in zip(bins, sizes, strict=True)
     )
     psi = float(((new - old) * np.log(new / old)).sum())
     if psi < NOTABLE_PSI:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from reportgen.text.spelling import plain
+from reportgen.text.spelling import are_truth_values, loose, plain
 
 
 def find_names(typed: str, known: Iterable[str | None]) -> list[str]:
     """The known name that is spelt so, or else those that differ only as in case or spaces."""
     names = [name for name in known if name is not None]
-    return [typed] if typed in names else [name for name in names if plain(name) == plain(typed)]
+    key = loose if are_truth_values(names) else plain
+    return [typed] if typed in names else [name for name in names if key(name) == key(typed)]
 
 
 def find_name(typed: str, known: Iterable[str | None]) -> str | None:

@@ -21,6 +21,7 @@ from made import (
 
 import reportgen
 from reportgen.document import Check, Difference
+from reportgen.findings.comparison import Pair
 from reportgen.findings.gate import checks
 from reportgen.settings import rules
 
@@ -41,7 +42,10 @@ from reportgen.settings import rules
 )
 def test_no_worse_reads_the_interval(rule, change, outcome):
     result = reportgen.evaluate(data=decided(*GOOD)).document.lead
-    judged = checks.no_worse(rules.no_worse(rule), result, result, Difference(*change, p=None))
+    rule = rules.no_worse(rule)
+    judged = checks.no_worse(
+        rule, Pair(result, result, {rule.metric.key: Difference(*change, p=None)})
+    )
     assert judged.check.outcome == outcome
 
 

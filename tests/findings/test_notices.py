@@ -311,7 +311,7 @@ def test_drift_says_which_way_the_scores_moved(cli, options, shift, spread, word
 
 
 def test_drift_within_noise_has_no_direction():
-    found = score_drift(np.array([5.0, 5]), np.array([2.0, 8]), (10, 10), 0.95)
+    found = score_drift(np.array([0.0, 5, 10]), np.array([0.0, 2, 10]), (10, 10), 0.95)
     assert found.psi > 0.1 and (found.alarm, found.moved) == (False, None)
 
 

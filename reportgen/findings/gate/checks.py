@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from reportgen.document import Check, Difference, Outcome, Result
+from reportgen.findings.comparison import Pair
 from reportgen.findings.gate import scope
 from reportgen.findings.verdict import differing_thresholds
 from reportgen.findings.words import segment_name
@@ -46,10 +47,9 @@ def require(rule: GateRule, result: Result) -> Judged:
     return Judged(make_check(rule, result, found, outcome), shortfall)
 
 
-def no_worse(
-    rule: GateRule, new: Result, old: Result, change: Difference, origin: str = ""
-) -> Judged:
-    """`origin` names the report that `old` is from, if it is another."""
+def no_worse(rule: GateRule, pair: Pair, origin: str = "") -> Judged:
+    """Judge a change. `origin` names the report that the old result is from, if it is another."""
+    old, new, change = pair.old, pair.new, pair.metrics[rule.metric.key]
     style = rule.metric.style
     found = (
         f"undefined: {change.reason}"

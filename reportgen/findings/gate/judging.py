@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from reportgen.document import Check, Evaluation, Gate, Outcome, OverallVerdict, Result, Unjudged
 from reportgen.errors import SettingsError, joined, option, quoted
 from reportgen.findings import matching
+from reportgen.findings.comparison import of_models, of_segments, unpaired
 from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
-from reportgen.findings.verdict import between_reports
 from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS, PREVALENCE
 from reportgen.settings.options import Settings
 from reportgen.settings.rules import EVERY, GateRule
-from reportgen.stats.differences import unpaired_difference
+from reportgen.text.names import find_name
 
 WHEN_INCONCLUSIVE: dict[str | None, tuple[Outcome, str]] = {
     None: (
@@ -25,48 +25,31 @@ WHEN_INCONCLUSIVE: dict[str | None, tuple[Outcome, str]] = {
 }
 
 
-class Gatekeeper:
-    """Made before the work, so that a mistyped rule stops it at once."""
-
-    def __init__(self, settings: Settings, baseline: Evaluation | None = None) -> None:
-        self.rules = list({r.title: r for r in (*settings.require, *settings.no_worse)}.values())
-        if settings.baseline and not settings.no_worse:
-            raise SettingsError(
-                f"{option('baseline')} needs a rule to apply: add {option('no_worse', 'METRIC')}."
-            )
-        self.baseline, self.inconclusive = baseline, settings.inconclusive
-        self.metrics = list(dict.fromkeys(rule.metric.key for rule in self.rules))
-
-    def against_baseline(self, new: Evaluation) -> OverallVerdict | None:
-        """The lead against its counterpart in the baseline report, if there is one."""
-        if self.baseline is None:
-            return None
-        matching.check_comparable(self.baseline, new)
-        now, before = matching.leading_pair(new, self.baseline)
-        return between_reports(new, now, self.baseline, before, self.metrics)
-
-    def judge(self, evaluation: Evaluation) -> Gate | None:
-        if not self.rules:
-            return None
-        against, gate = self.against_baseline(evaluation), Gate("pass", [], [])
-        if self.baseline and matching.same_data(self.baseline, evaluation):
-            gate.warnings.append(matching.SAME_DATA)
-        for rule in self.rules:
-            for whole in scope.wholes(rule, evaluation):
-                Application(rule, evaluation, whole, self.baseline).add_to(gate)
-        outcomes = {check.outcome for check in gate.checks}
-        if "inconclusive" in outcomes:
-            gate.outcome, warning = WHEN_INCONCLUSIVE[self.inconclusive]
-            gate.warnings.append(warning)
-        if "fail" in outcomes:
-            gate.outcome = "fail"
-        gate.against_baseline = against.text if against else None
-        between = evaluation.verdict if len(evaluation.models) > 1 else None
-        source = matching.judged_source(evaluation) if against else evaluation.primary
-        gate.explanation = explanation(gate, against, source, True) or explanation(
-            gate, between, evaluation.primary, against is None
-        )
-        return gate
+def judge(
+    evaluation: Evaluation,
+    settings: Settings,
+    baseline: Evaluation | None,
+    against: OverallVerdict | None,
+) -> Gate:
+    """Apply the rules. `against` is the verdict against the `baseline` report, if there is one."""
+    gate = Gate("pass", [], [], against.text if against else None)
+    if baseline and matching.same_data(baseline, evaluation):
+        gate.warnings.append(matching.SAME_DATA)
+    for rule in settings.gate_rules:
+        for whole in scope.wholes(rule, evaluation):
+            AppliedRule(rule, evaluation, whole, baseline).add_to(gate)
+    outcomes = {check.outcome for check in gate.checks}
+    if "inconclusive" in outcomes:
+        gate.outcome, warning = WHEN_INCONCLUSIVE[settings.inconclusive]
+        gate.warnings.append(warning)
+    if "fail" in outcomes:
+        gate.outcome = "fail"
+    between = evaluation.verdict if len(evaluation.models) > 1 else None
+    source = matching.judged_source(evaluation) if against else evaluation.primary
+    gate.explanation = explanation(gate, against, source, True) or explanation(
+        gate, between, evaluation.primary, against is None
+    )
+    return gate
 
 
 def explanation(
@@ -96,6 +79,10 @@ def explanation(
     return f"It passes although {named(verdict.model)} is {how}, because {reason}."
 
 
+def _origin(baseline: Evaluation) -> str:
+    return baseline.presentation.release or "the baseline report"
+
+
 @dataclass
 class Coverage:
     """What became of one column's segments under a rule."""
@@ -108,7 +95,7 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class Application:
+class AppliedRule:
     """One rule on one model and source."""
 
     rule: GateRule
@@ -117,6 +104,7 @@ class Application:
     baseline: Evaluation | None
 
     def add_to(self, gate: Gate) -> None:
+        """Add its checks, and what it could not judge."""
         rule, evaluation = self.rule, self.evaluation
         scope.estimate_for(rule, self.whole)
         self._refuse_accidental_threshold(evaluation, self.whole.model)
@@ -144,14 +132,15 @@ class Application:
         if rule.comparison:
             return checks.require(rule, whole)
         if self.baseline:
-            return self._against_report(self._old_whole(self.baseline), whole, self.baseline)
+            pair = unpaired(self._old_whole(self.baseline), whole, self.baseline.level)
+            return checks.no_worse(rule, pair, _origin(self.baseline))
         comparison = self.evaluation.comparison(whole.model, whole.split)
         if comparison is None or rule.metric.key not in comparison.metrics:
             self.evaluation.need("models")
             raise self._unpaired()
         self._refuse_accidental_threshold(self.evaluation, comparison.baseline)
         old = self.evaluation.result(comparison.baseline, whole.split)
-        return checks.no_worse(rule, whole, old, comparison.metrics[rule.metric.key])
+        return checks.no_worse(rule, of_models(self.evaluation, old, whole))
 
     def _unpaired(self) -> SettingsError:
         if len(self.evaluation.models) > 1 and self.whole.model == self.evaluation.models[0].name:
@@ -174,19 +163,12 @@ class Application:
         self._refuse_accidental_threshold(baseline, old.model)
         return old
 
-    def _against_report(self, old: Result, new: Result, baseline: Evaluation) -> Judged:
-        change = unpaired_difference(
-            scope.estimate_for(self.rule, new), scope.estimate_for(self.rule, old), baseline.level
-        )
-        origin = baseline.presentation.release or "the baseline report"
-        return checks.no_worse(self.rule, new, old, change, origin)
-
     def _columns(self) -> list[str]:
         """With by=*, a column that only the baseline has is one whose segments have vanished."""
         own = scope.columns(self.rule, self.evaluation)
         if self.rule.comparison or self.rule.scope.get("by") != EVERY or not self.baseline:
             return own
-        matched = [matching.old_column(column, self.baseline) for column in own]
+        matched = [find_name(column, self.baseline.segment_columns) for column in own]
         return own + [column for column in self.baseline.segment_columns if column not in matched]
 
     def _segments(self, column: str) -> tuple[list[Result], int]:
@@ -211,20 +193,21 @@ class Application:
         if self.baseline is None:
             raise self._unpaired()
         self.baseline.need("segments")
-        old, earlier = self._old_whole(self.baseline), matching.old_column(column, self.baseline)
+        old = self._old_whole(self.baseline)
+        earlier = find_name(column, self.baseline.segment_columns)
         if earlier is None and self.rule.scope["by"] != EVERY:
             raise self.rule.error(f"the baseline has no segments by {quoted(column)}.")
         segments, left_over = self._segments(column)
-        pairs, new, vanished = matching.pair_segments(
-            self.baseline.segments(old.model, old.split, earlier) if earlier else [], segments
-        )
+        olds = self.baseline.segments(old.model, old.split, earlier) if earlier else []
+        keys = [self.rule.metric.key]
+        pairs, new, vanished = of_segments(olds, segments, self.baseline.level, keys)
         pooled = sum(each.rows for each in segments if each.pooled)
         found = Coverage(new=new, vanished=vanished, small_rows=left_over + pooled)
-        for before, now in pairs:
-            if any(checks.lacks_a_class(self.rule, each) for each in (now, before)):
-                found.lacking.append(now)
+        for pair in pairs:
+            if any(checks.lacks_a_class(self.rule, each) for each in (pair.new, pair.old)):
+                found.lacking.append(pair.new)
             else:
-                found.judged.append(self._against_report(before, now, self.baseline))
+                found.judged.append(checks.no_worse(self.rule, pair, _origin(self.baseline)))
         return found
 
     def _left_open(self, found: Coverage, column: str) -> list[Check]:

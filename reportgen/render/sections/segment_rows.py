@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reportgen import limits
 from reportgen.document import Check, Evaluation, Notice, Result
-from reportgen.releases.compare import Pair
+from reportgen.findings.comparison import Pair
 
 MOST_PAIRS = 100
 

@@ -14,9 +14,10 @@ from reportgen.document import (
 from reportgen.errors import joined
 from reportgen.findings import weak_segments
 from reportgen.findings.class_summary import class_summary
+from reportgen.findings.comparison import of_models
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.notices import MOVES
-from reportgen.findings.verdict import against_first_model, differing_thresholds, unpaired
+from reportgen.findings.verdict import against_first_model, differing_thresholds
 from reportgen.findings.words import isolated, named, plural
 from reportgen.metrics.catalogue import METRICS, RARE, Metric
 from reportgen.render.view import View
@@ -195,7 +196,7 @@ def decision_change(evaluation: Evaluation, result: Result) -> str:
             f"It puts right {_some(gained)} that {named(other.model)} gets wrong, and gets wrong"
             f" {_some(lost)} that it gets right."
         )
-    tests = paired.metrics if paired else unpaired(result, other, evaluation.level)
+    tests = of_models(evaluation, other, result).metrics
     caught, raised = (
         _more(change, noun) + WITHIN_NOISE * _is_noise(change, tests[key].p, evaluation)
         for change, noun, key in (

@@ -1,0 +1,115 @@
+"""One result held against another: of a model, a source, a group or a release.
+
+Match results by their coordinates, take the differences, and judge those as a family of tests.
+Which whole results of two reports correspond is in `matching`.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from reportgen.document import Difference, Evaluation, Gap, Result, Verdict
+from reportgen.findings.words import segment_name
+from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.differences import judge, unpaired_difference
+from reportgen.text.spelling import plain
+
+
+class Pair(Struct):
+    """Two results, with new minus old for metrics that both have."""
+
+    old: Result
+    new: Result
+    metrics: dict[str, Difference]
+
+
+class Matches(NamedTuple):
+    """The results that have a partner, and those that only the new or the old side has."""
+
+    pairs: list[Pair]
+    new: list[Result]
+    vanished: list[Result]
+
+
+def unpaired(
+    old: Result, new: Result, level: float, keys: Iterable[str] = METRICS, tests: int = 1
+) -> Pair:
+    """As independent samples. The intervals hold for so many `tests` at once."""
+    shared = (key for key in keys if key in old.metrics and key in new.metrics)
+    found = {k: unpaired_difference(new.metrics[k], old.metrics[k], level, tests) for k in shared}
+    return Pair(old, new, found)
+
+
+def of_models(evaluation: Evaluation, old: Result, new: Result) -> Pair:
+    """The baseline and a challenger on one source, either way round. Paired, if the report is."""
+    if paired := evaluation.comparison(new.model, new.split):
+        return Pair(old, new, paired.metrics)
+    if paired := evaluation.comparison(old.model, old.split):
+        return Pair(old, new, {key: _negated(each) for key, each in paired.metrics.items()})
+    return unpaired(old, new, evaluation.level)
+
+
+def _negated(change: Difference) -> Difference:
+    value, low, high = (each and -each for each in (change.value, change.high, change.low))
+    return Difference(value, low, high, change.reason, p=change.p)
+
+
+def of_segments(old: list[Result], new: list[Result], level: float, keys: Iterable[str]) -> Matches:
+    """One column's segments in two reports. Pools have no partner, since their groups differ."""
+    # A cell that says "(blank)" is not a blank one.
+    before, after = (
+        {
+            (None in (r.segment or {}).values(), plain(segment_name(r))): r
+            for r in side
+            if not r.pooled
+        }
+        for side in (old, new)
+    )
+    return Matches(
+        [unpaired(before[name], r, level, keys) for name, r in after.items() if name in before],
+        [result for name, result in after.items() if name not in before],
+        [result for name, result in before.items() if name not in after],
+    )
+
+
+def largest_gaps(segments: list[Result], keys: Iterable[str], level: float) -> list[Gap]:
+    """For each metric, the two of a column's segments that lie furthest apart."""
+    gaps = []
+    for key in keys:
+        known = [r for r in segments if not r.pooled and r.metrics[key].value is not None]
+        if len(known) > 1:
+            lowest, *_, highest = sorted(known, key=lambda each: each.metrics[key].value or 0)
+            # The largest of many gaps was picked, so its interval holds for all pairs at once.
+            pairs = math.comb(len(known), 2)
+            gap = unpaired(lowest, highest, level, [key], pairs).metrics[key]
+            gap.p_adjusted = None if gap.p is None else min(1.0, gap.p * pairs)
+            gaps.append(Gap(key, segment_name(highest), segment_name(lowest), gap))
+    return gaps
+
+
+def judge_by_metric(members: Iterable[Mapping[str, Difference]], level: float) -> None:
+    """Set each difference's verdict. Those in one metric are a family of tests."""
+    families = defaultdict(list)
+    for differences in members:
+        for key, difference in differences.items():
+            families[key].append((difference, METRICS[key].direction))
+    for family in families.values():
+        judge(family, level)
+
+
+def judge_together(
+    members: Iterable[tuple[Pair, Mapping[str, int]]], level: float
+) -> list[dict[str, Verdict]]:
+    """Verdicts on some metrics of each pair, as one family of tests. The pairs stay as they are.
+
+    Each metric comes with its direction: 1 if more is better, and -1 if less is.
+    """
+    tests = [
+        {key: (structs.replace(pair.metrics[key]), way) for key, way in directions.items()}
+        for pair, directions in members
+    ]
+    judge([test for own in tests for test in own.values()], level)
+    return [{key: test[0].verdict or "unclear" for key, test in own.items()} for own in tests]
