@@ -4,7 +4,7 @@ import html
 import math
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,7 @@ from reportgen.errors import ReportgenWarning, SettingsError, listed, quoted
 from reportgen.findings import conclusions
 from reportgen.releases.baseline import baseline_of
 from reportgen.render import data_frames
-from reportgen.render.writers.targets import (
-    REPORT_ENDINGS,
-    check_targets,
-    deliver,
-    render,
-    renderer_for,
-)
+from reportgen.render.writers.targets import check_targets, deliver, writers_for
 from reportgen.saved.loading import read_report
 from reportgen.settings.options import GATE, LOOK, WORDS, over_config, parse_settings, read_config
 from reportgen.stats.curves.ranking import FlagRule, Ranking
@@ -175,14 +169,16 @@ class Report:
         targets = [os.fspath(path) for path in paths]
         if not targets:
             raise SettingsError("Give a path to save to, such as report.html.")
-        check_targets(targets, self._inputs, (*REPORT_ENDINGS, ".xml"))
-        deliver(targets, self._renderer(look))
+        check_targets(targets, self._inputs, "report")
+        deliver(targets, self._written(targets, look))
 
     def to_html(self) -> str:
-        return self._renderer({})(".html").decode()
+        """The page, as `save` would write it."""
+        return self._written(["report.html"], {})[".html"].decode()
 
     def to_markdown(self) -> str:
-        return self._renderer({})(".md").decode()
+        """The short form, for a pull request."""
+        return self._written(["report.md"], {})[".md"].decode()
 
     def _repr_html_(self) -> str:
         # A frame gives each report its own scripts, styles and ids.
@@ -198,18 +194,13 @@ class Report:
 
         return f"<Report: {outcome(View(self.document, self.document.lead))}>"
 
-    def _renderer(self, look: dict[str, Any]) -> Callable[[str], bytes]:
+    def _written(self, targets: list[str], look: dict[str, Any]) -> dict[str, bytes]:
         settings = parse_settings(look, [WORDS, LOOK])
         document = msgspec.structs.replace(
             self.document, presentation=present(settings, self.document.presentation)
         )
-        templates = settings.templates or self._templates
-
-        def rendered(ending: str) -> bytes:
-            with renderer_for([ending]) as renderer:
-                return render(document, ending, renderer, templates)
-
-        return rendered
+        with writers_for(targets, settings.templates or self._templates) as writers:
+            return {ending: writer.report(document) for ending, writer in writers.items()}
 
     def _result(self, model: str | None, split: str | None, positive: object = None) -> Result:
         document = self.document

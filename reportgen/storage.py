@@ -37,7 +37,7 @@ class _Terminated(BaseException):
 
 
 @contextlib.contextmanager
-def tidy_on_termination() -> Iterator[None]:
+def unwind_on_sigterm() -> Iterator[None]:
     """SIGTERM would end the process on the spot. Within this, `finally` blocks run first."""
 
     def unwind(*_: object) -> None:
@@ -65,7 +65,7 @@ def write_durably(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-@tidy_on_termination()
+@unwind_on_sigterm()
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Every file is whole on disk before any takes its name, so a failure harms none."""
     staged: dict[Path, Path] = {}

@@ -12,7 +12,7 @@ import pytest
 from helpers import EXAMPLES, ROOT
 
 from reportgen.errors import as_flag
-from reportgen.findings.notices import PRIORITY
+from reportgen.findings.notices import CODES
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.charts.data import INPUTS
 from reportgen.render.sections.registry import SECTIONS
@@ -67,7 +67,7 @@ def test_every_option_metric_section_notice_and_chart_is_documented():
     assert [name for name in OPTIONS if as_flag(name) not in text_of()] == []
     for page, keys in (
         ("methods.md", METRICS),
-        ("reading.md", [*SECTIONS, *PRIORITY]),
+        ("reading.md", [*SECTIONS, *CODES]),
         ("python.md", INPUTS),
     ):
         assert [key for key in keys if f"`{key}`" not in text_of(page)] == []

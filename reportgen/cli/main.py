@@ -1,12 +1,13 @@
-"""The command line's grammar. The work is in commands.py, loaded once the arguments are good."""
+"""The command line's grammar. A command's module is loaded once the arguments are good."""
 
 import argparse
 import gc
+import importlib
 import io
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from reportgen.errors import ReportgenError, ReportgenWarning, as_flag, suggestion
@@ -21,6 +22,7 @@ EXIT_CODES = (
     "  4 a fault in reportgen"
 )
 REPORT = "a saved .json or .html report"
+SHARED_MODULES = {"demo": "build", "index": "archive", "verify": "archive"}
 OWN_FAULT, INTERRUPTED = 4, 130
 
 
@@ -215,14 +217,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        from reportgen.cli.commands import COMMANDS
-
+        module = importlib.import_module(f"reportgen.cli.{SHARED_MODULES.get(command, command)}")
+        work: Callable[[dict[str, Any]], int] = getattr(module, command)
         with warnings.catch_warnings():
             warnings.simplefilter("always", ReportgenWarning)
             warnings.showwarning = _show_warning
-            return COMMANDS[command](
-                {name: value for name, value in given.items() if value is not None}
-            )
+            return work({name: value for name, value in given.items() if value is not None})
     except ReportgenError as error:
         print(f"error: {error.spelt(as_flag)}", file=sys.stderr)
         return 2

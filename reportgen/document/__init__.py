@@ -1,93 +1,42 @@
-"""A report as it is saved: aggregates only, as versioned JSON."""
+"""A report as it is saved: aggregates only, as versioned JSON. "X as X" marks an export."""
 
-from reportgen.document.comparisons import (
-    Changes,
-    Comparison,
-    Drift,
-    EqualFlagged,
-    Gap,
-    Segmentation,
-    Shift,
-)
-from reportgen.document.evaluation import (
-    FORMAT,
-    Evaluation,
-    Model,
-    Part,
-    Presentation,
-    Provenance,
-    Sampling,
-    ScoreKind,
-)
-from reportgen.document.findings import (
-    Check,
-    ClassSummary,
-    Gate,
-    Notice,
-    Outcome,
-    OverallVerdict,
-    Segment,
-    Unjudged,
-)
-from reportgen.document.results import (
-    AmountCells,
-    Amounts,
-    BinaryResult,
-    Bins,
-    Calibration,
-    Cells,
-    Deciles,
-    Decision,
-    DecisionCurve,
-    Difference,
-    Estimate,
-    Histogram,
-    MulticlassResult,
-    Result,
-    Safe,
-    Sweep,
-    Verdict,
-)
-
-__all__ = [
-    "FORMAT",
-    "AmountCells",
-    "Amounts",
-    "BinaryResult",
-    "Bins",
-    "Calibration",
-    "Cells",
-    "Changes",
-    "Check",
-    "ClassSummary",
-    "Comparison",
-    "Deciles",
-    "Decision",
-    "DecisionCurve",
-    "Difference",
-    "Drift",
-    "EqualFlagged",
-    "Estimate",
-    "Evaluation",
-    "Gap",
-    "Gate",
-    "Histogram",
-    "Model",
-    "MulticlassResult",
-    "Notice",
-    "Outcome",
-    "OverallVerdict",
-    "Part",
-    "Presentation",
-    "Provenance",
-    "Result",
-    "Safe",
-    "Sampling",
-    "ScoreKind",
-    "Segment",
-    "Segmentation",
-    "Shift",
-    "Sweep",
-    "Unjudged",
-    "Verdict",
-]
+from reportgen.document.comparisons import Changes as Changes
+from reportgen.document.comparisons import Comparison as Comparison
+from reportgen.document.comparisons import Drift as Drift
+from reportgen.document.comparisons import EqualFlagged as EqualFlagged
+from reportgen.document.comparisons import Gap as Gap
+from reportgen.document.comparisons import Segmentation as Segmentation
+from reportgen.document.comparisons import Shift as Shift
+from reportgen.document.evaluation import FORMAT as FORMAT
+from reportgen.document.evaluation import Evaluation as Evaluation
+from reportgen.document.evaluation import Model as Model
+from reportgen.document.evaluation import Part as Part
+from reportgen.document.evaluation import Presentation as Presentation
+from reportgen.document.evaluation import Provenance as Provenance
+from reportgen.document.evaluation import Sampling as Sampling
+from reportgen.document.evaluation import ScoreKind as ScoreKind
+from reportgen.document.findings import Check as Check
+from reportgen.document.findings import ClassSummary as ClassSummary
+from reportgen.document.findings import Gate as Gate
+from reportgen.document.findings import Notice as Notice
+from reportgen.document.findings import Outcome as Outcome
+from reportgen.document.findings import OverallVerdict as OverallVerdict
+from reportgen.document.findings import Segment as Segment
+from reportgen.document.findings import Unjudged as Unjudged
+from reportgen.document.results import AmountCells as AmountCells
+from reportgen.document.results import Amounts as Amounts
+from reportgen.document.results import BinaryResult as BinaryResult
+from reportgen.document.results import Bins as Bins
+from reportgen.document.results import Calibration as Calibration
+from reportgen.document.results import Cells as Cells
+from reportgen.document.results import Deciles as Deciles
+from reportgen.document.results import Decision as Decision
+from reportgen.document.results import DecisionCurve as DecisionCurve
+from reportgen.document.results import Difference as Difference
+from reportgen.document.results import Estimate as Estimate
+from reportgen.document.results import Histogram as Histogram
+from reportgen.document.results import MulticlassResult as MulticlassResult
+from reportgen.document.results import Result as Result
+from reportgen.document.results import Safe as Safe
+from reportgen.document.results import Sweep as Sweep
+from reportgen.document.results import Verdict as Verdict

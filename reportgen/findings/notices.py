@@ -8,13 +8,14 @@ from reportgen.document import (
     Evaluation,
     MulticlassResult,
     Notice,
+    Part,
     Result,
 )
 from reportgen.findings import weak_segments
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.sources import Sources
 from reportgen.findings.tuning import on_new_rows
-from reportgen.findings.words import Words, named, plural, ranks_ahead, some_of
+from reportgen.findings.words import Words, in_plain_words, named, plural, some_of
 from reportgen.metrics.catalogue import METRICS, RARE
 from reportgen.tasks.task import task_of
 from reportgen.text.formats import count, decimal, exact, percent
@@ -31,11 +32,23 @@ DOUBTS = (
     "reversed", "perfect_separation", "stray_scores", "near_chance", "nothing_flagged",
     "everything_flagged",
 )
-PRIORITY = (
-    *DOUBTS, "source_worse", "chosen_on_this_data", "few_cases", "weakest_segment", "score_drift",
-    "never_predicted", "predictions_differ", "scores_unused", "miscalibrated", "imbalance",
-)
 # fmt: on
+# Each code, the most important first, with the part of the report that it is about, if any. A
+# notice goes when --sections leaves its part out. A code that is not here comes last.
+CODES: dict[str, Part | None] = {
+    **dict.fromkeys(DOUBTS),
+    "source_worse": "sources",
+    "chosen_on_this_data": None,
+    "few_cases": None,
+    "weakest_segment": "segments",
+    "score_drift": "sources",
+    "never_predicted": "classes",
+    "predictions_differ": "candidates",
+    "scores_unused": None,
+    "miscalibrated": "calibration",
+    "imbalance": None,
+    "absent_class": "classes",
+}
 MOVES = {
     "up": "moved up",
     "down": "moved down",
@@ -86,7 +99,7 @@ def of_model(text: str, model: str, evaluation: Evaluation) -> str:
 
 def _ranked(notices: list[Notice], evaluation: Evaluation) -> list[Notice]:
     """Those about the data, the lead and doubts about its baseline, and then the other models'."""
-    order = {code: place for place, code in enumerate(PRIORITY)}
+    order = {code: place for place, code in enumerate(CODES)}
     lead = (None, evaluation.lead_model)
 
     def rank(notice: Notice) -> tuple[bool, int, bool]:
@@ -164,7 +177,7 @@ def _about_the_ranking(evaluation: Evaluation, result: Result) -> Iterator[Notic
     auc = result.metrics.get("roc_auc")
     if auc is None or auc.value is None:
         return
-    often = ranks_ahead(evaluation, auc.value)
+    often = in_plain_words(evaluation, "roc_auc", auc.value)
     high = 1 if auc.high is None else auc.high
     if auc.value >= NEAR_PERFECT:
         yield Notice(
@@ -251,11 +264,7 @@ def _about_the_sources(evaluation: Evaluation, model: str) -> Iterator[Notice]:
                 evaluation.result(model, split).metrics[metric.key].value or 0
                 for split in (shift.split, shift.reference)
             )
-            what = {
-                "roc_auc": ranks_ahead(evaluation, now),
-                "accuracy": f"it is right {percent(now)} of the time",
-                "balanced_accuracy": f"it recognises {percent(now)} of the average class",
-            }[metric.key]
+            what = in_plain_words(evaluation, metric.key, now)
             yield Notice(
                 "source_worse",
                 f"The model does worse on {new} than on {old}, by more than chance explains:"

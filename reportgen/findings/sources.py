@@ -12,8 +12,8 @@ from reportgen.text.spelling import are_truth_values, loose
 ALL_FOLDS = "all folds"
 
 
-class Stage(IntEnum):
-    """In the order of a model's life."""
+class Purpose(IntEnum):
+    """What a source's rows were used for, in the order of a model's life."""
 
     TRAINING = 0
     # What a scorecard was fitted on, but what a language model is tuned on; and other vague names.
@@ -27,20 +27,20 @@ class Stage(IntEnum):
 
 # Over a name's words. The first that fits decides, so "train oof" is not training data.
 OVERRIDING = {
-    Stage.UNKNOWN: r"(not|non|no|post|after|out of) (train\w*|in ?sample)",
-    Stage.CROSS_VALIDATION: r"oof|out of fold|all folds",
+    Purpose.UNKNOWN: r"(not|non|no|post|after|out of) (train\w*|in ?sample)",
+    Purpose.CROSS_VALIDATION: r"oof|out of fold|all folds",
 }
 # Of these, the one that comes first in the name decides, as in "test, trained on v2".
 PLAIN = {
-    Stage.TRAINING: (
+    Purpose.TRAINING: (
         r"([xyd]|pre|re)?train(ing)?(set|data|val|valid|split|sample)?s?|trn|trng|in ?sample"
         r"|resubstitution|entrenamiento|entrainement|apprentissage|treino|treinamento"
         r"|addestramento|trainingsdaten|обуч\w*|\w*(训练|訓練|学習|학습)\w*"
     ),
-    Stage.HOLDOUT: r"h[oe]ld ?out",
-    Stage.TEST: r"[xyd]?test(ing)?(set|data)?|tst",
-    Stage.CROSS_VALIDATION: r"cv|cross ?validation",
-    Stage.VALIDATION: r"val|valid|validation|validate",
+    Purpose.HOLDOUT: r"h[oe]ld ?out",
+    Purpose.TEST: r"[xyd]?test(ing)?(set|data)?|tst",
+    Purpose.CROSS_VALIDATION: r"cv|cross ?validation",
+    Purpose.VALIDATION: r"val|valid|validation|validate",
 }
 # These may mean training data or something else, so they count only where no other word does.
 VAGUE = r"dev(elopment)?|trained|tr|fit(ted|ting)?|learn(ing)?|analysis|ins|build|estimation"
@@ -68,11 +68,13 @@ def _says(pattern: str, name: str) -> bool:
     return _place(pattern, name) < math.inf
 
 
-def _stage(name: str) -> Stage:
-    said = [stage for stage, pattern in OVERRIDING.items() if _says(pattern, name)]
-    places = {stage: _place(pattern, name) for stage, pattern in PLAIN.items()}
-    said += sorted((stage for stage in PLAIN if places[stage] < math.inf), key=places.__getitem__)
-    return said[0] if said else Stage.DEVELOPMENT if _says(VAGUE, name) else Stage.UNKNOWN
+def _purpose(name: str) -> Purpose:
+    said = [purpose for purpose, pattern in OVERRIDING.items() if _says(pattern, name)]
+    places = {purpose: _place(pattern, name) for purpose, pattern in PLAIN.items()}
+    said += sorted(
+        (purpose for purpose in PLAIN if places[purpose] < math.inf), key=places.__getitem__
+    )
+    return said[0] if said else Purpose.DEVELOPMENT if _says(VAGUE, name) else Purpose.UNKNOWN
 
 
 def natural(name: str) -> list[tuple[float, str]]:
@@ -87,7 +89,7 @@ class Sources:
     def __init__(self, column: str, sizes: Mapping[str | None, float]) -> None:
         self.column = column
         self.sizes = {name: size for name, size in sizes.items() if name is not None}
-        self.stages = self._stages()
+        self.purposes = self._purposes()
         self.folds = self._folds()
 
     @classmethod
@@ -96,17 +98,19 @@ class Sources:
         sizes = {split: evaluation.result(model, split).rows for split in evaluation.splits}
         return cls(str(evaluation.settings.get("split", "")), sizes)
 
-    def _stages(self) -> dict[str, Stage]:
-        asked = _stage(self.column)
-        if asked is Stage.UNKNOWN or not are_truth_values(self.sizes):
-            return {name: _stage(name) for name in self.sizes}
+    def _purposes(self) -> dict[str, Purpose]:
+        asked = _purpose(self.column)
+        if asked is Purpose.UNKNOWN or not are_truth_values(self.sizes):
+            return {name: _purpose(name) for name in self.sizes}
         # A column such as is_train or is_test.
-        other = Stage.UNKNOWN if asked <= Stage.DEVELOPMENT else Stage.TRAINING
+        other = Purpose.UNKNOWN if asked <= Purpose.DEVELOPMENT else Purpose.TRAINING
         return {name: asked if loose(name) == "1" else other for name in self.sizes}
 
     def _folds(self) -> list[str]:
-        held_out = [n for n in self.sizes if self.stages[n] != Stage.TRAINING and n != ALL_FOLDS]
-        unknown = [name for name in held_out if self.stages[name] is Stage.UNKNOWN]
+        held_out = [
+            n for n in self.sizes if self.purposes[n] != Purpose.TRAINING and n != ALL_FOLDS
+        ]
+        unknown = [name for name in held_out if self.purposes[name] is Purpose.UNKNOWN]
         found = [name for name in held_out if _says(NUMBERED_FOLD, name)]
         if len(found) < 2:
             found = self._counted_up(held_out)
@@ -127,7 +131,7 @@ class Sources:
         for stem, numbers in stems.items():
             sizes = [self.sizes[name] for name in numbers]
             is_likely = _says(PARTITION, self.column) or max(sizes) < 1.1 * min(sizes)
-            is_held_out = _stage(stem) is not Stage.UNKNOWN
+            is_held_out = _purpose(stem) is not Purpose.UNKNOWN
             if (
                 len(numbers) > 2
                 and min(numbers.values()) <= 1
@@ -142,11 +146,13 @@ class Sources:
         return any(_says(r"rep(eat)?|resample|bootstrap", name) for name in self.folds)
 
     def in_order(self) -> list[str]:
-        return sorted(self.sizes, key=lambda name: (self.stages[name], natural(name)))
+        return sorted(self.sizes, key=lambda name: (self.purposes[name], natural(name)))
 
-    def _latest_or_largest(self, names: list[str], first: Stage, last: Stage) -> str | None:
+    def _latest_or_largest(self, names: list[str], first: Purpose, last: Purpose) -> str | None:
         def rank(name: str) -> tuple[int, float]:
-            return self.stages[name] if first <= self.stages[name] <= last else -1, self.sizes[name]
+            return self.purposes[name] if first <= self.purposes[name] <= last else -1, self.sizes[
+                name
+            ]
 
         return max(names, key=rank, default=None)
 
@@ -154,9 +160,9 @@ class Sources:
     def primary(self) -> str | None:
         """Holdout or test data, else the largest source that the model was not fitted on."""
         names = [name for name in self.in_order() if name not in self.folds]
-        for seen in (Stage.DEVELOPMENT, Stage.TRAINING):
-            if unseen := [name for name in names if self.stages[name] > seen]:
-                return self._latest_or_largest(unseen, Stage.TEST, Stage.HOLDOUT)
+        for seen in (Purpose.DEVELOPMENT, Purpose.TRAINING):
+            if unseen := [name for name in names if self.purposes[name] > seen]:
+                return self._latest_or_largest(unseen, Purpose.TEST, Purpose.HOLDOUT)
         # Folds that were not taken together are still better than training data.
         return max(self.folds or names, key=self.sizes.__getitem__, default=None)
 
@@ -164,8 +170,10 @@ class Sources:
     def reference(self) -> str | None:
         """What the other sources are held against: validation, or the nearest thing to it."""
         names = [name for name in self.in_order() if name not in self.folds]
-        early = [name for name in names if self.stages[name] not in (Stage.TEST, Stage.HOLDOUT)]
-        return self._latest_or_largest(early or names, Stage.TRAINING, Stage.VALIDATION)
+        early = [
+            name for name in names if self.purposes[name] not in (Purpose.TEST, Purpose.HOLDOUT)
+        ]
+        return self._latest_or_largest(early or names, Purpose.TRAINING, Purpose.VALIDATION)
 
     def is_training(self, name: str | None) -> bool:
-        return name is not None and self.stages[name] is Stage.TRAINING
+        return name is not None and self.purposes[name] is Purpose.TRAINING

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.document import Evaluation, Result
-from reportgen.findings.words import isolated, named, ranks_ahead, segment_name
+from reportgen.findings.words import in_plain_words, isolated, named, segment_name
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import Rate, as_rate, p_between
 from reportgen.tasks.task import task_of
@@ -98,12 +98,7 @@ def sentence(evaluation: Evaluation, weakness: Weakness) -> str:
     place = f"where {column} is {named(segment_name(result))}"
     if result.pooled:
         place = f"in the small groups of {column}, taken together"
-    what = {
-        "recall": f"it catches {percent(own)} of the positives",
-        "fpr": f"it flags {percent(own)} of the negatives",
-        "roc_auc": ranks_ahead(evaluation, own),
-        "accuracy": f"it is right {percent(own)} of the time",
-    }[key]
+    what = in_plain_words(evaluation, key, own)
     return (
         f"The model {TITLES[key]} {place}: there {what}, against"
         f" {percent(weakness.elsewhere)} elsewhere."

@@ -32,10 +32,16 @@ def plural(count: float, noun: str, many: str | None = None) -> str:
     return f"{formats.count(count)} {noun if count == 1 else many or noun + 's'}"
 
 
-def ranks_ahead(evaluation: Evaluation, auc: float) -> str:
-    """What ROC AUC means, in the scores' own direction."""
+def in_plain_words(evaluation: Evaluation, key: str, value: float) -> str:
+    """What this value of a metric means, as a clause. ROC AUC is in the scores' own direction."""
     how = "scores lower than" if evaluation.lower_is_positive else "outscores"
-    return f"a positive {how} a negative {formats.percent(auc)} of the time"
+    return {
+        "recall": "it catches {} of the positives",
+        "fpr": "it flags {} of the negatives",
+        "accuracy": "it is right {} of the time",
+        "balanced_accuracy": "it recognises {} of the average class",
+        "roc_auc": f"a positive {how} a negative {{}} of the time",
+    }[key].format(formats.percent(value))
 
 
 def segment_name(result: Result) -> str:

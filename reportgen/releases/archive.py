@@ -14,7 +14,7 @@ from reportgen.document.presentation import timestamp
 from reportgen.errors import OutputError, SettingsError, option, quoted
 from reportgen.releases import layout
 from reportgen.releases.layout import Release
-from reportgen.storage import tidy_on_termination, to_json, write_durably, write_files, writing
+from reportgen.storage import to_json, unwind_on_sigterm, write_durably, write_files, writing
 
 # Gives the index page from the releases in order and the ledger to embed.
 IndexPage = Callable[[list[Release], dict[str, str]], bytes]
@@ -102,7 +102,7 @@ def _locked(folder: Path) -> Iterator[None]:
     layout.refuse_inside_release(folder)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with tidy_on_termination(), FileLock(folder / layout.LOCK):
+        with unwind_on_sigterm(), FileLock(folder / layout.LOCK):
             try:
                 _recover(folder)
                 yield

@@ -26,35 +26,39 @@ MOST_CHARTED = 60
 
 @dataclasses.dataclass(frozen=True)
 class ChangesReport:
+    """A comparison of two reports, with all that its templates need."""
+
     changes: ReleaseChanges
     old: Evaluation
     new: Evaluation
     presentation: Presentation
-    renderer: Renderer
-    overrides: Path | None
 
-    def render(self, ending: str) -> bytes:
+    def _variables(self, paper: bool) -> dict[str, Any]:
         changes = self.changes
-        variables: dict[str, Any] = {
+        return {
             "changes": changes,
             "task": task_of(self.new),
             "title": self.presentation.title or f"From {changes.old} to {changes.new}",
             "presentation": self.presentation,
             "views": [View(self.old, changes.overall.old), View(self.new, changes.overall.new)],
             "level": level_text(self.new),
-            "paper": ending == ".pdf",
+            "paper": paper,
         }
-        if ending == ".json":
-            return to_json(changes)
-        if ending == ".md":
-            return render_markdown("changes.md.j2", variables, self.overrides).encode()
-        with templates(self.overrides) as environment:
-            pictures = Pictures(self.renderer)
+
+    def markdown(self, overrides: Path | None) -> str:
+        """The short form."""
+        return render_markdown("changes.md.j2", self._variables(paper=False), overrides)
+
+    def page(self, renderer: Renderer, overrides: Path | None, paper: bool) -> bytes:
+        """HTML or, on `paper`, a PDF."""
+        changes, variables = self.changes, self._variables(paper)
+        with templates(overrides) as environment:
+            pictures = Pictures(renderer)
             curves = overlay_of([changes.overall.old, changes.overall.new])
             body = environment.get_template("changes.html.j2").render(
                 variables, pictures=pictures, curves=curves
             )
-            if ending == ".pdf":
+            if paper:
                 pages = PdfLayout(environment, pictures, variables, self.new.created)
                 return pages.pdf(body, to_json(changes))
             return shell(
@@ -72,6 +76,7 @@ def _tick(release: Release) -> str:
 
 
 def index_page(renderer: Renderer, releases: list[Release], ledger: dict[str, str]) -> bytes:
+    """An archive's index: its releases in order, the trends, and the ledger of hashes."""
     followed = (key for task in TASKS for key in task.followed)
     wanted = dict.fromkeys([*(releases[-1].gated if releases else ()), *followed])
     keys = [k for k in wanted if k in METRICS and any(k in each.metrics for each in releases)][:3]

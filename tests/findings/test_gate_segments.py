@@ -26,7 +26,7 @@ def test_a_rule_by_segment_sees_every_segment(cli):
 
 def test_too_many_segments_are_refused_with_the_way_out():
     rows = decided(3000, 3000, 3000, 3000, g=[f"s{k % 5001}" for k in range(12_000)])
-    with pytest.raises(reportgen.SettingsError, match=r"5,001 segments.*--min-group 3"):
+    with pytest.raises(reportgen.SettingsError, match=r"5,001 segments.*min_group=3"):
         reportgen.evaluate(data=rows, by="g", min_group=2)
 
 

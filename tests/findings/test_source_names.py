@@ -126,7 +126,7 @@ def test_a_holdout_leads_the_folds_and_is_held_against_them():
 def test_repeated_folds_need_the_cases_id():
     parts = [decided(*FOLDS[k], split=f"Fold{k}.Rep{r}") for k in FOLDS for r in (1, 2)]
     rows = pd.concat(parts).assign(case=lambda r: r.split.str[4] + r.index.astype(str))
-    with pytest.raises(reportgen.SettingsError, match=r"more than once.*--cluster"):
+    with pytest.raises(reportgen.SettingsError, match=r"more than once.*cluster="):
         reportgen.evaluate(data=rows, split="split")
     assert reportgen.evaluate(data=rows, split="split", cluster="case").document.lead.rows == 1202
 

@@ -17,7 +17,7 @@ from reportgen.document import (
 )
 from reportgen.findings.class_summary import class_summary
 from reportgen.findings.gate import gate_text
-from reportgen.findings.notices import DOUBTS, TOP
+from reportgen.findings.notices import CODES, DOUBTS, TOP
 from reportgen.render.sections.registry import OF_ONE_CLASS, chosen_sections
 
 AnyResult = TypeVar("AnyResult", bound=Result)
@@ -58,15 +58,6 @@ FIELDS: dict[Part, tuple[str, ...]] = {
     "value": ("restated",),
     "deciles": ("deciles", "ks_threshold"),
     "calibration": ("calibration", "decision_curve"),
-}
-NOTICES: dict[str, Part] = {
-    "weakest_segment": "segments",
-    "source_worse": "sources",
-    "score_drift": "sources",
-    "never_predicted": "classes",
-    "absent_class": "classes",
-    "predictions_differ": "candidates",
-    "miscalibrated": "calibration",
 }
 # The summary's sentences and the gate read these.
 NEEDED_SETTINGS = ("amount", "predicted", "split", "primary")
@@ -153,7 +144,7 @@ def _result(result: AnyResult, out: set[Part]) -> AnyResult:
 
 
 def _is_shown(notice: Notice, report: Evaluation, out: set[Part]) -> bool:
-    if "findings" in out or NOTICES.get(notice.code) in out:
+    if "findings" in out or CODES.get(notice.code) in out:
         return False
     if "sources" in out and notice.split not in (None, report.primary):
         return False

@@ -1,37 +1,34 @@
-"""Where a report goes, and in which format. Each renderer is loaded only when it is needed."""
+"""Where a report goes, and the writer that each ending picks."""
 
 import contextlib
 import os
 import sys
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from reportgen.document import Evaluation
-from reportgen.errors import OutputError, ReportgenWarning, SettingsError, joined, option, quoted
+from reportgen.errors import OutputError, SettingsError, joined, quoted
 from reportgen.releases.layout import refuse_to_write
-from reportgen.render.charts.renderer import Renderer, helper_process
-from reportgen.storage import to_json, write_files
+from reportgen.render.charts.renderer import helper_process
+from reportgen.render.writers.formats import WRITERS, Writer, endings_for
+from reportgen.storage import write_files
 
 STDOUT = "-"
-REPORT_ENDINGS = (".html", ".pdf", ".json", ".md")
 
 
 def ending_of(target: str) -> str:
+    """The key of a target's writer."""
     ending = ".md" if target == STDOUT else Path(target).suffix.lower()
     return ".html" if ending == ".htm" else ending
 
 
-def check_targets(
-    targets: Iterable[str], inputs: Iterable[Path | None], endings: Sequence[str]
-) -> None:
-    """Before any work, so that a slip costs no time and no file."""
+def check_targets(targets: Iterable[str], inputs: Iterable[Path | None], subject: str) -> None:
+    """Before any work, so that a slip costs no time and no file. See `endings_for`."""
+    endings = endings_for(subject)
     sources = [path for path in inputs if path and path.exists()]
     for target in targets:
         if ending_of(target) not in endings:
             raise SettingsError(
-                f"-o {quoted(target)}: the ending picks the format."
-                f" Give {joined(list(endings), 'or')}."
+                f"{quoted(target)}: the ending picks the format. Give {joined(endings, 'or')}."
             )
         if target == STDOUT:
             continue
@@ -43,67 +40,24 @@ def check_targets(
 
 
 @contextlib.contextmanager
-def renderer_for(endings: Iterable[str]) -> Iterator[Renderer]:
-    """Starts the chart renderer, if any of these formats has charts."""
-    if not {".html", ".pdf"} & (endings := set(endings)):
-        yield _no_charts
-        return
-    with helper_process() as renderer:
-        if ".pdf" in endings:
+def writers_for(targets: Iterable[str], templates: Path | None) -> Iterator[dict[str, Writer]]:
+    """The targets' writers by ending. It starts the chart renderer, if any of them has charts."""
+    kinds = {ending: WRITERS[ending] for ending in map(ending_of, targets) if ending in WRITERS}
+    has_charts = any(kind.has_charts for kind in kinds.values())
+    with helper_process() if has_charts else contextlib.nullcontext(_no_charts) as renderer:
+        if ".pdf" in kinds:
             from reportgen.render.writers.pdf import load_weasyprint
 
             load_weasyprint()  # while the helper starts; and without Pango, before any work
-        yield renderer
+        yield {ending: kind(renderer, templates) for ending, kind in kinds.items()}
 
 
 def _no_charts(spec: str) -> Callable[[], str]:
     raise AssertionError("this format has no charts")
 
 
-def warn_if_partial(evaluation: Evaluation, product: str) -> None:
-    if parts := [part.replace("_", " ") for part in evaluation.omitted]:
-        warnings.warn(
-            f"{product} lacks the {joined(parts)} that {option('sections')} left out of the page"
-            " that it is made from. The report's own .json is the whole record.",
-            ReportgenWarning,
-            stacklevel=2,
-        )
-
-
-def render(
-    evaluation: Evaluation, ending: str, renderer: Renderer, overrides: Path | None
-) -> bytes:
-    if ending == ".json":
-        warn_if_partial(evaluation, "The JSON")
-        return to_json(evaluation)
-    if ending == ".xml":
-        from reportgen.findings.gate.gate_text import as_junit
-
-        if evaluation.gate is None:
-            raise SettingsError(
-                f"JUnit XML holds the gate's verdicts: add {option('require')} or"
-                f" {option('no_worse')}."
-            )
-        return as_junit(evaluation.gate)
-    from reportgen.render.sections.trimming import trimmed
-
-    evaluation = trimmed(evaluation, paper=ending == ".pdf")
-    if ending == ".md":
-        from reportgen.render.writers.markdown import report_markdown
-
-        return report_markdown(evaluation, overrides).encode()
-    if ending == ".pdf":
-        from reportgen.render.writers.pdf import report_pdf
-
-        return report_pdf(evaluation, renderer, overrides)
-    from reportgen.render.writers.html import report_html
-
-    return report_html(evaluation, renderer, overrides).encode()
-
-
-def deliver(targets: Sequence[str], make: Callable[[str], bytes]) -> None:
-    """Make every format first: either all the files are written, or none is."""
-    contents = {ending: make(ending) for ending in dict.fromkeys(map(ending_of, targets))}
+def deliver(targets: Sequence[str], contents: Mapping[str, bytes]) -> None:
+    """Write each format, which is made already, to its targets: either to all, or to none."""
     write_files({Path(t): contents[ending_of(t)] for t in targets if t != STDOUT})
     if STDOUT in targets:
         sys.stdout.write(contents[".md"].decode())

@@ -1,0 +1,65 @@
+"""reportgen archive, index and verify: a folder of releases."""
+
+import functools
+import sys
+from pathlib import Path
+
+from reportgen import storage
+from reportgen.cli.console import Arguments
+from reportgen.errors import PdfUnavailableError, SettingsError, as_flag
+from reportgen.findings.words import plural
+from reportgen.releases.archive import add_release, check_name, check_vacant, rebuild_index
+from reportgen.releases.verify import verify as find_faults
+from reportgen.render.charts.renderer import helper_process
+from reportgen.render.writers.formats import Html, Pdf, warn_if_partial
+from reportgen.saved import loading
+from reportgen.text.escaping import printable
+
+
+def archive(arguments: Arguments) -> int:
+    """Add a report as a release, in every format."""
+    with helper_process() as renderer:
+        from reportgen.render.releases import index_page
+
+        path, folder = Path(arguments["report"]), Path(arguments["to"])
+        content = storage.read_bytes(path)
+        evaluation = loading.from_bytes(content, str(path))
+        name = arguments.get("release", evaluation.presentation.release)
+        if name is None:
+            raise SettingsError("Name the release, e.g. --release v1.2.0.")
+        check_name(name)
+        check_vacant(folder, name, arguments["replace"])
+        warn_if_partial(evaluation, "The release")
+        files = {"report.json": storage.to_json(evaluation)}
+        evaluation.presentation.release = evaluation.presentation.release or name
+        is_page = not loading.is_json(content)
+        files["report.html"] = content if is_page else Html(renderer).report(evaluation)
+        try:
+            files["report.pdf"] = Pdf(renderer).report(evaluation)
+        except PdfUnavailableError as error:
+            print(f"warning: the release has no PDF. {error.spelt(as_flag)}", file=sys.stderr)
+        page = functools.partial(index_page, renderer)
+        add_release(folder, name, evaluation, files, page, arguments["replace"])
+    print(folder / name)
+    return 0
+
+
+def index(arguments: Arguments) -> int:
+    """Make the index anew from the folders."""
+    from reportgen.render.releases import index_page
+
+    folder = Path(arguments["folder"])
+    with helper_process() as renderer:
+        rebuild_index(folder, functools.partial(index_page, renderer))
+    print(folder / "index.html")
+    return 0
+
+
+def verify(arguments: Arguments) -> int:
+    """Print each file that has changed or gone."""
+    releases, faults = find_faults(Path(arguments["folder"]))
+    for fault in faults:
+        print(printable(fault))
+    state = plural(len(faults), "fault") if faults else "all intact"
+    print(f"{plural(releases, 'release')}, {state}.")
+    return 1 if faults else 0

@@ -1,0 +1,89 @@
+"""reportgen build and demo: reports from predictions."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from reportgen.cli import console
+from reportgen.cli.console import Arguments
+from reportgen.cli.progress import progress
+from reportgen.document import Evaluation
+from reportgen.errors import PdfUnavailableError, SettingsError, as_flag
+from reportgen.render.writers.targets import check_targets, deliver, writers_for
+from reportgen.settings.options import over_config, parse_settings, read_config
+
+
+def build(arguments: Arguments) -> int:
+    """Evaluate a file, and write each format. The exit code is the gate's."""
+    config = arguments.pop("config", None)
+    values = over_config(read_config(config) if config else {}, arguments)
+    data, targets = values.pop("data", None), values.pop("output", None)
+    settings = parse_settings(values)
+    if data is None:
+        raise SettingsError("Give the file of predictions: reportgen build scores.csv")
+    targets = targets or [str(Path("output", f"{_stem(data)}.html"))]
+    with (
+        writers_for(targets, settings.templates) as writers,
+        progress(2 + len(targets)) as step,
+    ):
+        from reportgen.inputs.readers.files import DataFile
+        from reportgen.pipeline import build as evaluate
+        from reportgen.tally.rows import tally_rows
+
+        file = DataFile(data)
+        inputs = [*file.paths, settings.truth, settings.notes, settings.baseline]
+        check_targets(targets, inputs, "report")
+
+        def read() -> Any:
+            step("Reading")
+            tallied = tally_rows(file, settings)
+            step("Counting")
+            return tallied
+
+        evaluation, contents = evaluate(read, settings)[0], {}
+        for ending, writer in writers.items():
+            step(f"Writing {ending}")
+            contents[ending] = writer.report(evaluation)
+        deliver(targets, contents)
+    _account(evaluation)
+    console.announce(targets)
+    return 0 if evaluation.gate is None else console.say_gate(evaluation.gate, targets)
+
+
+def _stem(data: str) -> str:
+    """scores.tsv.gz gives scores."""
+    path = Path("report" if data == "-" else data).absolute()
+    path = path.parent if set(path.name) & set("*?") else path
+    if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip"):
+        path = path.with_suffix("")
+    return path.stem or "report"
+
+
+def _account(evaluation: Evaluation) -> None:
+    data = evaluation.data
+    left_out = "; ".join(f"{count:,} {reason}" for reason, count in data.left_out.items())
+    console.say(
+        f"{data.name}: {data.rows_read:,} rows read, {data.rows_used:,} used"
+        + (f" (left out: {left_out})" if left_out else "")
+    )
+    for line in filter(None, (*data.understood, evaluation.sampling.weighting)):
+        console.say(f"  {line}")
+    console.say_findings(evaluation.verdict, evaluation.notices)
+
+
+def demo(arguments: Arguments) -> int:
+    """Build each example."""
+    from reportgen.render.assets import folder
+    from reportgen.render.writers.pdf import load_weasyprint
+
+    endings = [".html", ".pdf"]
+    try:
+        load_weasyprint()
+    except PdfUnavailableError as error:
+        print(f"warning: {error.spelt(as_flag)}", file=sys.stderr)
+        endings.remove(".pdf")
+    examples = folder("examples")
+    for config in sorted(str(each) for each in examples.iterdir() if each.name.endswith(".toml")):
+        targets = [str(Path(arguments["to"], Path(config).stem + ending)) for ending in endings]
+        build({"config": config, "output": targets})
+    return 0
