@@ -13,7 +13,8 @@ test: $(VENV)/with-test $(VENV)/installed
 # Readers act on the findings, so their own tests must reach every branch.
 test-findings: $(VENV)/with-test $(VENV)/installed
 	$(BIN)/pytest -n 2 tests/findings --cov=reportgen/findings --cov=reportgen.render.text.sentences \
-		--cov=reportgen.render.text.threshold_sentences --cov-branch --cov-report=term-missing --cov-fail-under=100
+		--cov=reportgen.render.text.threshold_sentences --cov=reportgen.render.text.section_sentences \
+		--cov-branch --cov-report=term-missing --cov-fail-under=100
 
 test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest -m spark

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.document import Evaluation, Result
-from reportgen.findings.words import in_plain_words, isolated, named, segment_name
+from reportgen.findings.words import isolated, named, ranks_ahead, segment_name
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import Rate, as_rate, p_between
 from reportgen.tasks.task import task_of
@@ -12,12 +12,6 @@ from reportgen.text.formats import percent
 
 # ROC AUC's interval says little about its far tail with fewer rows of a class.
 FEWEST_FOR_RANKING = 10
-TITLES = {
-    "recall": "misses most",
-    "fpr": "raises the most false alarms",
-    "roc_auc": "ranks worst",
-    "accuracy": "is weakest",
-}
 
 
 @dataclass(frozen=True)
@@ -92,14 +86,29 @@ def _size(result: Result, key: str, weighted: bool) -> float:
     return cells.fp + cells.tn if key == "fpr" else cells.tp + cells.fn
 
 
+def wording(evaluation: Evaluation) -> dict[str, str]:
+    """The sentences by metric and their places, with blanks that the page's script fills too."""
+    faults = {
+        "recall": ("misses most", "it catches {own} of the positives"),
+        "fpr": ("raises the most false alarms", "it flags {own} of the negatives"),
+        "roc_auc": ("ranks worst", ranks_ahead(evaluation, 0).replace(percent(0), "{own}")),
+        "accuracy": ("is weakest", "it is right {own} of the time"),
+    }
+    return {
+        "segment": "where {column} is {name}",
+        "pool": "in the small groups of {column}, taken together",
+        **{
+            key: f"The model {fault} {{place}}: there {what}, against {{elsewhere}} elsewhere."
+            for key, (fault, what) in faults.items()
+        },
+    }
+
+
 def sentence(evaluation: Evaluation, weakness: Weakness) -> str:
-    result, key = weakness.result, weakness.metric
-    column, own = isolated(next(iter(result.segment or ()))), result.metrics[key].value or 0
-    place = f"where {column} is {named(segment_name(result))}"
-    if result.pooled:
-        place = f"in the small groups of {column}, taken together"
-    what = in_plain_words(evaluation, key, own)
-    return (
-        f"The model {TITLES[key]} {place}: there {what}, against"
-        f" {percent(weakness.elsewhere)} elsewhere."
+    """A weakness in words."""
+    result, key, said = weakness.result, weakness.metric, wording(evaluation)
+    place = said["pool" if result.pooled else "segment"].format(
+        column=isolated(next(iter(result.segment or ()))), name=named(segment_name(result))
     )
+    own = percent(result.metrics[key].value or 0)
+    return said[key].format(place=place, own=own, elsewhere=percent(weakness.elsewhere))

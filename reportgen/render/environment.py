@@ -17,9 +17,11 @@ from reportgen.findings.words import isolated, named, plural, segment_name
 from reportgen.metrics import catalogue
 from reportgen.render import theme
 from reportgen.render.assets import built, folder
-from reportgen.render.sections import segment_rows, tables
-from reportgen.render.stage import typeset
-from reportgen.render.text import methods, notes, sentences, threshold_sentences
+from reportgen.render.page import readings
+from reportgen.render.page.stage import typeset
+from reportgen.render.sections import class_rows, comparison_rows, threshold_rows, whiskers
+from reportgen.render.sections.registry import Body
+from reportgen.render.text import methods, notes, section_sentences, sentences, threshold_sentences
 from reportgen.text import formats
 from reportgen.text.escaping import markdown_text, without_controls
 
@@ -73,9 +75,9 @@ def _bare(markdown: bool) -> jinja2.Environment:
     environment.filters |= {
         **{style: functools.partial(formats.show, style=style) for style in formats.STYLES},
         "show": formats.show,
-        "p_value": formats.p_value,
         "name": isolated,
         "segment_name": segment_name,
+        "exact_percent": formats.exact_percent,
         "metric_name": lambda key: catalogue.METRICS[key].name,
         "typeset": typeset,
         "notes": notes.as_html,
@@ -87,10 +89,15 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "METRICS": catalogue.METRICS,
         "formats": formats,
         "say": sentences,
+        "tell": section_sentences,
         "safe_threshold": threshold_sentences.safe_threshold,
         "methods": methods,
-        "segment_rows": segment_rows,
-        "tables": tables,
+        "Body": Body,
+        "readings": readings,
+        "class_rows": class_rows,
+        "comparison_rows": comparison_rows,
+        "threshold_rows": threshold_rows,
+        "whiskers": whiskers,
         "theme": theme,
         "gate_text": gate_text,
         "TOP_NOTICES": TOP,

@@ -1,7 +1,6 @@
 """The sections as HTML, for the screen or for paper."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
@@ -10,25 +9,33 @@ from reportgen.document import Evaluation
 from reportgen.findings.class_summary import class_summary
 from reportgen.render import theme
 from reportgen.render.environment import source
-from reportgen.render.sections.registry import chosen_sections
-from reportgen.render.stage import Pictures, Stage
+from reportgen.render.page.pictures import Pictures
+from reportgen.render.page.stage import Stage
+from reportgen.render.sections.registry import Section, chosen_sections
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import class_views, whole_views
 from reportgen.tasks.task import task_of
 
 
-@dataclass(frozen=True)
-class Section:
-    key: str
-    title: str
+class Written(NamedTuple):
+    """A section with its HTML."""
+
+    section: Section
     body: Markup
 
 
 def set_stage(evaluation: Evaluation, pictures: Pictures, paper: bool) -> Stage:
+    """With every view that the pickers reach, and the summary's on display."""
     wholes, lead_result = whole_views(evaluation), evaluation.lead
     lead = next(view for view in wholes if view.result is lead_result)
-    scopes, shown = {"whole": wholes, "explorer": wholes}, {"whole": lead, "explorer": lead}
-    if evaluation.multiclass:
+    scopes = {
+        "whole": wholes,
+        "explorer": wholes,
+        "model": [view for view in wholes if view.result.split == lead_result.split],
+        "source": [view for view in wholes if view.result.model == lead_result.model],
+    }
+    shown = dict.fromkeys(scopes, lead)
+    if lead_result.classes:
         by_whole = [class_views(view) for view in wholes]
         scopes["explorer"] = [view for views in by_whole for view in views]
         if own := by_whole[[view is lead for view in wholes].index(True)]:
@@ -48,26 +55,26 @@ def context(evaluation: Evaluation, stage: Stage) -> dict[str, Any]:
         "views": stage.scopes["whole"],
         "level": level_text(evaluation),
         "paper": stage.paper,
+        "chosen": {each.key: each for each in chosen_sections(evaluation, stage.paper)},
         "stage": stage,
         "pictures": stage.pictures,
     }
 
 
-def render_sections(
-    environment: jinja2.Environment, evaluation: Evaluation, variables: dict[str, Any]
-) -> list[Section]:
+def render_sections(environment: jinja2.Environment, variables: dict[str, Any]) -> list[Written]:
+    """The chosen sections, without those that render as nothing."""
     bodies = (
-        (key, title, environment.get_template(f"sections/{key}.html.j2").render(variables).strip())
-        for key, title in chosen_sections(evaluation).items()
+        (section, environment.get_template(f"sections/{key}.html.j2").render(variables).strip())
+        for key, section in variables["chosen"].items()
     )
-    return [Section(key, title, Markup(body)) for key, title, body in bodies if body]
+    return [Written(section, Markup(body)) for section, body in bodies if body]
 
 
 def stylesheet(
     environment: jinja2.Environment, pictures: Pictures, accent: str | None, paper: bool
 ) -> str:
     """Call this last, when templates have asked for all their lengths."""
-    colours = theme.COLOURS | {"accent": (accent, accent) if accent else theme.ACCENT}
+    colours = theme.COLOURS | theme.shades() | {"accent": theme.accents(accent)}
 
     def variables(mode: int) -> str:
         return ":root{" + "".join(f"--{name}:{pair[mode]};" for name, pair in colours.items()) + "}"
@@ -80,6 +87,10 @@ def stylesheet(
     lengths = "".join(
         f".{kind}-{steps}{{{kind}:{steps / 4}%}}" for kind, steps in sorted(pictures.lengths)
     )
+    shades = "".join(
+        f".matrix td.{name.replace('-', '.shade-')}{{background:var(--{name})}}"
+        for name in theme.shades()
+    )
     fonts = f".chart text{{font-family:{theme.SHOWN_FONTS}}}"
     dark = (
         "" if paper else f"@media screen and (prefers-color-scheme:dark){{{variables(1)}{swaps}}}"
@@ -91,6 +102,7 @@ def stylesheet(
             dark,
             fonts,
             lengths,
+            shades,
             *(source(environment, f"styles/{name}.css") for name in sheets),
         ]
     )

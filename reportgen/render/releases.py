@@ -12,7 +12,7 @@ from reportgen.releases.layout import Release
 from reportgen.render.charts.comparison_data import overlay_of, trend_of
 from reportgen.render.charts.renderer import Renderer
 from reportgen.render.environment import templates
-from reportgen.render.stage import Pictures
+from reportgen.render.page.pictures import Pictures
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import View
 from reportgen.render.writers.html import shell

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from reportgen.document import Cells, Evaluation, Model, Result
 from reportgen.findings.words import Words
-from reportgen.metrics.formula import calculate
 from reportgen.metrics.goals import Goal
 from reportgen.render.theme import model_colour
 from reportgen.stats.counts import Counts, gains, larger_class_rule
@@ -40,7 +39,29 @@ class View:
 
     @cached_property
     def model_number(self) -> int:
-        return self.evaluation.models.index(self.model)
+        return [model.name for model in self.evaluation.models].index(self.result.model)
+
+    @property
+    def source_number(self) -> int:
+        return self.evaluation.splits.index(self.result.split)
+
+    @property
+    def challenger(self) -> int:
+        """The number of the model that is held against the baseline: this one or, if this is the
+        baseline, the one that the verdict is about. It is 0 where there is only one."""
+        names, verdict = [model.name for model in self.evaluation.models], self.evaluation.verdict
+        pair = [verdict.model, verdict.baseline] if verdict and len(names) > 1 else names[-1:]
+        return self.model_number or max(map(names.index, pair))
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether the threshold was tuned on these very rows."""
+        return any(each.expected is not None for each in self.result.metrics.values())
+
+    @property
+    def other(self) -> int:
+        """The number of the model that stands beside this one."""
+        return 0 if self.model_number else self.challenger
 
     @property
     def colour(self) -> str:
@@ -87,24 +108,15 @@ class View:
         at = best_table(Goal("payoff"), sweep_counts(self.result.sweep), self.constants) or 0
         return preferred(self.result.sweep, at)
 
-    def value(self, formula: str, at: str = "now") -> float:
-        """At the report's threshold, at the "best" payoff, or at the "confidence" threshold."""
-        sweep = {"best": self.result.sweep, "confidence": self.result.confidence}.get(at)
-        if sweep:
-            cut = self.best_cut if at == "best" else self.own_cut
-            constants = {"threshold": sweep.threshold[cut], **self.constants}
-            return float(sweep_counts(sweep)[cut].value(formula, constants))
-        rows = vars(Counts.of(self.result.row_counts)) if self.result.row_counts else {}
-        variables = {**vars(self.counts), **{f"{cell}_rows": n for cell, n in rows.items()}}
-        return float(
-            calculate(formula, variables | self.constants | {"threshold": self.result.threshold})
-        )
+    def value(self, formula: str) -> float:
+        """At the report's threshold."""
+        return float(self.counts.value(formula, self.constants))
 
-    def once(self, make: Callable[["View"], T]) -> T:
-        """Several charts draw on the same inputs, which are made once."""
-        if make not in self._made:
-            self._made[make] = make(self)
-        made: T = self._made[make]
+    def once(self, make: Callable[["View"], T], name: object = None) -> T:
+        """What several charts or rows draw on is made once. A lambda needs a `name`."""
+        if (key := name or make) not in self._made:
+            self._made[key] = make(self)
+        made: T = self._made[key]
         return made
 
 

@@ -22,15 +22,15 @@ class Task:
     headline: Keys
     # Beside the threshold control. With many classes, they are of one class against the rest.
     key_metrics: Keys = (
-        "recall", "precision", "specificity", "accuracy", "f1", "flagged_rate", "fpr",
+        "recall", "precision", "fpr", "flagged_rate", "accuracy", "f1", "roc_auc",
     )  # fmt: skip
     # The columns of the tables of models, segments, sources and classes.
     leaderboard: Keys
     by_segment: Keys
     by_source: Keys
     per_class: Keys = ()
-    # Charted over ordered segments, and compared by segment between two releases.
-    trends: Keys
+    # Pictured by segment, and compared by segment between two releases.
+    pictured: Keys
     by_segment_changes: Keys
     # Where the largest gap between segments is measured, and where a weak one is looked for.
     gaps: Keys
@@ -50,10 +50,10 @@ DECISIONS = Task(
     main="balanced_accuracy",
     better_at="at telling the classes apart",
     headline=_AT_THRESHOLD,
-    leaderboard=("roc_auc", "average_precision", "recall", "precision", "f1"),
+    leaderboard=("balanced_accuracy", "recall", "precision", "f1"),
     by_segment=("prevalence", "flagged_rate", "recall", "fpr", "precision"),
     by_source=("prevalence", "recall", "precision"),
-    trends=("balanced_accuracy", "recall"),
+    pictured=("recall", "fpr"),
     by_segment_changes=("recall", "precision"),
     gaps=("flagged_rate", "recall", "fpr"),
     weak_segments=("recall", "fpr"),
@@ -66,8 +66,8 @@ SCORES = replace(
     DECISIONS,
     main="roc_auc",
     headline=(*DECISIONS.headline, "roc_auc"),
+    leaderboard=("roc_auc", "average_precision", "recall", "precision", "f1"),
     by_segment=(*DECISIONS.by_segment, "roc_auc"),
-    trends=("roc_auc", "recall"),
     weak_segments=(*DECISIONS.weak_segments, "roc_auc"),
     shifted=("roc_auc", "average_precision", *DECISIONS.shifted),
     followed=("roc_auc", "recall", "precision"),
@@ -84,7 +84,7 @@ MULTICLASS = Task(
     by_segment=("accuracy", "balanced_accuracy", "f1_macro", "roc_auc_ovr"),
     by_source=("balanced_accuracy", "f1_macro"),
     per_class=("recall", "precision", "f1", "specificity"),
-    trends=("accuracy", "f1_macro"),
+    pictured=("accuracy", "balanced_accuracy"),
     by_segment_changes=(),
     gaps=("accuracy",),
     weak_segments=("accuracy",),

@@ -65,8 +65,12 @@ def exact_percent(share: float) -> str:
     return exact(round(share * 100, 10)) + "%"
 
 
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else fixed(value, 3)
+
+
 STYLES: dict[str, Callable[[float], str]] = {
-    style.__name__: style for style in (percent, decimal, ratio, count, whole, exact)
+    style.__name__: style for style in (percent, decimal, ratio, count, whole, exact, p_value)
 }
 
 
@@ -98,9 +102,3 @@ def change_span(low: float | None, high: float | None, style: str) -> str:
     if low is None or high is None:
         return ""
     return f"{change(low, style).removesuffix(' pts')} to {change(high, style)}"
-
-
-def p_value(value: float | None) -> str:
-    if value is None:
-        return DASH
-    return "<0.001" if value < 0.001 else fixed(value, 3)

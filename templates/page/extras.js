@@ -1,99 +1,94 @@
 // The controls that belong to one section each.
-function showExtras() {
-  const { base_rate: baseRate } = constants();
-  for (const field of all("[data-gain]")) field.value = state.gains["gain_" + field.dataset.gain];
-  if (byId("prevalence")) byId("prevalence").value = Number((baseRate * 100).toPrecision(4));
-  if (byId("confidence")) {
-    const { threshold } = whole().confidence;
-    Object.assign(byId("confidence"), { max: threshold.length - 1, value: state.confidence });
-    byId("confidence").setAttribute("aria-valuetext", threshold[state.confidence]);
+import { percentIn, shifted, showIn } from "./controls.js";
+import { CELLS, page, report } from "./data.js";
+import { all, around, first, on } from "./dom.js";
+import { isKnown, parse } from "./formats.js";
+import { now, reading } from "./numbers/readings.js";
+import { hasOwnGains, moveTo, pick, state, update } from "./state.js";
+import { countsAt, metricOf } from "./sweep.js";
+
+export function showExtras() {
+  for (const cell of CELLS) showIn(`[data-gain="${cell}"]`, state.gains[`gain_${cell}`]);
+  showIn("#prevalence", Number(shifted(now().variables.base_rate, 2).toPrecision(4)));
+  for (const heading of all("th:has([data-sort])")) {
+    const sign = first("[data-sort]", heading)?.dataset.sort === state.sorting?.key ? state.sorting?.sign : 0;
+    if (sign) heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    else heading.removeAttribute("aria-sort");
   }
+  const slider = first("#confidence");
+  if (!slider) return;
+  const { sweep, cut, threshold } = reading("confidence");
+  Object.assign(slider, { max: (sweep?.threshold.length ?? 1) - 1, value: cut });
+  slider.setAttribute("aria-valuetext", String(threshold));
+  showIn("#confidence-value", threshold);
 }
 
 function downloadSweep() {
-  const { sweep } = explored();
-  const keys = Object.keys(page.metrics).filter((key) => key !== "payoff" || report.payoff || hasOwnGains());
+  const { sweep } = now();
+  if (!sweep) return;
+  const keys = [...page.downloaded, ...(report.payoff || hasOwnGains() ? ["payoff"] : [])];
   const lines = sweep.threshold.map((threshold, cut) => {
     const counts = { ...countsAt(sweep, cut), ...state.gains };
     const values = [threshold, ...CELLS.map((cell) => counts[cell]), ...keys.map((key) => metricOf(key, counts))];
-    return values.map((value) => (Number.isFinite(value) ? value : ""));
+    return values.map((value) => (isKnown(value) ? value : ""));
   });
   // Numbers and our own headings only, so no cell can be a spreadsheet's formula.
-  const text = [["threshold", ...CELLS, ...keys], ...lines].map((line) => line.join(",") + "\n").join("");
+  const text = [["threshold", ...CELLS, ...keys], ...lines].map((line) => `${line.join(",")}\n`).join("");
   const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
   Object.assign(document.createElement("a"), { href, download: "sweep.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-let sorting = null;
-function sortLeaderboard() {
-  const table = document.querySelector(".leaderboard");
-  if (!table || !sorting) return;
-  const { column, sign } = sorting;
-  const order = (row) => row.cells[column].dataset.order ?? "";
-  const number = (row) => (Number.isNaN(parseFloat(order(row))) ? -sign * Number.MAX_VALUE : parseFloat(order(row)));
-  const compare = column ? (a, b) => number(a) - number(b) : (a, b) => order(a).localeCompare(order(b));
-  table.tBodies[0].append(...[...table.tBodies[0].rows].sort((a, b) => sign * compare(a, b)));
-  for (const heading of table.tHead.rows[0].cells) heading.removeAttribute("aria-sort");
-  table.tHead.rows[0].cells[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-}
+/**
+ * What a click does with the row or the reading that it is on.
+ * @type {Record<string, (of: string) => void>}
+ */
+const USES = {
+  threshold: (of) => moveTo(Number(reading(of).threshold)),
+  model: (of) => pick("model", Number(of.split(":")[1])),
+  source: (of) => pick("source", Number(of.split(":")[1])),
+  class: (of) => {
+    pick("class", Number(of.split(":")[1]));
+    first("#explorer")?.scrollIntoView();
+    first("#slider")?.focus({ preventScroll: true });
+  },
+};
 
-// One listener, since the parts that hold these buttons are swapped.
+/**
+ * One listener, since rows come and go.
+ * @param {Event} event
+ */
 function followClick(event) {
-  const { target } = event;
-  const [threshold, model, oneClass, sort, anchor] = ["[data-threshold]", "[data-model]", "[data-class]", "[data-sort]", "nav a"].map(
-    (selector) => target.closest(selector),
-  );
-  if (threshold) changed(moveToThreshold(Number(threshold.dataset.threshold)));
-  if (model) {
-    pick("model", Number(model.dataset.model));
-    document.querySelector(`[data-model="${state.model}"] button`).focus({ preventScroll: true });
-  }
-  if (oneClass) {
-    pick("class", Number(oneClass.dataset.class));
-    byId("explorer")?.scrollIntoView();
-    byId("slider")?.focus({ preventScroll: true });
-  }
-  if (sort) {
-    const column = sort.closest("th").cellIndex;
-    sorting = { column, sign: sorting?.column === column ? -sorting.sign : column ? -1 : 1 };
-    sortLeaderboard();
-  }
-  if (anchor) {
-    // Following the link would put the section's name in place of the state.
-    event.preventDefault();
-    const section = byId(anchor.getAttribute("href").slice(1));
-    section.tabIndex = -1;
-    section.focus({ preventScroll: true });
-    section.scrollIntoView();
-  }
+  const [use, key] = [around(event, "[data-use]")?.dataset.use, around(event, "[data-sort]")?.dataset.sort];
+  if (use) USES[use](around(event, "[data-of]")?.dataset.of ?? "now");
+  const sign = state.sorting && state.sorting.key === key ? -state.sorting.sign : key === "name" ? 1 : -1;
+  if (key) update({ sorting: { key, sign } });
 }
 
-function setUpExtras() {
-  const setting = (id, type, update) =>
-    on(id, type, ({ target }) => {
-      update(target);
-      changed();
-    });
-  for (const field of all("[data-gain]")) {
-    field.addEventListener("change", () => {
-      state.gains = { ...state.gains, ["gain_" + field.dataset.gain]: field.valueAsNumber || 0 };
-      changed();
-    });
+export function setUpExtras() {
+  // Without scripts these are plain text, where a dead button would mislead.
+  for (const text of all("[data-use], [data-sort]")) {
+    const button = Object.assign(document.createElement("button"), { className: "link" });
+    button.append(...text.childNodes);
+    text.append(button);
   }
-  for (const picker of all("[data-charted]")) {
-    const read = () => (charted["metric_" + picker.dataset.charted] = picker.value);
-    read();
-    picker.addEventListener("change", () => changed(void read()));
-  }
-  setting("prevalence", "change", (field) => {
-    const share = fromPercent(field);
-    state.baseRate = share > 0 && share < 1 ? share : null;
+  on("[data-gain]", "change", (box) => {
+    const gain = parse(box.value || "0");
+    update(isKnown(gain) ? { gains: { ...state.gains, [`gain_${box.dataset.gain}`]: gain } } : {});
   });
-  setting("other-class", "change", (box) => (state.otherClass = Number(box.checked)));
-  setting("confidence", "input", (slider) => (state.confidence = slider.valueAsNumber));
-  setting("best-payoff", "click", () => moveToCut(bestPayoffCut()));
-  on("download", "click", downloadSweep);
+  on("#prevalence", "change", (box) => {
+    const share = percentIn(box);
+    update({ baseRate: share > 0 && share < 1 ? share : null });
+  });
+  const charted = () => {
+    const pickers = /** @type {HTMLSelectElement[]} */ (all("[data-charted]"));
+    return Object.fromEntries(pickers.map(({ dataset, value }) => [`metric_${dataset.charted}`, value]));
+  };
+  state.charted = charted();
+  on("[data-charted]", "change", () => update({ charted: charted() }));
+  on("#other-class", "change", (box) => update({ otherClass: Number(box.checked) }));
+  on("#download", "click", downloadSweep);
   addEventListener("click", followClick);
-  addEventListener("swapped", sortLeaderboard);
+  // The rules belong on paper, however many they are.
+  addEventListener("beforeprint", () => first(".gate details")?.setAttribute("open", ""));
 }

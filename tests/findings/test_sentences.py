@@ -9,6 +9,7 @@ from made import answered, compared, contest, decided, grouped, sourced
 import reportgen
 from reportgen.document import Cells, Difference, Drift, Estimate, Gap, Safe
 from reportgen.metrics.catalogue import METRICS
+from reportgen.render.text import section_sentences as tell
 from reportgen.render.text import sentences as say
 from reportgen.render.text.threshold_sentences import safe_threshold
 from reportgen.render.view import View
@@ -251,14 +252,14 @@ def test_calibration(intercept, slope, text):
     found = ill(80, 20, 20, 80)
     for key, ends in (("calibration_intercept", intercept), ("calibration_slope", slope)):
         found.result.metrics[key] = Estimate(0.0, *ends)
-    assert say.calibration(found) == text
+    assert tell.calibration(found) == text
 
 
 def test_calibration_from_the_rows():
-    text = say.calibration(ill(400, 600, 50, 950))
+    text = tell.calibration(ill(400, 600, 50, 950))
     assert text.startswith("The risks run high: the model predicts 50.0% on average, and 22.5%")
     assert text.endswith(" Near 80.0% the true rate is 40.0%.")
-    assert say.calibration(ill(950, 50, 600, 400)).startswith("The risks run low")
+    assert tell.calibration(ill(950, 50, 600, 400)).startswith("The risks run low")
 
 
 @pytest.mark.parametrize(
@@ -275,7 +276,7 @@ def test_calibration_from_the_rows():
     ],
 )  # fmt: skip
 def test_gains(cells, options, text):
-    assert say.gains(ill(*cells, **options)) == text
+    assert tell.gains(ill(*cells, **options)) == text
 
 
 @pytest.mark.parametrize(
@@ -288,7 +289,7 @@ def test_gains(cells, options, text):
 )  # fmt: skip
 def test_sources(others, text):
     found = view(sourced({"valid": (700, 300, 300, 700), **others}), split="split")
-    said = say.sources(METRICS["roc_auc"], found.evaluation.shifts)
+    said = tell.sources(METRICS["roc_auc"], found.evaluation.shifts)
     assert said == f"{text} by more than chance explains."
 
 
@@ -302,15 +303,15 @@ def test_sources(others, text):
 )
 def test_a_gap(ends, rest):
     gap = Gap("recall", "a", "b", Difference(0.1, *ends, p=None))
-    assert say.gap(gap) == f"Recall: “a” is 10.0 pts above “b”{rest}"
+    assert tell.gap(gap) == f"Recall: “a” is 10.0 pts above “b”{rest}"
 
 
 def test_the_segments_finding():
     usual = (85, 10, 15, 90)
-    assert say.weakest(view(grouped(a=usual, b=usual), by="g")) == (
+    assert tell.weakest(view(grouped(a=usual, b=usual), by="g")) == (
         "No segment is served worse than the others by more than chance explains."
     )
-    text = say.weakest(view(grouped(a=usual, b=(20, 50, 80, 50)), by="g"))
+    text = tell.weakest(view(grouped(a=usual, b=(20, 50, 80, 50)), by="g"))
     assert text.startswith("The model misses most") and "elsewhere. The model raises" in text
 
 
@@ -328,11 +329,11 @@ def test_the_change_between_releases():
 def test_confidence():
     options = {"score": "sure", "predicted": "predicted", "score_is": "confidence"}
     sure, unsure = answered(np.diag([30, 30, 20]), sure=0.9), answered([[0, 20], [0, 0]], sure=0.5)
-    assert say.confident_answers(view(pd.concat([sure, unsure]), **options)) == (
+    assert tell.confident_answers(view(pd.concat([sure, unsure]), **options)) == (
         "The model's most confident 80.0% of answers are right 100% of the time, against 80.0% for"
         " all."
     )
-    assert say.confident_answers(view(sure, **options)) == "The model's confidence hardly varies."
+    assert tell.confident_answers(view(sure, **options)) == "The model's confidence hardly varies."
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from reportgen.render.view import View
 from reportgen.text import formats
 
 MOST_TICKS = 12
+MOST_POINTS = 2400  # of all the curves of an overlay
 
 
 def trend_of(metric: Metric, estimates: Sequence[tuple[str, Estimate]]) -> Inputs | None:
@@ -49,30 +50,42 @@ def trend(view: View, column: str, metric: str) -> Inputs | None:
     ]
     if len(periods) < 2 or not (found := trend_of(METRICS[metric], periods)):
         return None
-    own = {"x_title": "", "reference": view.result.metrics[metric].value, "colour": view.colour}
-    return Inputs(found.datasets, found.signals | own)
+    own = {"x_title": "", "reference": view.result.metrics[metric].value}
+    return Inputs(found.datasets, found.signals | own | {"colour": view.colour})
+
+
+def _are_curves(results: Sequence[Result]) -> bool:
+    return all(each.sweep and each.metrics["roc_auc"].value is not None for each in results)
 
 
 def overlay_of(results: Sequence[Result]) -> Inputs | None:
-    """Each result's curve, in the colour of its place."""
-    curves, chosen = [], []
+    """Each result's curve, in the colour of its place, with a dot at its threshold."""
+    if not _are_curves(results):
+        return None
+    curves, dots = [], []
     for number, result in enumerate(results):
-        sweep, metrics = result.sweep, result.metrics
-        if not (sweep and result.counts) or metrics["roc_auc"].value is None:
-            return None
+        sweep, counts = result.sweep, result.counts
+        assert sweep and counts
         totals = max(sweep.tp), max(sweep.fp)
-        for at in drawn_cuts(sweep, POINTS // 2):
+        for at in drawn_cuts(sweep, min(POINTS // 2, MOST_POINTS // len(results))):
             curves.append((number, *short(sweep.tp[at], sweep.fp[at], *totals)))
-        tip = "\n".join(
-            f"{METRICS[key].name} {formats.show(metrics[key].value, 'percent')}"
-            for key in ("recall", "precision", "fpr")
-        )
-        chosen.append((number, result.counts.tp, result.counts.fp, *totals, tip))
-    columns = "model tp fp positives negatives"
-    datasets = {"curves": table_of(columns, curves), "chosen": table_of(f"{columns} tip", chosen)}
-    return Inputs(datasets, {"reference": results[-1].metrics["prevalence"].value})
+        dots.append((counts.tp, counts.fp, *totals))
+    datasets = {
+        "curves": table_of("model tp fp positives negatives", curves),
+        "chosen": {"model": list(range(len(results)))},
+    }
+    return Inputs(datasets, {"reference": results[-1].metrics["prevalence"].value, "dots": dots})
 
 
-def overlay(view: View) -> Inputs | None:
-    report = view.evaluation
-    return overlay_of([report.result(model.name, view.result.split) for model in report.models])
+def _models(view: View) -> list[Result]:
+    return [view.evaluation.result(each.name, view.result.split) for each in view.evaluation.models]
+
+
+def overlay_frame(view: View) -> Inputs | None:
+    return Inputs({}, {}) if _are_curves(_models(view)) else None
+
+
+def overlay(view: View) -> Inputs:
+    found = overlay_of(_models(view))
+    assert found
+    return found

@@ -1,22 +1,22 @@
-"""Where each chart's inputs come from. A maker gives None where there is nothing to draw."""
+"""Where each chart's inputs come from."""
 
-from collections.abc import Callable
+from reportgen.render.charts import comparison_data as compared
+from reportgen.render.charts import probability_data as risks
+from reportgen.render.charts import threshold_data as moving
+from reportgen.render.charts.inputs import Maker
 
-from reportgen.render.charts import comparison_data, probability_data, threshold_data
-from reportgen.render.charts.inputs import Inputs
-
-INPUTS: dict[str, Callable[..., Inputs | None]] = {
-    "distribution": threshold_data.distribution,
-    "roc": threshold_data.curve("recall", "fpr"),
-    "pr": threshold_data.curve("recall"),
-    "metrics": threshold_data.curve("recall"),
-    "payoff": threshold_data.curve(),
-    "gains": threshold_data.curve("recall", "fpr"),
-    "lift": threshold_data.lift,
-    "confidence": threshold_data.confidence,
-    "calibration": probability_data.calibration,
-    "decision_curve": probability_data.decision_curve,
-    "trend": comparison_data.trend,
-    "roc_overlay": comparison_data.overlay,
-    "pr_overlay": comparison_data.overlay,
+INPUTS = {
+    "distribution": Maker(moving.distribution_frame, moving.distribution),
+    "roc": Maker(moving.frame("recall", "fpr"), moving.two_curves),
+    "pr": Maker(moving.frame("recall"), moving.two_curves),
+    "metrics": Maker(moving.frame("recall"), moving.curve),
+    "payoff": Maker(moving.frame(), moving.curve),
+    "gains": Maker(moving.frame("recall", "fpr"), moving.curve),
+    "lift": Maker(moving.lift_frame, moving.curve),
+    "confidence": Maker(moving.confidence_frame, moving.confidence),
+    "calibration": Maker(risks.calibration_frame, risks.calibration),
+    "decision_curve": Maker(risks.decision_frame, risks.decision_curve),
+    "trend": Maker(compared.trend),
+    "roc_overlay": Maker(compared.overlay_frame, compared.overlay),
+    "pr_overlay": Maker(compared.overlay_frame, compared.overlay),
 }

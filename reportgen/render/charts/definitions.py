@@ -27,7 +27,7 @@ CAPTURED = "(1 - other_class) * recall + other_class * specificity"
 
 
 def _note(x: str, y: str, text: str, axes: dict[str, Any], **style: Any) -> Any:
-    look = {"color": parts.MUTED, "font": CHART_FONT, "fontSize": 10.5, **style}
+    look = {"color": parts.MUTED, "font": CHART_FONT, "fontSize": parts.FONT_SIZE, **style}
     return constants(x=x, y=y, text=text).mark_text(**look).encode(text="text:N", **axes)
 
 
@@ -46,7 +46,14 @@ def distribution() -> Any:
         f"isValid(datum.grade) ? (({is_lower}) ? datum.end : datum.start)"
         " : clamp(now_threshold, datum.start, datum.end)"
     )
-    bars = named("bars").transform_calculate(divide=divide, y2="0")
+    share = "datum.value / (datum.key == 'positives' ? all_positives : -all_negatives)"
+    bars = (
+        named("histogram")
+        .transform_fold(["positives", "negatives"])
+        .transform_filter("datum.value > 0")
+        .transform_calculate(grade="grades ? grades[datum.bar] : null", y=share, y2="0")
+        .transform_calculate(divide=divide)
+    )
     halves = [
         bars.transform_calculate(
             x=f"datum.{start}", x2=f"datum.{end}", right=f"{right} != lower_is_positive"
@@ -63,7 +70,7 @@ def distribution() -> Any:
                 scale=alt.Scale(domain=[True, False], range=[parts.RIGHT, parts.WRONG]),
                 legend=None,
             ),
-            tooltip="tip:N",
+            tooltip=["key:N", "start:Q", "end:Q", "value:Q"],
         )
         for start, end, right in (
             ("start", "divide", "(datum.y < 0)"),
@@ -89,25 +96,28 @@ def roc() -> Any:
     box = constants(x="fpr_low", x2="fpr_high", y="recall_low", y2="recall_high")
     return framed(
         plane.baseline("0", "0", "1", "1"),
-        _note("0.66", "0.58", "'chance'", plane.axes, angle=315),
+        _note("0.66", "0.58", "'chance'", plane.axes, angle=326),
         box.transform_filter("isValid(datum.x) && isValid(datum.y)")
         .mark_rect(color=parts.INK, opacity=0.16)
         .encode(x2="x2:Q", y2="y2:Q", **plane.axes),
+        *plane.other(),
         plane.curve(),
         *plane.markers(),
-        square=True,
         pointer=plane.formulas,
     )
 
 
 def precision_recall() -> Any:
     plane = Plane("recall", "precision", *_precision_recall_axes())
+    line, dot = plane.other()
+    beside = {"dy": signal("reference < 0.07 ? -8 : 9")}
     return framed(
         plane.baseline("0", "reference", "1", "reference"),
-        _note("1", "reference", "'base rate'", plane.axes, align="left", dx=8),
+        _note("0.02", "reference", "'base rate'", plane.axes, align="left", **beside),
+        parts.level_from_zero(line),
+        dot,
         parts.level_from_zero(plane.curve()),
         *plane.markers(),
-        square=True,
         pointer=plane.formulas,
     )
 
@@ -117,7 +127,7 @@ def metrics() -> Any:
     y = share_axis(alt.Y, "Value", domain=alt.DomainUnionWith([0, 1]), nice=False)
     styles: list[dict[str, Any]] = [{}, {"strokeDash": [6, 3]}, {"strokeWidth": 4, "opacity": 0.3}]
     lines = [
-        named("sweep")
+        parts.stepped()
         .transform_calculate(
             x="datum.threshold",
             y="".join(f"metric_{slot} == '{m.key}' ? {of_datum(m.formula)} : " for m in CHARTABLE)
@@ -163,10 +173,9 @@ def gains() -> Any:
     )
     return framed(
         plane.baseline("0", "0", "1", "1"),
-        _note("0.66", "0.58", "'chance'", plane.axes, angle=315),
+        _note("0.66", "0.58", "'chance'", plane.axes, angle=326),
         plane.curve(),
         *plane.markers(),
-        square=True,
         pointer={"x": TAKEN},
     )
 
@@ -192,14 +201,14 @@ def confidence() -> Any:
     return framed(plane.curve(), *plane.markers(), pointer={"x": "flagged_rate"})
 
 
-def _dots_with_whiskers(rows: alt.Chart, x: Any, y: Any) -> list[Any]:
+def _dots_with_whiskers(rows: alt.Chart, x: Any, y: Any, *tips: str) -> list[Any]:
     colour = signal("colour")
     return [
         rows.transform_calculate(y="datum.low", y2="datum.high")
         .mark_rule(color=colour, strokeWidth=1.25, opacity=0.6)
         .encode(x=x, y=y, y2="y2:Q"),
         rows.mark_line(color=colour, strokeWidth=1.5).encode(x=x, y=y),
-        rows.mark_circle(color=colour, size=42, opacity=1).encode(x=x, y=y, tooltip="tip:N"),
+        rows.mark_circle(color=colour, size=42, opacity=1).encode(x=x, y=y, tooltip=list(tips)),
     ]
 
 
@@ -207,40 +216,60 @@ def calibration() -> Any:
     x = score_axis(alt.X, "Predicted probability", "~%", grid=True)
     y = score_axis(alt.Y, "Observed rate", "~%", grid=True)
     # The scores' histogram stands above the plot, where it covers nothing.
+    risk = "score_kind == 'logit' ? 1 / (1 + exp(-@)) : score_kind == 'percent' ? @ / 100 : @"
     histogram = (
-        named("bars")
-        .transform_calculate(top="-8 - 24 * datum.height")
+        named("histogram")
+        .transform_calculate(
+            x=risk.replace("@", "datum.start"),
+            x2=risk.replace("@", "datum.end"),
+            size="datum.positives + datum.negatives",
+        )
+        .transform_joinaggregate(tallest="max(size)")
+        .transform_filter("datum.size > 0 && datum.x < x_high")
+        .transform_calculate(top="-8 - 24 * datum.size / datum.tallest")
         .mark_rect(color=parts.BASELINE, opacity=0.6)
         .encode(x=x, x2="x2:Q", y=alt.Y("top:Q", scale=None, axis=None), y2=alt.value(-8))
     )
     diagonal = parts.baseline(constants(x="x_low", y="x_low", x2="x_high", y2="x_high"), x=x, y=y)
-    return framed(
-        diagonal, *_dots_with_whiskers(named("bins"), x, y), histogram, square=True, top=34
-    )
+    bins = named("bins").transform_calculate(x="datum.predicted", y="datum.observed")
+    dots = _dots_with_whiskers(bins, x, y, "predicted:Q", "observed:Q", "weight:Q")
+    return framed(diagonal, *dots, histogram, top=34)
 
 
 def decision_curve() -> Any:
     x = score_axis(alt.X, "Risk at which one would act", "~%")
-    scale = alt.Scale(domain=[signal("y_low"), signal("y_high")], nice=False)
+    floor = "(-reference / 5)"
     y = alt.Y(
         "y:Q",
-        scale=scale,
+        scale=alt.Scale(domain=[signal(floor), signal("reference * 1.05")], nice=False),
         axis=alt.Axis(
             title="Net benefit per 100 rows",
             tickCount=5,
             labelExpr="format(datum.value * 100, '~g')",
         ),
     )
-    model = named("benefit").encode(x=x, y=y)
+    model = (
+        named("benefit")
+        .transform_filter("datum.probability <= x_high")
+        .transform_calculate(
+            x="datum.probability", y=f"datum.net_benefit < {floor} ? null : datum.net_benefit"
+        )
+    )
+    # Acting on all reaches the floor f at the risk (base rate - f) / (1 - f).
+    reach = f"min(x_high, (reference - {floor}) / (1 - {floor}))"
+    treat_all = (
+        alt.Chart(alt.sequence(0, 21, as_="step"))
+        .transform_calculate(x=f"datum.step / 20 * {reach}")
+        .transform_calculate(y="reference - (1 - reference) * datum.x / (1 - datum.x)")
+    )
+    now = constants(
+        x="odds / (1 + odds)", y="(now_tp - now_fp * odds) / (all_positives + all_negatives)"
+    ).transform_filter(f"isValid(odds) && datum.x <= x_high && datum.y >= {floor}")
     return framed(
         constants(y="0").mark_rule(color=parts.BASELINE).encode(y=y),
-        named("treat_all")
-        .mark_line(color=parts.BASELINE, strokeDash=[4, 4], strokeWidth=1.25)
-        .encode(x=x, y=y),
-        model.mark_line(color=signal("colour"), strokeWidth=2, tooltip=None),
-        model.transform_filter("isValid(datum.tip)")
-        .mark_circle(size=160, opacity=0)
-        .encode(tooltip="tip:N"),
+        treat_all.mark_line(color=parts.BASELINE, strokeDash=[4, 4]).encode(x=x, y=y),
+        model.mark_line(color=signal("colour"), strokeWidth=2).encode(x=x, y=y),
+        now.mark_circle(**parts.NOW).encode(x=x, y=y),
     )
 
 
@@ -260,7 +289,7 @@ def trend() -> Any:
     overall = constants(x="x_low", x2="x_high", y="reference", y2="reference")
     return framed(
         parts.baseline(overall, x=x, y=y),
-        *_dots_with_whiskers(named("points"), x, y),
+        *_dots_with_whiskers(named("points"), x, y, "tip:N"),
         parts.title("x"),
         parts.title("y"),
     )
@@ -274,15 +303,17 @@ def _overlay(plane: Plane, baseline: Any, steps: bool = False) -> Any:
     dashes = alt.Scale(domain=numbers, range=[list(dash) for dash in DASHES])
     colour = alt.Color("model:N", scale=colours, legend=None)
     dash = alt.StrokeDash("model:N", scale=dashes, legend=None)
-    lines, dots = (named(name).transform_calculate(**fields) for name in ("curves", "chosen"))
+    places = enumerate(("tp", "fp", "positives", "negatives"))
+    moving = {name: f"dots[datum.model][{at}]" for at, name in places}
+    chosen = named("chosen").transform_calculate(dot="datum.model", **moving)
+    lines, dots = (rows.transform_calculate(**fields) for rows in (named("curves"), chosen))
     lines = lines.mark_line(strokeWidth=1.75, order=False)
     lines = parts.level_from_zero(lines, "model") if steps else lines
     dots = dots.mark_circle(size=70, opacity=1, stroke=parts.PAGE, strokeWidth=1)
     return framed(
         baseline,
         lines.encode(color=colour, strokeDash=dash, **plane.axes),
-        dots.encode(color=colour, tooltip="tip:N", **plane.axes),
-        square=True,
+        dots.encode(color=colour, **plane.axes),
     )
 
 

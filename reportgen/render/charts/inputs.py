@@ -1,13 +1,14 @@
 """What fills a chart's definition, and the pieces that all kinds of chart need for it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from reportgen.document import Sweep
+from reportgen.render.view import View
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.curves.sweep import sweep_counts
 from reportgen.stats.decimals import decade_grid, round_grid
@@ -24,9 +25,34 @@ class Inputs:
     signals: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Maker:
+    """A chart's inputs from a view, in two parts.
+
+    The `frame`, such as the axes, is stored in the page for each view, and is None where there is
+    nothing to draw. The `content` is made only for a still picture: the page's script takes the
+    same from the report.
+    """
+
+    frame: Callable[..., Inputs | None]
+    content: Callable[[View], Inputs] = lambda view: Inputs({}, {"colour": view.colour})
+
+    def __call__(self, view: View, **options: str) -> Inputs | None:
+        if (frame := self.frame(view, **options)) is None:
+            return None
+        content = view.once(self.content)
+        return Inputs(frame.datasets | content.datasets, content.signals | frame.signals)
+
+
 def table_of(names: str, rows: Iterable[Sequence[Any]]) -> Table:
+    """Rows as columns, which `names` lists with spaces between."""
     columns = list(zip(*rows, strict=True)) or [()] * len(names.split())
     return {name: list(column) for name, column in zip(names.split(), columns, strict=True)}
+
+
+def columns_of(stored: Any, names: str) -> Table:
+    """Some columns of one of the report's tables."""
+    return {name: getattr(stored, name) for name in names.split()}
 
 
 def rows_of(table: Table) -> list[dict[str, Any]]:

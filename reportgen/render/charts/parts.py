@@ -17,6 +17,9 @@ INK, MUTED, BASELINE, LINE, GRID, PAGE, RIGHT, WRONG = (
     for name in ("ink", "muted", "baseline", "line", "grid", "page", "right", "wrong")
 )
 WIDTH, HEIGHT, LEFT = 380, 262, 56
+FONT_SIZE = 11.5
+# The dot at the threshold on display.
+NOW: dict[str, Any] = {"size": 110, "color": INK, "stroke": PAGE, "strokeWidth": 1.5, "opacity": 1}
 THRESHOLD = "threshold"
 
 # fmt: off
@@ -27,6 +30,8 @@ SIGNALS: dict[str, Any] = {
         "gain_tn", "other_class", "x_low", "y_low", "reference",
     ), 0),
     **dict.fromkeys(("recall_low", "recall_high", "fpr_low", "fpr_high")),
+    **dict.fromkeys(("other_tp", "other_fp", "odds", "scores", "grades")),
+    "dots": [], "other_colour": INK, "score_kind": "probability",
     "x_high": 1, "y_high": 1, "x_linear_below": 1e6, "x_ticks": [0, 1], "x_labels": [],
     "x_title": "Threshold", "y_title": "", "y_format": "~%", "colour": INK,
     "lower_is_positive": False, "ties_count_as_lower": True,
@@ -88,6 +93,20 @@ def score_axis(channel: Any, title: Any, style: str = ",.12~g", grid: bool = Fal
     return channel(f"{channel.__name__.lower()}:Q", scale=scale, axis=axis)
 
 
+def stepped() -> alt.Chart:
+    """The sweep. Where the scores are listed, each cut's counts are level from one to the next."""
+    below = "datum.cut ? scores[datum.cut - 1] : x_low"
+    above = "datum.cut < length(scores) ? scores[datum.cut] : x_high"
+    ends = f"lower_is_positive ? [{below}, {above}] : [{above}, {below}]"
+    rows: alt.Chart = (
+        named("sweep")
+        .transform_calculate(ends=f"scores ? ({ends}) : [datum.threshold]")
+        .transform_flatten(["ends"], ["end"])
+        .transform_calculate(threshold="datum.end")
+    )
+    return rows
+
+
 class Plane:
     """Two formulas over the counts, as the axes of a chart that follows the threshold."""
 
@@ -101,9 +120,21 @@ class Plane:
         return placed
 
     def curve(self) -> alt.Chart:
+        rows = stepped() if self.formulas["x"] == THRESHOLD else named("sweep")
         look: dict[str, Any] = {"color": signal("colour"), "strokeWidth": 2, "order": False}
-        line: alt.Chart = self._placed(named("sweep")).mark_line(**look)
+        line: alt.Chart = self._placed(rows).mark_line(**look)
         return line
+
+    def other(self) -> list[alt.Chart]:
+        """The curve and the dot of the model that stands beside the chosen one, if any does."""
+        look: dict[str, Any] = {"color": signal("other_colour")}
+        dot = constants(tp="other_tp", fp="other_fp").transform_filter("isValid(datum.tp)")
+        return [
+            self._placed(named("other_sweep")).mark_line(
+                strokeWidth=1.5, strokeDash=[4, 3], order=False, **look
+            ),
+            self._placed(dot).mark_circle(size=70, opacity=1, **look),
+        ]
 
     def at(self, which: str) -> alt.Chart:
         """The row for the threshold on display ("now"), the report's ("own") or the best."""
@@ -112,9 +143,7 @@ class Plane:
     def markers(self) -> list[alt.Chart]:
         return [
             self.at("own").mark_point(size=70, color=MUTED, fill=PAGE, strokeWidth=1.5, opacity=1),
-            self.at("now").mark_circle(
-                size=110, color=INK, stroke=PAGE, strokeWidth=1.5, opacity=1
-            ),
+            self.at("now").mark_circle(**NOW),
         ]
 
     def baseline(self, x: str, y: str, x2: str, y2: str) -> alt.Chart:
@@ -154,7 +183,7 @@ def title(axis: str) -> alt.Chart:
     look: dict[str, Any] = {
         "color": MUTED,
         "font": CHART_FONT,
-        "fontSize": 11.5,
+        "fontSize": FONT_SIZE,
         "angle": 270 * (axis == "y"),
     }
     text: alt.Chart = (
@@ -163,15 +192,12 @@ def title(axis: str) -> alt.Chart:
     return text
 
 
-def framed(
-    *layers: Any, square: bool = False, top: int = 10, pointer: dict[str, str] | None = None
-) -> Any:
+def framed(*layers: Any, top: int = 10, pointer: dict[str, str] | None = None) -> Any:
     """Every chart has one size, so none moves when it comes alive.
 
     `pointer` gives the formulas by which the page finds the threshold under the pointer.
     """
-    height = HEIGHT - top - 42
-    width = height if square else WIDTH - LEFT - 16
+    width, height = WIDTH - LEFT - 18, HEIGHT - top - 42
     chart = alt.layer(*layers)
     used = {"all_positives", "all_negatives", *re.findall(r"\w+", chart.to_json(validate=False))}
     font = {
@@ -195,8 +221,8 @@ def framed(
         .configure_view(stroke=None)
         .configure_axis(
             **font,
-            labelFontSize=11,
-            titleFontSize=11.5,
+            labelFontSize=FONT_SIZE,
+            titleFontSize=FONT_SIZE,
             titleFontWeight="normal",
             titlePadding=8,
             labelPadding=3,

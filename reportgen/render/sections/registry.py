@@ -1,49 +1,94 @@
-"""The report's sections in order. Each is templates/sections/KEY.html.j2, and is left out where
-that renders as nothing."""
+"""The report's sections. Each is templates/sections/KEY.html.j2, and is left out where that
+renders as nothing."""
 
-from reportgen.document import Evaluation
-from reportgen.errors import SettingsError, quoted, suggestion
+from dataclasses import dataclass, replace
 
-SECTIONS = {
-    "summary": "Summary",
-    "classes": "Classes",
-    "confidence": "Confidence",
-    "explorer": "At the threshold",
-    "metrics": "Metrics",
-    "curves": "Curves",
-    "models": "Models",
-    "thresholds": "Other thresholds",
-    "value": "Value",
-    "gains": "Gains and lift",
-    "calibration": "Calibration",
-    "segments": "Segments",
-    "sources": "Data sources",
-    "results": "Every model and source",
-    "notes": "Notes",
-    "about": "About this report",
-}
+from markupsafe import Markup
+
+from reportgen.document import Evaluation, Part
+from reportgen.errors import SettingsError, option, quoted, suggestion
+
+EVERY = "all"
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    # The parts of the saved report that it shows. Without the first it has nothing to show.
+    shows: tuple[Part, ...] = ()
+    # Whether the threshold or the pickers move it, so that the controls must be in reach.
+    is_live: bool = True
+    # Whether a PDF has it without being asked.
+    is_printed: bool = True
+
+
+@dataclass(frozen=True)
+class Body:
+    """The shape of every section below its heading."""
+
+    finding: str = ""
+    figure: str = ""
+    details: str = ""
+
+    def __html__(self) -> str:
+        finding = self.finding.strip() and Markup('<p class="finding">{}</p>').format(self.finding)
+        return Markup("\n").join([finding, self.figure, self.details])
+
+
+MOVABLE: tuple[Part, ...] = ("sweep", "histogram")
+# In the order of a reviewer's questions: is it better, where is it weak, and what would another
+# threshold do?
+SECTIONS = (
+    Section("summary", "Summary", ("findings", "payoff"), is_live=False),
+    Section("classes", "Classes", ("classes", "one_vs_rest"), is_live=False),
+    Section("confidence", "Confidence", ("confidence",), is_live=False),
+    Section("explorer", "At the threshold", (*MOVABLE, "one_vs_rest")),
+    Section("curves", "Curves", (*MOVABLE, "one_vs_rest")),
+    Section("metrics", "Metrics", (*MOVABLE, "one_vs_rest")),
+    Section("models", "Models", ("models", *MOVABLE, "payoff")),
+    Section("segments", "Segments", ("segments",)),
+    Section("sources", "Data sources", ("sources",)),
+    Section("calibration", "Calibration", ("calibration", "histogram")),
+    Section("thresholds", "Other thresholds", ("candidates", *MOVABLE, "payoff")),
+    Section("value", "Value", ("value", *MOVABLE, "payoff")),
+    Section("gains", "Gains and lift", ("deciles", *MOVABLE), is_printed=False),
+    Section("results", "Every model and source", ("models", "sources", "payoff"), False, False),
+    Section("notes", "Notes", ("notes",), is_live=False),
+    Section("about", "About this report", ("provenance",), is_live=False),
+)
 # With many classes these are about one class against the rest, and so come late.
-OF_ONE_CLASS = ("explorer", "metrics", "curves")
+OF_ONE_CLASS = {
+    "explorer": "One class against the rest",
+    "curves": "That class's curves",
+    "metrics": "That class's metrics",
+}
 
 
-def chosen_sections(evaluation: Evaluation) -> dict[str, str]:
-    wanted = evaluation.presentation.sections
-    for key in wanted:
-        if key not in SECTIONS:
+def chosen_sections(evaluation: Evaluation, paper: bool) -> list[Section]:
+    """Those that were asked for, in that order, or the usual ones of the page or the PDF."""
+    known = {section.key: section for section in _usual(evaluation)}
+    keys = []
+    for key in (wanted := evaluation.presentation.sections):
+        if key not in (*known, EVERY):
             raise SettingsError(
-                f"--sections: there is no section {quoted(key)}.{suggestion(key, SECTIONS)}"
-                f" The sections are {', '.join(SECTIONS)}."
+                f"{option('sections')}: there is no section {quoted(key)}.{suggestion(key, known)}"
+                f" The sections are {', '.join(known)}, or {EVERY} for the rest."
             )
-    # On screen the curves are part of the explorer; on paper they follow the tables.
-    keys = [
-        key
-        for key in SECTIONS
-        if not wanted or key in wanted or (key == "curves" and "explorer" in wanted)
+        # The curves belong to the explorer, unless they are given a place of their own.
+        implied = {EVERY: list(known), "explorer": ["explorer", "curves"]}.get(key, [key])
+        keys += [each for each in implied if each == key or each not in wanted]
+    usual = (key for key, section in known.items() if section.is_printed or not paper)
+    return [known[key] for key in dict.fromkeys(keys or usual)]
+
+
+def _usual(evaluation: Evaluation) -> list[Section]:
+    if not evaluation.lead.classes:
+        is_still = evaluation.lead.threshold is None
+        titles = {"explorer": "Right and wrong"} if is_still else {}
+        return [replace(each, title=titles.get(each.key, each.title)) for each in SECTIONS]
+    sections = [
+        replace(s, title=OF_ONE_CLASS.get(s.key, s.title), is_live=s.key in OF_ONE_CLASS)
+        for s in SECTIONS
     ]
-    titles = dict(SECTIONS)
-    if evaluation.multiclass:
-        keys.sort(key=lambda key: 2 if key in ("notes", "about") else key in OF_ONE_CLASS)
-        titles |= {"explorer": "One class against the rest", "metrics": "That class's metrics"}
-    elif evaluation.lead.sweep is None:
-        titles["explorer"] = "Right and wrong"
-    return {key: titles[key] for key in keys}
+    return sorted(sections, key=lambda each: 2 if each.key in ("notes", "about") else each.is_live)

@@ -1,7 +1,7 @@
 """A report without the sections that the user left out: their data and their findings go too."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from msgspec.structs import replace
 
@@ -18,36 +18,9 @@ from reportgen.document import (
 from reportgen.findings.class_summary import class_summary
 from reportgen.findings.gate import gate_text
 from reportgen.findings.notices import CODES, DOUBTS, TOP
-from reportgen.render.sections.registry import OF_ONE_CLASS, chosen_sections
+from reportgen.render.sections.registry import EVERY, OF_ONE_CLASS, chosen_sections
 
 AnyResult = TypeVar("AnyResult", bound=Result)
-MOVABLE = (*OF_ONE_CLASS, "thresholds", "value", "gains")
-# A part stays if any of these sections does.
-SHOWN_IN: dict[Part, tuple[str, ...]] = {
-    "models": ("models", "results"),
-    "sources": ("sources", "results"),
-    "segments": ("segments",),
-    "classes": ("classes",),
-    "one_vs_rest": ("classes", *OF_ONE_CLASS),
-    "confidence": ("confidence",),
-    "sweep": (*MOVABLE, "models"),
-    "histogram": (*MOVABLE, "calibration"),
-    "candidates": ("thresholds",),
-    "value": ("value",),
-    "payoff": ("value", "summary", "thresholds", "models", "results"),
-    "deciles": ("gains",),
-    "calibration": ("calibration",),
-    "notes": ("notes",),
-    "provenance": ("about",),
-    "findings": ("summary",),
-}
-# The part without which a section has nothing to show.
-MAIN_PART: dict[str, Part] = {
-    **{sections[0]: part for part, sections in SHOWN_IN.items() if len(sections) == 1},
-    **dict.fromkeys(OF_ONE_CLASS, "sweep"),
-    "models": "models",
-    "sources": "sources",
-}
 FIELDS: dict[Part, tuple[str, ...]] = {
     "classes": ("confusion", "per_class"),
     "one_vs_rest": ("one_vs_rest",),
@@ -66,11 +39,13 @@ WITHHELD = "not in this file"
 
 def trimmed(report: Evaluation, paper: bool) -> Evaluation:
     """What a file both shows and holds. `omitted` lists what was really taken out."""
-    if not report.presentation.sections and not report.omitted:
+    wanted = report.presentation.sections
+    if not report.omitted and (not wanted or EVERY in wanted):
         return report
-    sections = set(chosen_sections(report)) - (set() if paper else {"results"})
-    report.need(*(MAIN_PART[key] for key in sorted(sections) if key in MAIN_PART))
-    out = {part for part, shown_in in SHOWN_IN.items() if not sections & set(shown_in)}
+    chosen = [each for each in chosen_sections(report, paper) if paper or each.key != "results"]
+    sections = {each.key for each in chosen}
+    report.need(*(part for each in chosen if each.key != "results" for part in each.shows[:1]))
+    out = set(get_args(Part)) - {part for each in chosen for part in each.shows}
     if report.multiclass and not sections & set(OF_ONE_CLASS):
         out |= {"sweep", "histogram"}
     names = [each.name for each in report.models]
@@ -109,7 +84,7 @@ def trimmed(report: Evaluation, paper: bool) -> Evaluation:
         )
         copy.settings = {k: v for k, v in copy.settings.items() if k in NEEDED_SETTINGS}
     copy.omitted = [
-        p for p in SHOWN_IN if p in report.omitted or (p in out and _lost(p, report, copy))
+        p for p in get_args(Part) if p in report.omitted or (p in out and _lost(p, report, copy))
     ]
     copy.gate = None if report.gate is None else _gate(report.gate, copy)
     return copy

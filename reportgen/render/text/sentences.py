@@ -5,23 +5,17 @@ from reportgen.document import (
     Comparison,
     Drift,
     Evaluation,
-    Gap,
     MulticlassResult,
     OverallVerdict,
     Result,
-    Shift,
 )
-from reportgen.errors import joined
-from reportgen.findings import weak_segments
 from reportgen.findings.class_summary import class_summary
 from reportgen.findings.comparison import of_models
-from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.notices import MOVES
 from reportgen.findings.verdict import against_first_model, differing_thresholds
 from reportgen.findings.words import isolated, named, plural
-from reportgen.metrics.catalogue import METRICS, RARE, Metric
+from reportgen.metrics.catalogue import RARE
 from reportgen.render.view import View
-from reportgen.stats.curves.sweep import sweep_counts
 from reportgen.stats.rates import Rate, p_against_value
 from reportgen.text import formats
 from reportgen.text.formats import exact_percent, percent, whole
@@ -34,7 +28,6 @@ VERDICTS = {
     None: "",
 }
 RULES = {">": "above", "≥": "at or above", "<": "below", "≤": "at or below"}
-BEYOND_CHANCE = "by more than chance explains"
 WITHIN_NOISE = " (which may be chance)"
 
 
@@ -79,9 +72,10 @@ def against_nothing(view: View) -> str:
         if 0 < view.value("prevalence") < RARE and view.value("flagged"):
             # Accuracy would favour doing nothing, however useful the model is.
             by_chance = view.value("flagged * prevalence")
+            about = whole(round(by_chance, 0 if by_chance >= 1 else 2))
             return (
-                f"{start} miss all {whole(positives)}. Flagging as many as the model does, but at"
-                f" random, would catch about {whole(round(by_chance, 0 if by_chance >= 1 else 2))}."
+                f"{start} miss all {whole(positives)}. Picking {whole(view.value('flagged'))} at"
+                f" random would catch about {about}."
             )
         if positives:
             start += f" miss all {whole(positives)}"
@@ -169,12 +163,6 @@ def verdicts(evaluation: Evaluation, split: str | None) -> dict[str, OverallVerd
     return against_first_model(evaluation, split, evaluation.gated_metrics)
 
 
-def weakest(view: View) -> str:
-    found = weak_segments.weaknesses(view.evaluation, view.result)
-    sentences = (weak_segments.sentence(view.evaluation, each) for each in found)
-    return " ".join(sentences) or f"No segment is served worse than the others {BEYOND_CHANCE}."
-
-
 def _more(change: float, noun: str) -> str:
     if not (change := round(change, 0 if abs(change) >= 10 else 9)):
         return f"as many {noun}s"
@@ -223,65 +211,7 @@ def _at_equal_workload(evaluation: Evaluation, found: Comparison | None, old: Ce
     change = equal.counts.tp - old.tp
     noise = WITHIN_NOISE * _is_noise(change, equal.changes.p, evaluation)
     caught = _more(change, "positive")
-    return f" If it flagged as many as the baseline, it would catch {caught}{noise}."
-
-
-def calibration(view: View) -> str:
-    summary, metrics = view.result.calibration, view.result.metrics
-    assert summary
-    averages = (
-        f"the model predicts {percent(summary.mean_predicted)} on average, and"
-        f" {percent(metrics['prevalence'].value or 0)} {view.words.verb} {view.words.positive}"
-    )
-    level, slope = metrics["calibration_intercept"], metrics["calibration_slope"]
-    if level.low is None or level.high is None:
-        return f"Whether the risks run high or low can't be told: {averages}."
-    how = "high" if level.high < 0 else "low" if level.low > 0 else "neither clearly high nor low"
-    text = f"The risks run {how}: {averages}."
-    if slope.high is not None and slope.high < 1:
-        text += " They are too extreme: high risks should be lower, and low ones higher."
-    elif slope.low is not None and slope.low > 1:
-        text += " They are too timid: high risks should be higher, and low ones lower."
-    if band := worst_band(summary, view.evaluation.level):
-        text += f" Near {percent(band.predicted)} the true rate is {percent(band.observed)}."
-    return text
-
-
-def gains(view: View) -> str:
-    deciles = view.result.deciles
-    assert deciles
-    positives = sum(deciles.positives)
-    if len(deciles.threshold) < 2 or not positives:
-        return "The scores do not divide the rows into bands that catch more or less."
-    taken = (deciles.positives[0] + deciles.negatives[0]) / (positives + sum(deciles.negatives))
-    end = "lowest" if view.rule.lower_is_positive else "highest"
-    return (
-        f"The {percent(taken)} of {view.words.unit} with the {end} scores hold"
-        f" {percent(deciles.positives[0] / positives)} of the positives."
-    )
-
-
-def sources(metric: Metric, shifts: list[Shift]) -> str:
-    reference = named(shifts[0].reference)
-    parts = [
-        f"{verdict} on {joined(names)}"
-        for verdict in ("worse", "better")
-        if (names := [named(s.split) for s in shifts if s.metrics[metric.key].verdict == verdict])
-    ]
-    if parts:
-        return f"Against {reference}, {metric.in_text} is {', and '.join(parts)}, {BEYOND_CHANCE}."
-    return f"No source differs from {reference} in {metric.in_text} {BEYOND_CHANCE}."
-
-
-def gap(found: Gap) -> str:
-    metric, difference = METRICS[found.metric], found.difference
-    size = formats.change(difference.value, metric.style).removeprefix("+")
-    interval = formats.change_span(difference.low, difference.high, metric.style)
-    chance = "" if (difference.low or 0) > 0 else ", which chance could explain"
-    return (
-        f"{metric.name}: {named(found.highest)} is {size} above {named(found.lowest)}"
-        f"{interval and f' ({interval})'}{chance}."
-    )
+    return f" Held to the baseline's {whole(flagged)} flags, it would catch {caught}{noise}."
 
 
 def release_change(old: View, new: View, name: str) -> str:
@@ -299,20 +229,6 @@ def release_change(old: View, new: View, name: str) -> str:
     return (
         f"{named(name)} catches {caught} of those that {new.words.verb} {new.words.positive}"
         f" {was_caught}, and also flags {alarms} of the others {was_alarms}."
-    )
-
-
-def confident_answers(view: View) -> str:
-    assert view.result.confidence
-    counts = sweep_counts(view.result.confidence)
-    shares = counts.value("flagged_rate")
-    most = counts[abs(shares - 0.8).argmin()]
-    if not 0 < most.value("flagged_rate") < 1:
-        return "The model's confidence hardly varies."
-    answered, right = (percent(float(most.value(key))) for key in ("flagged_rate", "precision"))
-    return (
-        f"The model's most confident {answered} of answers are right {right} of the time, against"
-        f" {percent(view.result.metrics['accuracy'].value or 0)} for all."
     )
 
 

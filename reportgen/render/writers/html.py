@@ -10,31 +10,13 @@ import msgspec
 from markupsafe import Markup
 
 from reportgen.document import Evaluation
-from reportgen.metrics import goals
-from reportgen.metrics.catalogue import AT_THRESHOLD, PAYOFF
-from reportgen.metrics.formula import NAME, rate_parts
 from reportgen.render import layout
 from reportgen.render.assets import built
 from reportgen.render.charts.renderer import Renderer
 from reportgen.render.environment import source, templates
-from reportgen.render.stage import Pictures, Stage
-from reportgen.stats.curves import optima
-from reportgen.stats.differences import normal_critical
-from reportgen.stats.intervals.tables import WILSON_LOW
-
-SCRIPTS = (
-    "formats",
-    "sweep",
-    "state",
-    "goals",
-    "cells",
-    "tooltip",
-    "matrix",
-    "charts",
-    "controls",
-    "extras",
-    "main",
-)
+from reportgen.render.page.pictures import Pictures
+from reportgen.render.page.script_data import script_data
+from reportgen.render.page.scripts import linked
 
 
 def embedded(value: Any) -> Markup:
@@ -78,12 +60,10 @@ def report_html(evaluation: Evaluation, renderer: Renderer, overrides: Path | No
     with templates(overrides) as environment:
         stage = layout.set_stage(evaluation, Pictures(renderer), paper=False)
         variables = layout.context(evaluation, stage)
-        sections = layout.render_sections(environment, evaluation, variables)
+        sections = layout.render_sections(environment, variables)
         body = environment.get_template("report.html.j2").render(variables, sections=sections)
-        page = _page_data(evaluation, stage)
-        script = "\n".join(
-            [_formula_table(stage), *(source(environment, f"page/{name}.js") for name in SCRIPTS)]
-        )
+        page = script_data(stage)
+        script = linked(lambda path: source(environment, path), stage.formulas)
         scripts = [script, built("vega.js").read_text("utf-8")] if stage.charts else [script]
         return shell(
             environment,
@@ -93,49 +73,3 @@ def report_html(evaluation: Evaluation, renderer: Renderer, overrides: Path | No
             {"report-data": evaluation, "page-data": page},
             scripts,
         )
-
-
-def _page_data(evaluation: Evaluation, stage: Stage) -> dict[str, Any]:
-    """What the script needs beside the report itself. It is never read back."""
-    metrics = {
-        metric.key: {
-            "name": metric.name,
-            "style": metric.style,
-            "direction": metric.direction,
-            "undefined": metric.undefined,
-            "formula": stage.formula(metric.formula),
-            "rate": [stage.formula(part) for part in rate_parts(metric.formula) or ()],
-        }
-        for metric in (*AT_THRESHOLD, PAYOFF)
-    }
-    shown = stage.shown["explorer"]
-    return {
-        "start": {
-            "model": shown.model_number,
-            "source": evaluation.splits.index(evaluation.primary),
-            "class": 0 if shown.one_class is None else evaluation.classes.index(shown.one_class),
-        },
-        "gains": {name: value for name, value in shown.constants.items() if name != "base_rate"},
-        "metrics": metrics,
-        "tradeOffs": goals.TRADE_OFFS,
-        "mirrors": goals.MIRRORS,
-        "needed": goals.NEEDED,
-        "tie": optima.TIE,
-        "wilsonLow": stage.formula(WILSON_LOW),
-        "critical": normal_critical(evaluation.level),
-        "specs": stage.chart_specs(),
-        "charts": stage.charts,
-        "parts": stage.parts,
-        "texts": list(stage.texts),
-        "tables": [msgspec.Raw(table) for table in stage.tables],
-        "signals": [msgspec.Raw(signals) for signals in stage.signals],
-    }
-
-
-def _formula_table(stage: Stage) -> str:
-    """The catalogue's and the templates' formulas as JavaScript. None comes from a saved report."""
-    functions = (
-        f"({{{', '.join(sorted(set(NAME.findall(text))))}}}) => {text.replace('sqrt', 'Math.sqrt')}"
-        for text in stage.formulas
-    )
-    return "const FORMULAS = [\n" + ",\n".join(functions) + "\n];"

@@ -20,7 +20,7 @@ from reportgen.errors import OutputError, PdfUnavailableError, ReportgenWarning
 from reportgen.render import layout
 from reportgen.render.charts.renderer import Renderer
 from reportgen.render.environment import templates
-from reportgen.render.stage import Pictures
+from reportgen.render.page.pictures import Pictures
 from reportgen.storage import to_json
 
 FIRST_PAGE_SIZES = (15.5, 14, 12.5, 11, 9.5, 8)  # points
@@ -143,10 +143,10 @@ def report_pdf(evaluation: Evaluation, renderer: Renderer, overrides: Path | Non
     with templates(overrides) as environment:
         stage = layout.set_stage(evaluation, Pictures(renderer), paper=True)
         variables = layout.context(evaluation, stage)
-        sections = layout.render_sections(environment, evaluation, variables)
+        sections = layout.render_sections(environment, variables)
         pages = PdfLayout(environment, stage.pictures, variables, evaluation.created)
         summary, everything = (
             environment.get_template("report.html.j2").render(variables, sections=chosen)
-            for chosen in ([each for each in sections if each.key == "summary"], sections)
+            for chosen in ([each for each in sections if each.section.key == "summary"], sections)
         )
         return pages.pdf(everything, to_json(evaluation), pages.size_for_one_page(summary))

@@ -1,0 +1,87 @@
+"""What the page's script needs beside the report. templates/page/types.d.ts describes it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from reportgen.findings import weak_segments
+from reportgen.findings.words import BLANK
+from reportgen.metrics import goals
+from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, RESTATED, Metric
+from reportgen.metrics.formula import rate_parts
+from reportgen.render import theme
+from reportgen.render.assets import vega_specs
+from reportgen.render.charts.threshold_data import score_axis
+from reportgen.render.page.stage import Stage
+from reportgen.render.sections import whiskers
+from reportgen.render.text.section_sentences import PAGE_WORDING
+from reportgen.stats.curves import optima
+from reportgen.stats.intervals import tables
+
+
+def script_data(stage: Stage) -> dict[str, Any]:
+    """Call this when the templates have made all their requests. It is never read back."""
+    whole, shown = stage.shown["whole"], stage.shown["explorer"]
+    report = whole.evaluation
+    slider = stage.frames_of(score_axis, "explorer")
+    return {
+        "start": {
+            "model": whole.model_number,
+            "source": whole.source_number,
+            "class": 0 if shown.one_class is None else report.classes.index(shown.one_class),
+        },
+        "challenger": whole.challenger,
+        "gains": {name: value for name, value in shown.constants.items() if name != "base_rate"},
+        "colours": [theme.model_colour(number) for number in range(len(report.models))],
+        "columns": report.segment_columns,
+        "metrics": {key: _metric(metric, stage) for key, metric in METRICS.items()},
+        "restated": {metric.key: stage.formula(metric.formula) for metric in RESTATED},
+        "downloaded": [metric.key for metric in AT_THRESHOLD],
+        "gapMetrics": whole.task.gaps,
+        "weakMetrics": whole.task.weak_segments,
+        "tradeOffs": goals.TRADE_OFFS,
+        "needed": goals.NEEDED,
+        "constants": {
+            "tie": optima.TIE,
+            "correction": tables.CORRECTION,
+            "fewestForRanking": weak_segments.FEWEST_FOR_RANKING,
+        },
+        "wilsonLow": stage.formula(tables.WILSON_LOW),
+        "wording": {
+            "blank": BLANK,
+            **weak_segments.wording(report),
+            **section_sentences.PAGE_WORDING,
+        },
+        "whiskerTops": whiskers.TOPS,
+        "specs": {chart["name"]: _spec(chart["name"], stage) for chart in stage.charts},
+        "charts": stage.charts,
+        "slider": slider,
+        "frames": _raw(stage.frames),
+        "parts": stage.parts,
+        "texts": list(stage.texts),
+        "tables": stage.tables,
+        "lists": _raw(stage.lists),
+        "labels": _raw(stage.labels),
+    }
+
+
+def _metric(metric: Metric, stage: Stage) -> dict[str, Any]:
+    return {
+        "name": metric.name,
+        "style": metric.style,
+        "direction": metric.direction,
+        "undefined": metric.undefined,
+        "formula": stage.formula(metric.formula) if metric.formula else None,
+        "rate": [stage.formula(part) for part in rate_parts(metric.formula) or ()],
+    }
+
+
+def _spec(name: str, stage: Stage) -> dict[str, Any]:
+    spec = vega_specs()[name]
+    pointer = spec["usermeta"].get("pointer") or {}
+    return {"spec": spec, "pointer": {axis: stage.formula(text) for axis, text in pointer.items()}}
+
+
+def _raw(encoded: Iterable[bytes]) -> list[msgspec.Raw]:
+    return [msgspec.Raw(each) for each in encoded]

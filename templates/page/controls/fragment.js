@@ -1,0 +1,115 @@
+// The reader's choices in the address, so that a link, a new tab and Back all keep them.
+import { CELLS, CHOICES, page } from "../data.js";
+import { all, around, first, write } from "../dom.js";
+import { isKnown, named, parse } from "../formats.js";
+import { viewInWords } from "../parts/sentences.js";
+import { hasOwnGains, initial, state, update } from "../state.js";
+
+// Safari before 17 throws past 100 changes of the address in 30 s.
+const PAUSE = 350;
+const CHOSEN = /** @type {Choice[]} */ (Object.keys(CHOICES));
+// A notebook's frame has no address of its own.
+const hasAddress = location.protocol !== "about:";
+const links = all("nav a").map((link) => ({ link, section: link.getAttribute("href")?.slice(1) ?? "" }));
+let section = "";
+
+/** @param {string} target the id of a section, or nothing */
+function fragment(target) {
+  const query = new URLSearchParams();
+  for (const what of CHOSEN) {
+    if (state[what] !== page.start[what]) query.set(what, CHOICES[what][state[what]] ?? "");
+  }
+  const { goal, threshold, confidence, baseRate: prevalence } = state;
+  if (goal) query.set("goal", [goal.kind, goal.key, goal.value].join("~"));
+  for (const [name, number] of Object.entries({ threshold, confidence, prevalence })) {
+    if (number !== null) query.set(name, String(number));
+  }
+  if (hasOwnGains()) query.set("payoff", CELLS.map((cell) => state.gains[`gain_${cell}`]).join("_"));
+  if (query.toString() && target) query.set("section", target);
+  return query.toString() || target;
+}
+
+/**
+ * Only a goal that the menu offers.
+ * @param {string | null} text
+ * @returns {Goal | null}
+ */
+function goalFrom(text) {
+  const [kind, key, typed = ""] = text?.split("~") ?? [];
+  const isOffered = all("#goal option").some((option) => option.getAttribute("value") === `${kind}:${key}`);
+  return isOffered && parse(typed) >= 0 ? { kind, key, value: parse(typed) } : null;
+}
+
+/** @param {URLSearchParams} query */
+function choicesIn(query) {
+  /** @param {string} name */
+  const number = (name) => [parse(query.get(name) ?? "")].find(isKnown) ?? null;
+  const gains = (query.get("payoff") ?? "").split("_").map(parse);
+  const rate = number("prevalence") ?? 0;
+  const found = { ...initial(), goal: goalFrom(query.get("goal")), confidence: number("confidence") };
+  found.threshold = found.goal ? null : number("threshold");
+  found.baseRate = rate > 0 && rate < 1 ? rate : null;
+  if (gains.length === CELLS.length && gains.every(isKnown)) {
+    found.gains = Object.fromEntries(CELLS.map((cell, at) => [`gain_${cell}`, gains[at]]));
+  }
+  for (const what of CHOSEN.filter((each) => query.has(each))) {
+    found[what] = CHOICES[what].indexOf(query.get(what) ?? "");
+    // The link's other choices were made for what is gone.
+    const gone = `This report has no ${what} ${named(query.get(what))}, so it shows its own view.`;
+    if (found[what] < 0) return { ...initial(), gone };
+  }
+  return { ...found, gone: "" };
+}
+
+/** @param {string} id */
+function goTo(id) {
+  const element = document.getElementById(id);
+  element?.setAttribute("tabindex", "-1");
+  element?.focus({ preventScroll: true });
+  element?.scrollIntoView();
+}
+
+/** @param {boolean} isArrival whether the page has just been opened */
+function readFragment(isArrival) {
+  const text = location.hash.slice(1);
+  const query = new URLSearchParams(text.includes("=") ? text : "");
+  section = text.includes("=") ? (query.get("section") ?? "") : text;
+  const { gone, ...choices } = choicesIn(query);
+  update(choices);
+  write(first("#linked"), gone || (isArrival && fragment("") ? `This link shows ${viewInWords()}.` : ""));
+  const isOutOfSight = Number(first("#explorer")?.getBoundingClientRect().top) > innerHeight - 250;
+  if (section) goTo(section);
+  else if (isArrival && fragment("") && isOutOfSight) goTo("explorer");
+}
+
+let written = Number.NEGATIVE_INFINITY;
+let timer = 0;
+
+function writeNow() {
+  clearTimeout(timer);
+  const text = fragment(section);
+  if (!hasAddress || text === location.hash.slice(1)) return;
+  written = performance.now();
+  history.replaceState(null, "", location.href.split("#")[0] + (text && `#${text}`));
+}
+
+export function writeFragment() {
+  write(first("#linked"), "");
+  for (const each of links) each.link.setAttribute("href", `#${fragment(each.section)}`);
+  clearTimeout(timer);
+  timer = setTimeout(writeNow, written + PAUSE - performance.now());
+}
+
+export function setUpFragment() {
+  addEventListener("hashchange", () => readFragment(false));
+  addEventListener("click", (event) => {
+    const own = links.find(({ link }) => link === around(event, "nav a"));
+    if (!own || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    // Back must find the choices as they are now.
+    writeNow();
+    if (!hasAddress) event.preventDefault();
+    if (!hasAddress || own.section === section) goTo(own.section);
+  });
+  first("#linked")?.addEventListener("click", () => write(first("#linked"), ""));
+  readFragment(true);
+}

@@ -1,0 +1,97 @@
+// The slider. It runs along the scores' own axis, under their histogram.
+import { page, report } from "../data.js";
+import { first, on } from "../dom.js";
+import { now } from "../numbers/readings.js";
+import { explored, moveTo, update, viewNumber } from "../state.js";
+import { pointedAt, sameCounts } from "../sweep.js";
+
+const POSITIONS = 1000;
+const THUMB = 16;
+
+/** The view's ticks, and where a score lies along the track, from 0 to 1. */
+function axis() {
+  const signals = page.frames[page.slider[viewNumber("explorer")] ?? -1].signals;
+  /**
+   * The charts' symlog scale.
+   * @param {unknown} score
+   */
+  const bent = (score) =>
+    Math.sign(Number(score)) * Math.log1p(Math.abs(Number(score) / Number(signals.x_linear_below)));
+  const [low, high] = [bent(signals.x_low), bent(signals.x_high)];
+  /** @param {number} score */
+  const place = (score) => Math.max(0, Math.min((bent(score) - low) / (high - low), 1));
+  return { place, ticks: /** @type {number[]} */ (signals.x_ticks) };
+}
+
+/** @param {HTMLElement} track */
+function drawScale(track) {
+  const [{ place, ticks }, { histogram, threshold }] = [axis(), explored()];
+  const { start = [], end = [], positives = [], negatives = [] } = histogram ?? {};
+  const sizes = positives.map((size, at) => size + negatives[at]);
+  const bars = sizes.map((size, at) => {
+    // A bar that holds any row stays in sight.
+    const top = size ? 1 - Math.max(size / Math.max(...sizes), 0.06) : 1;
+    return `M${place(start[at])} 1V${top}H${place(end[at])}V1`;
+  });
+  for (const path of track.querySelectorAll("path")) path.setAttribute("d", bars.join(""));
+  const room = Math.max(...ticks.map((tick) => String(tick).length)) * 7 + 14;
+  const stride = Math.ceil((ticks.length * room) / Math.max(track.clientWidth + room, 240));
+  const labels = ticks
+    .filter((_, at) => at % stride === 0)
+    .map((tick) => {
+      const label = Object.assign(document.createElement("span"), { textContent: String(tick) });
+      label.style.left = `${place(tick) * 100}%`;
+      return label;
+    });
+  first(".ticks", track)?.replaceChildren(...labels);
+  track.style.setProperty("--own", String(place(threshold ?? 0)));
+}
+
+let drawn = "";
+
+export function showSlider() {
+  const [slider, track] = [/** @type {HTMLInputElement | null} */ (first("#slider")), first(".track")];
+  if (!slider || !track) return;
+  const view = `${viewNumber("explorer")} ${innerWidth}`;
+  if (view !== drawn) drawScale(track);
+  drawn = view;
+  const place = axis().place(now().threshold ?? 0);
+  slider.value = String(place * POSITIONS);
+  slider.setAttribute("aria-valuetext", String(now().threshold));
+  // The flagged side of the histogram is the dark one.
+  const [left, right] = report.lower_is_positive ? [0, 1 - place] : [place, 0];
+  first(".flagged", track)?.style.setProperty("clip-path", `inset(0 ${right * 100}% 0 ${left * 100}%)`);
+}
+
+/**
+ * To the next stored threshold at which a count changes, or with an infinite direction to an end.
+ * @param {number} direction
+ */
+function step(direction) {
+  const { sweep, cut: from } = now();
+  if (!sweep) return;
+  const last = sweep.threshold.length - 1;
+  let cut = Math.max(0, Math.min(from + direction, last));
+  while (cut > 0 && cut < last && sameCounts(sweep, cut, from)) cut += direction;
+  moveTo(sweep.threshold[cut]);
+}
+
+export function setUpSlider() {
+  on("#slider", "input", (slider) => {
+    const [{ sweep }, { place }, share] = [now(), axis(), slider.valueAsNumber / POSITIONS];
+    if (!sweep) return;
+    const pixels = slider.clientWidth - THUMB;
+    const pointed = pointedAt(sweep, (cut) => Math.abs(place(sweep.threshold[cut]) - share) * pixels);
+    // Thresholds beyond the axis share its ends, which stand for flagging all and none.
+    moveTo(share % 1 ? pointed : sweep.threshold[share * (sweep.threshold.length - 1)], true);
+  });
+  on("#slider", "change", () => update({}));
+  on("#slider, #threshold", "keydown", (control, event) => {
+    const sideways = control.id === "slider" && { ArrowRight: 1, ArrowLeft: -1, End: 1 / 0, Home: -1 / 0 };
+    const direction = { ArrowUp: 1, ArrowDown: -1, ...sideways }[/** @type {KeyboardEvent} */ (event).key];
+    if (!direction) return;
+    event.preventDefault();
+    step(direction);
+  });
+  addEventListener("resize", showSlider);
+}
