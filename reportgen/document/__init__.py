@@ -6,6 +6,7 @@ from reportgen.document.comparisons import (
     Drift,
     EqualFlagged,
     Gap,
+    Overlap,
     Segmentation,
     Shift,
 )
@@ -30,8 +31,10 @@ from reportgen.document.findings import (
     Unjudged,
 )
 from reportgen.document.results import (
+    PAIRS,
     AmountCells,
     Amounts,
+    AmountSweep,
     BinaryResult,
     Bins,
     Calibration,
@@ -51,7 +54,9 @@ from reportgen.document.results import (
 
 __all__ = [
     "FORMAT",
+    "PAIRS",
     "AmountCells",
+    "AmountSweep",
     "Amounts",
     "BinaryResult",
     "Bins",
@@ -77,6 +82,7 @@ __all__ = [
     "Notice",
     "Outcome",
     "OverallVerdict",
+    "Overlap",
     "Part",
     "Presentation",
     "Provenance",

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reportgen.document.results import Cells, Difference
+from reportgen.document.results import Cells, Column, Columns, Counted, Difference
 
 
 class Changes(Struct):
@@ -27,6 +27,18 @@ class EqualFlagged(Struct):
     changes: Changes
 
 
+class Overlap(Columns):
+    """The weight of each class that both models flag, each at its own column's threshold.
+
+    Where rows have weights of their own, it is rounded down to a multiple of the class's mean.
+    """
+
+    threshold: Column
+    baseline_threshold: Column
+    tp: Counted
+    fp: Counted
+
+
 class Comparison(Struct, omit_defaults=True):
     model: str
     baseline: str
@@ -34,6 +46,7 @@ class Comparison(Struct, omit_defaults=True):
     metrics: dict[str, Difference]
     changes: Changes
     equal_flagged: EqualFlagged | None = None
+    overlap: Overlap | None = None
 
 
 class Drift(Struct):

@@ -8,6 +8,12 @@ from reportgen.metrics.goals import Goal
 
 Column = list[float]
 Ends = list[float | None]
+# Whole counts are written without a decimal point.
+Counted = list[Annotated[int, Meta(ge=-(2**53), le=2**53)] | float]
+# The pairs of cells in `Sweep.products`. Without clusters, only the first four are not 0.
+PAIRS = (
+    "tp_tp", "fp_fp", "fn_fn", "tn_tn", "tp_fp", "tp_fn", "tp_tn", "fp_fn", "fp_tn", "fn_tn",
+)  # fmt: skip
 Verdict = Literal["better", "worse", "unclear"]
 
 
@@ -59,26 +65,32 @@ class Sweep(Columns):
     `scores` lists the distinct scores, where many rows share each and there is a threshold between
     each two. Otherwise several thresholds may have the same counts, and `preferred` has the places
     of those that a goal gives. `answers` says which goals it meets exactly: all, the usual ones,
-    or only nearly. With weights or clusters, the ends of the intervals that a goal can limit are
-    stored too, rounded outwards to six places.
+    or only nearly.
+
+    With weights or clusters, intervals need more than the counts. For each pair of cells,
+    `products` sums the product of their weights over the independent units. `units` counts those
+    that hold a positive and a negative, and `inflation` is each class's factor on its variances for
+    having so few. The cases flagged are `tp_cases`, or else `tp_rows`, or else `tp`.
     """
 
     threshold: Annotated[Column, Meta(min_length=2)]
-    tp: Column
-    fp: Column
-    tp_rows: Column | None = None
-    fp_rows: Column | None = None
+    tp: Counted
+    fp: Counted
+    tp_rows: Counted | None = None
+    fp_rows: Counted | None = None
     scores: Column | None = None
     preferred: list[int] | None = None
     answers: Literal["all", "usual", "near"] = "usual"
-    recall_low: Ends | None = None
-    precision_low: Ends | None = None
-    flagged_rate_high: Ends | None = None
-    fpr_high: Ends | None = None
-    npv_low: Ends | None = None
+    products: dict[str, Counted] | None = None
+    units: tuple[float, float] | None = None
+    inflation: tuple[float, float] | None = None
+    tp_cases: Counted | None = None
+    fp_cases: Counted | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if any(len(column) != len(self.threshold) for column in (self.products or {}).values()):
+            raise ValueError("the columns of a table differ in length")
         if self.scores is not None and len(self.scores) + 1 != len(self.threshold):
             raise ValueError("the scores do not match the thresholds")
         if not all(0 <= at < len(self.threshold) for at in self.preferred or ()):
@@ -90,8 +102,8 @@ class Histogram(Columns):
 
     start: Annotated[Column, Meta(min_length=1)]
     end: Column
-    positives: Column
-    negatives: Column
+    positives: Counted
+    negatives: Counted
     linear_below: float | None = None
 
 
@@ -100,7 +112,7 @@ class Bins(Columns):
 
     predicted: Column
     observed: Column
-    weight: Column
+    weight: Counted
     low: list[float | None]
     high: list[float | None]
 
@@ -126,8 +138,8 @@ class Deciles(Columns):
     """Tenths of the rows, likeliest positives first. `threshold` flags a band and those above."""
 
     threshold: Column
-    positives: Column
-    negatives: Column
+    positives: Counted
+    negatives: Counted
 
 
 class Decision(Struct):
@@ -144,9 +156,23 @@ class AmountCells(Struct):
     tn: float | None
 
 
-class Amounts(Struct):
+class AmountSweep(Columns):
+    """The amounts flagged at ascending thresholds, ends included, and the share caught's interval.
+
+    A class has no column where its cells are null.
+    """
+
+    threshold: Annotated[Column, Meta(min_length=2)]
+    tp: Counted | None
+    fp: Counted | None
+    low: Ends
+    high: Ends
+
+
+class Amounts(Struct, omit_defaults=True):
     cells: AmountCells | None
     caught: Estimate
+    sweep: AmountSweep | None = None
 
 
 class Safe(Struct, omit_defaults=True):
@@ -216,7 +242,7 @@ class MulticlassResult(BaseResult, kw_only=True, tag="multiclass"):
     """More than two classes. `threshold` is the confidence that an answer needs."""
 
     classes: list[str]
-    confusion: list[Column] | None = None
+    confusion: list[Counted] | None = None
     per_class: list[Decision] | None = None
     one_vs_rest: list[BinaryResult] | None = None
     # Here tp and fp are the right and wrong answers whose confidence reaches the threshold.

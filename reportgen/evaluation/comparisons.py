@@ -4,13 +4,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from reportgen.document import Comparison, Difference, EqualFlagged
+from reportgen.document import Comparison, Difference, EqualFlagged, Overlap, Result
 from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.curves.shared import overlap
 from reportgen.stats.design import Statistic
 from reportgen.stats.differences import judge
 from reportgen.stats.intervals.paired import PairedDecisions, PairedHits, statistic_difference
 from reportgen.stats.multiclass import AUC_MEANS
-from reportgen.tasks.binary import Binary
+from reportgen.tasks.binary import OVER_ALL_THRESHOLDS, Binary
 from reportgen.tasks.multiclass import Multiclass
 
 
@@ -21,9 +22,11 @@ def compare_binary(
     label, design = model.tally.label, model.tally.design
     old_flags = baseline.flags(thresholds[baseline.model.name])
     paired = PairedDecisions(label, model.flags(thresholds[model.model.name]), old_flags, design)
-    metrics = paired.differences(model.scoring.metrics, model.scoring.constants)
+    keeps = model.detail.keeps
+    wanted = [each for each in model.scoring.metrics if keeps(each.key)]
+    metrics = paired.differences(wanted, model.scoring.constants)
     separation = 1.0
-    for key in ("roc_auc", "ks", "average_precision"):
+    for key in filter(keeps, OVER_ALL_THRESHOLDS):
         new, old = (each.ranking_statistic(key) for each in (model, baseline))
         auc_label = label if key == "roc_auc" else None
         if key == "roc_auc":
@@ -37,8 +40,10 @@ def compare_binary(
     if model.probabilities and baseline.probabilities:
         olds = baseline.probabilities.paired_statistics()
         for key, new in model.probabilities.paired_statistics().items():
-            old = olds[key]
-            metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
+            if keeps(key):
+                metrics[key] = statistic_difference(
+                    new, olds[key], METRICS[key], design, None, separation
+                )
 
     threshold = _flagging(model, design.total(old_flags.__getitem__))
     equal = EqualFlagged(
@@ -49,6 +54,12 @@ def compare_binary(
     return Comparison(
         model.model.name, baseline.model.name, split, metrics, paired.changes(), equal
     )
+
+
+def both_flag(model: Binary, whole: Result, baseline: Binary, own: float | None) -> Overlap:
+    """What a model and its baseline both flag as the threshold moves. `own` is the baseline's."""
+    fixed, shared = None if own == whole.threshold else own, model.shared(whole, model.detail)
+    return overlap(model.ranking, baseline.ranking, shared, fixed, model.steps.are_limited)
 
 
 def _separation(*aucs: Statistic | None) -> float:

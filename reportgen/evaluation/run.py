@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
+
 from reportgen.document import (
     FORMAT,
     BinaryResult,
@@ -18,27 +20,37 @@ from reportgen.document import (
 from reportgen.document.presentation import recorded_settings, timestamp
 from reportgen.errors import SettingsError, option
 from reportgen.evaluation import sources
-from reportgen.evaluation.comparisons import compare_binary, compare_multiclass, judge_comparisons
-from reportgen.evaluation.segments import Division, divide, largest_gaps
+from reportgen.evaluation.comparisons import (
+    both_flag,
+    compare_binary,
+    compare_multiclass,
+    judge_comparisons,
+)
+from reportgen.evaluation.plan import Job, plan
+from reportgen.evaluation.segments import Division, largest_gaps
 from reportgen.evaluation.thresholds import Thresholds
 from reportgen.findings.sources import ALL_FOLDS
 from reportgen.findings.words import named
 from reportgen.inputs.predictions import Description, Scores
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Ints, members
+from reportgen.stats.curves.budget import Detail
 from reportgen.stats.curves.ranking import FlagRule, Ranking
+from reportgen.stats.curves.shared import Anchors, segment_sweep
 from reportgen.tally.entries import Tally
 from reportgen.tasks.amounts import withhold_as
 from reportgen.tasks.binary import Binary, Scoring
 from reportgen.tasks.class_order import shuffled_classes
 from reportgen.tasks.multiclass import Multiclass
-from reportgen.tasks.task import MULTICLASS, task_for
+from reportgen.tasks.task import MULTICLASS, SCORES, task_for
 from reportgen.version import VERSION
 
 # Below this, threads would only queue for the interpreter.
-ROWS_WORTH_A_THREAD = 50_000
+ROWS_WORTH_A_THREAD = 25_000
+FEW_MODELS = 5
 
 Analysis = Binary | Multiclass
+Whole = tuple[Analysis, Result]
 # `map`, perhaps on threads.
 Map = Callable[..., Any]
 
@@ -63,6 +75,9 @@ class Run:
         scores = [model for tally in tallies for model in tally.models]
         self.thresholds = Thresholds(settings.threshold, scores, payoff is not None)
         self.rankings: dict[tuple[str, str | None], Ranking] = {}
+        # What the primary source fixes for each model, and the analyses that were begun for that.
+        self._anchors: dict[str, Anchors] = {}
+        self._begun: dict[tuple[str, str | None], Analysis] = {}
         self.results: list[Result] = []
         self.comparisons: list[Comparison] = []
         self.segmentations: list[Segmentation] = []
@@ -74,13 +89,21 @@ class Run:
         sets, (named, *_) = zip(*map(sources.divide, self.tallies), strict=True)
         primary = sources.primary_source(named, settings.primary)
         tune_on = sources.named_source(settings.tune_on, "tune_on", named)
-        large = self.tallies[0].design.size >= ROWS_WORTH_A_THREAD
-        with ThreadPoolExecutor(2 if large else 1) as pool:
+        first = self.tallies[0].models[0]
+        classes = len(self.about.classes) if self.multiclass and first.values is not None else 0
+        jobs = plan(sets, primary, classes, self.task, settings)
+        with ThreadPoolExecutor(2) as pool:
+
+            def each(job: Job) -> Map:
+                return pool.map if job.tally.design.size >= ROWS_WORTH_A_THREAD else map
+
             try:
-                for by_source in sets:
-                    # The source that sets the thresholds goes first.
-                    for split in sorted(by_source, key=lambda name: name != (tune_on or primary)):
-                        self._source(by_source[split], split, pool.map)
+                for job in jobs if self.task is SCORES else ():
+                    if job.split == primary:
+                        self._anchor(job, each(job))
+                # The source that sets the thresholds goes first.
+                for job in sorted(jobs, key=lambda job: job.split != (tune_on or primary)):
+                    self._source(job, each(job))
             finally:
                 pool.shutdown(cancel_futures=True)
         judge_comparisons(self.comparisons, settings.level)
@@ -117,9 +140,9 @@ class Run:
         if reference := tune_on or named.reference:
             evaluation.shifts = sources.shifts(evaluation, reference, self.rankings)
         for name in names if ALL_FOLDS in splits else ():
-            total, *parts = (evaluation.result(name, s).amounts for s in (ALL_FOLDS, *named.folds))
-            if total:
-                withhold_as(total, [part for part in parts if part])
+            total, *parts = (evaluation.result(name, s) for s in (ALL_FOLDS, *named.folds))
+            if isinstance(total, BinaryResult):
+                withhold_as(total, parts)
         self.units = sets[0][primary].design.units
         return evaluation
 
@@ -134,14 +157,36 @@ class Run:
                 notices += shuffled_classes(tally, model, self.about.classes, whose)
         return notices
 
-    def _analysis(self, tally: Tally, model: Scores, presorted: bool = False) -> Analysis:
+    def _analysis(self, tally: Tally, model: Scores, detail: Detail) -> Analysis:
         if self.multiclass:
-            return Multiclass(tally, model, self.scoring, self.about.classes)
-        return Binary(tally, model, self.scoring, presorted)
+            return Multiclass(tally, model, self.scoring, self.about.classes, detail)
+        return Binary(tally, model, self.scoring, detail)
 
-    def _source(self, tally: Tally, split: str | None, each: Map) -> None:
-        def whole(model: Scores) -> Analysis:
-            analysis = self._analysis(tally, model)
+    def _anchor(self, primary: Job, each: Map) -> None:
+        """Find the thresholds that the primary source suggests, which every sweep is to hold."""
+
+        def begin(model: Scores) -> Anchors:
+            analysis = Binary(primary.tally, model, self.scoring, primary.detail)
+            self._begun[model.name, primary.split] = analysis
+            return analysis.anchors
+
+        names = [model.name for model in primary.tally.models]
+        self._anchors.update(zip(names, each(begin, primary.tally.models), strict=True))
+
+    def _anchors_of(self, name: str) -> Anchors:
+        """The baseline is held against every model, and a few models against each other too."""
+        is_met = name == next(iter(self._anchors)) or len(self._anchors) <= FEW_MODELS
+        others = [each.suggested for each in self._anchors.values() if is_met]
+        return self._anchors[name]._replace(others=np.concatenate([[], *others]))
+
+    def _source(self, job: Job, each: Map) -> None:
+        tally, split, chosen = job.tally, job.split, self.thresholds.chosen
+
+        def whole(model: Scores) -> Whole:
+            analysis = self._begun.pop((model.name, split), None)
+            analysis = analysis or self._analysis(tally, model, job.detail)
+            if self._anchors and isinstance(analysis, Binary):
+                analysis.anchors = self._anchors_of(model.name)
             result = self.thresholds.full_result(analysis, split)
             if tally.design.weight is not None or tally.design.cluster is not None:
                 result.effective_rows = tally.design.effective_size
@@ -151,32 +196,49 @@ class Run:
             self.results.append(result)
             if analysis.ranking and (self.multiclass or model.kind != "labels"):
                 self.rankings[model.name, split] = analysis.ranking
-            return analysis
+            return analysis, result
 
-        def compared(challenger: Analysis) -> Comparison:
-            if isinstance(challenger, Binary):
-                return compare_binary(challenger, baseline, self.thresholds.chosen, split)
-            return compare_multiclass(challenger, baseline, split)
+        def compared(challenger: Whole) -> Comparison:
+            new, result = challenger
+            if isinstance(new, Multiclass):
+                return compare_multiclass(new, baseline, split)
+            found = compare_binary(new, baseline, chosen, split)
+            if result.sweep:
+                found.overlap = both_flag(new, result, baseline, chosen[baseline.model.name])
+            return found
 
-        baseline, *challengers = analyses = list(each(whole, tally.models))
+        (baseline, _), *challengers = wholes = list(each(whole, tally.models))
         self.comparisons += each(compared, challengers)
-        for grouping in tally.segments:
-            division = divide(grouping, tally.design, self.settings.min_group)
-            for analysis in analyses:
-                self._segments(analysis, division, split, each)
+        for division in job.divisions:
+            for analysis, result in wholes:
+                self._segments(analysis, result, division, job.segment_detail, each)
 
-    def _segments(self, whole: Analysis, division: Division, split: str | None, each: Map) -> None:
+    def _segments(
+        self, whole: Analysis, of_whole: Result, division: Division, detail: Detail, each: Map
+    ) -> None:
         # Dealing the whole's order out to the segments leaves each of them sorted. Plain rows of
         # one model have no order, and none is made: for a million rows that takes 90 ms, and
         # sorting every segment's bare scores 20-40 ms. Many classes have no one order to share.
         order = whole.ranking.order if isinstance(whole, Binary) else None
         column, ordered, place, segments, hidden = division
-        tally, name = Tally(whole.tally.label, [whole.model], whole.tally.design), whole.model.name
+        name, split, threshold = of_whole.model, of_whole.split, of_whole.threshold
+        tally = Tally(whole.tally.label, [whole.model], whole.tally.design)
+        shared = (
+            whole.shared(of_whole, detail) if isinstance(whole, Binary) and of_whole.sweep else None
+        )
 
         def segment(named: tuple[str | None, int | None], entries: Ints) -> Result:
             part = tally.take(entries if order is None else order[entries])
-            analysis = self._analysis(part, part.models[0], presorted=order is not None)
-            result = analysis.result(self.thresholds.chosen[name], split)
+            result: Result
+            if isinstance(whole, Multiclass):
+                result = self._analysis(part, part.models[0], detail).result(threshold, split)
+            else:
+                own = Binary(part, part.models[0], self.scoring, detail, order is not None)
+                result = own.result(threshold, split, is_segment=True)
+                if shared is not None and of_whole.sweep:
+                    result.sweep = segment_sweep(
+                        own.ranking, shared, of_whole.sweep, whole.steps.are_limited
+                    )
             result.segment, result.pooled = {column: named[0]}, named[1]
             return result
 

@@ -12,7 +12,6 @@ from reportgen.inputs.infer.classes import Classes
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import members
 from reportgen.stats.curves.ranking import Ranking
-from reportgen.stats.curves.sweep import decile_cuts
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.stats.drift import score_drift
 from reportgen.tally.entries import Tally
@@ -92,7 +91,7 @@ def shifts(
 
 def _drift(reference: Ranking, other: Ranking, level: float) -> Drift | None:
     """The bins are the reference's deciles."""
-    inner = reference.thresholds(decile_cuts(reference))[1:-1]
+    inner = reference.thresholds(reference.deciles)[1:-1]
     edges = np.concatenate([[-np.inf], np.sort(inner), [np.inf]])
     old, new = (
         np.abs(np.diff(r.counts(r.cuts(edges)).value("flagged"))) for r in (reference, other)

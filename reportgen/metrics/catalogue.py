@@ -17,6 +17,8 @@ EMPTY_MARGIN = "a row or column of the confusion table is empty"
 RARE = 0.2
 # With positives rarer than this, all that matters happens among the very highest scores.
 VERY_RARE = 0.02
+# Past this, the probability is 1 as a float.
+MOST_LOG_ODDS = 37
 
 UNIT = (0.0, 1.0)
 SIGNED = (-1.0, 1.0)
@@ -38,6 +40,11 @@ class Metric:
     bounds: tuple[float, float] = UNIT
     synonyms: tuple[str, ...] = ()
     undefined: str = ONE_CLASS
+
+    @property
+    def at_threshold(self) -> bool:
+        """Whether it moves with the threshold."""
+        return self is AMOUNT_CAUGHT or (bool(self.formula) and self is not PREVALENCE)
 
     @property
     def in_text(self) -> str:
@@ -110,6 +117,18 @@ PAYOFF = Metric(
 PREVALENCE = Metric(
     "prevalence", "Base rate", "How common are positives?", "(tp + fn) / n",
     style="percent", direction=0, synonyms=("prevalence",))
+
+# `odds` are those of the threshold, read as a probability.
+NET_BENEFIT = Metric(
+    "net_benefit", "Net benefit",
+    "How many of 100 are caught, less the false alarms at the threshold's odds?",
+    "(tp - fp * odds) / n", style="per100", bounds=(-math.inf, 1.0),
+    undefined="the threshold is not a probability below 1")
+
+# Refunds can take it outside its bounds.
+AMOUNT_CAUGHT = Metric(
+    "amount_caught", "Amount caught", "Of the actual positives' amount, how much is caught?",
+    definition="Recall, with each case weighing its amount.", style="percent")
 
 RANKING = (
     Metric("roc_auc", "ROC AUC", "How often does a positive rank ahead of a negative?",
@@ -184,11 +203,28 @@ RESTATED = (
 
 METRICS = {
     metric.key: metric
-    for metric in (*AT_THRESHOLD, PAYOFF, PREVALENCE, *RANKING, *PROBABILITY, *MULTICLASS)
+    for metric in (
+        *AT_THRESHOLD,
+        PAYOFF,
+        NET_BENEFIT,
+        AMOUNT_CAUGHT,
+        PREVALENCE,
+        *RANKING,
+        *PROBABILITY,
+        *MULTICLASS,
+    )
 }
 
 # Those that can share an axis that ends at 1.
 CHARTABLE = [metric for metric in AT_THRESHOLD if metric.bounds[1] == 1]
+
+
+def odds_at(threshold: float, kind: str) -> float:
+    """The odds that a threshold stands for, on scores of this kind. NaN if there are none."""
+    if kind == "logit":
+        return math.exp(threshold) if threshold < MOST_LOG_ODDS else math.nan
+    risk = threshold / 100 if kind == "percent" else threshold
+    return risk / (1 - risk) if 0 <= risk < 1 else math.nan
 
 
 def _bare(name: str) -> str:

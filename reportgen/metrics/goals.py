@@ -94,3 +94,9 @@ class Goal:
     def bound(self) -> str:
         """The limit in words: at least 90%."""
         return f"{'at least' if self.at_least else 'at most'} {formats.exact_percent(self.limit)}"
+
+
+def suggested_goals(has_payoff: bool) -> list[Goal]:
+    """The goals whose thresholds every report suggests."""
+    best = [*MAXIMISED, "payoff"] if has_payoff else MAXIMISED
+    return [*map(Goal, best), *(Goal.limiting(*usual) for usual in USUAL_LIMITS.items())]

@@ -92,7 +92,9 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
 
 def _pair(old: Result, new: Result, level: float) -> Pair:
     # A payoff is a total, and so would mostly show the change in the number of rows.
-    keys = [key for key in METRICS if key in old.metrics and key in new.metrics and key != "payoff"]
+    # Net benefits at two thresholds weigh a false alarm differently.
+    unlike = {"payoff"} if old.threshold == new.threshold else {"payoff", "net_benefit"}
+    keys = [key for key in METRICS if key in (old.metrics.keys() & new.metrics.keys()) - unlike]
     return Pair(
         old, new, {k: unpaired_difference(new.metrics[k], old.metrics[k], level) for k in keys}
     )

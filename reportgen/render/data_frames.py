@@ -80,7 +80,7 @@ def sweep_table(evaluation: Evaluation) -> pd.DataFrame:
             for name, own in zip(evaluation.classes, result.one_vs_rest or (), strict=False)
         ]
         for about, each in explored or [({}, result)]:
-            if each.sweep:
+            if each.sweep and not each.segment:
                 columns = at_thresholds(evaluation, each.sweep.threshold, sweep_counts(each.sweep))
                 parts.append(pd.DataFrame(_about(each) | about | columns))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()

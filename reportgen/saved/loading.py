@@ -1,12 +1,17 @@
 """Reading a report back from its JSON or HTML."""
 
+import base64
 import codecs
+import gzip
+import io
 import re
+import zlib
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
+from reportgen import limits
 from reportgen.document import FORMAT, Evaluation
 from reportgen.errors import InputError
 from reportgen.saved.migrations import from_format_1
@@ -14,7 +19,7 @@ from reportgen.saved.validation import DamageError, validate_figures, validate_f
 from reportgen.storage import read_bytes
 
 EMBEDDED = re.compile(
-    rb'<script type="application/json" id="report-data">(.*?)</script>', re.DOTALL
+    rb'<script type="application/(json|gzip)" id="report-data">(.*?)</script>', re.DOTALL
 )
 
 
@@ -27,6 +32,21 @@ def is_json(content: bytes) -> bool:
     return content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
 
 
+def _unpacked(text: bytes, name: str) -> bytes:
+    """A large report, which a page holds as gzip in base64."""
+    try:
+        with gzip.open(io.BytesIO(base64.b64decode(text))) as packed:
+            content = packed.read(limits.REPORT_BYTES + 1)
+    except (ValueError, OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name}: this report is damaged ({error}).") from None
+    if len(content) > limits.REPORT_BYTES:
+        raise InputError(
+            f"{name}: its report unpacks to over {limits.REPORT_BYTES // 1024**2} MB, which is the"
+            " limit. If reportgen wrote it, give its .json."
+        )
+    return content
+
+
 def from_bytes(content: bytes, name: str) -> Evaluation:
     content = content.removeprefix(codecs.BOM_UTF8)
     if not is_json(content):
@@ -35,7 +55,7 @@ def from_bytes(content: bytes, name: str) -> Evaluation:
                 f"{name}: this is not a saved report, or it is cut off. Give the .json or .html"
                 " file that reportgen build wrote."
             )
-        content = found[1]
+        content = found[2] if found[1] == b"json" else _unpacked(found[2], name)
     try:
         stamp = msgspec.json.decode(content, type=_Stamp)
         if stamp.format > FORMAT:

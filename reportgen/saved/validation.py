@@ -3,21 +3,22 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 
 import msgspec
 
 from reportgen.document import (
+    PAIRS,
     BinaryResult,
     Cells,
     Estimate,
     Evaluation,
     MulticlassResult,
+    Overlap,
     Part,
     Result,
     Sweep,
 )
-from reportgen.metrics.catalogue import METRICS, RESTATED
+from reportgen.metrics.catalogue import METRICS, RESTATED, UNBOUNDED, odds_at
 from reportgen.metrics.formula import calculate_one
 from reportgen.tasks.task import DECISIONS, SCORES, Task, task_of
 
@@ -54,8 +55,14 @@ def validate_figures(report: Evaluation) -> Evaluation:
     confident = {bool(each.confidence) for each in report.results if each.segment is None}
     _need(len(confident) == 1, "a result lacks its confidence")
     # A segment of one or two rows has no log loss.
-    kinds = {(r.model, frozenset(r.metrics) - {"log_loss"}) for r in report.results if r.segment}
-    _need(len(kinds) <= len(names), "a segment lacks a metric that the others have")
+    kinds = {
+        (r.model, r.split == report.primary, frozenset(r.metrics) - {"log_loss"})
+        for r in report.results
+        if r.segment
+    }
+    _need(
+        len(kinds) == len({k[:2] for k in kinds}), "a segment lacks a metric that the others have"
+    )
     for model in report.models:
         _need(model.goal == (model.tuned_for and str(model.tuned_for)), "a model's goal is not one")
     for result in report.results:
@@ -85,7 +92,9 @@ def _has(metrics: Mapping[str, Estimate], keys: Iterable[str]) -> None:
 
 def _estimates(metrics: Mapping[str, Estimate], is_change: bool = False) -> None:
     for key, each in _ours(metrics):
-        floor, ceiling = (min(max(end, -LARGEST), LARGEST) for end in METRICS[key].bounds)
+        # Refunds can take the share of an amount outside 0..1.
+        bounds = UNBOUNDED if key == "amount_caught" else METRICS[key].bounds
+        floor, ceiling = (min(max(end, -LARGEST), LARGEST) for end in bounds)
         if is_change:
             floor, ceiling = floor - ceiling, ceiling - floor
         if each.value is None:
@@ -101,7 +110,9 @@ def _estimates(metrics: Mapping[str, Estimate], is_change: bool = False) -> None
             _need(inside, f"{key}'s interval is impossible")
 
 
-def _follow_from(metrics: Mapping[str, Estimate], cells: Cells, payoff: Cells | None) -> None:
+def _follow_from(
+    metrics: Mapping[str, Estimate], cells: Cells, payoff: Cells | None, odds: float = math.nan
+) -> None:
     counts = msgspec.structs.asdict(cells)
     total = sum(counts.values())
     _need(0 < total < LARGEST and min(counts.values()) >= -SLACK * total, "a count is impossible")
@@ -109,11 +120,12 @@ def _follow_from(metrics: Mapping[str, Estimate], cells: Cells, payoff: Cells | 
     if any(0 < abs(count) < SLACK * total for count in counts.values()):
         return
     gains = msgspec.structs.asdict(payoff) if payoff else {}
-    counts |= {f"gain_{cell}": gain for cell, gain in gains.items()}
+    counts |= {f"gain_{cell}": gain for cell, gain in gains.items()} | {"odds": odds}
     for key, each in _ours(metrics):
         if formula := METRICS[key].formula:
             _need(key != "payoff" or payoff, "it has a payoff but no gains")
             due = calculate_one(formula, counts)
+            due = None if due is None or math.isnan(due) else due
             agrees = due == each.value or (
                 due is not None
                 and each.value is not None
@@ -162,13 +174,17 @@ def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> N
         _has(one.metrics, SCORES.required)
         _two_classes(report, one, task)
     if result.confidence:
-        _sweep(result.confidence)
+        _sweep(result.confidence, report)
 
 
 def _two_classes(report: Evaluation, result: BinaryResult, task: Task) -> None:
     ranks = task is not DECISIONS
     _has(result.metrics, ["payoff"] if report.payoff else [])
-    _follow_from(result.metrics, result.counts, report.payoff)
+    has_odds = "net_benefit" in result.metrics and result.threshold is not None
+    odds = odds_at(result.threshold or 0, report.model(result.model).kind) if has_odds else math.nan
+    _follow_from(result.metrics, result.counts, report.payoff, odds)
+    if result.sweep:
+        _sweep(result.sweep, report)
     if result.segment:
         return
     _need((result.threshold is not None) == ranks, "a threshold is missing")
@@ -185,11 +201,15 @@ def _two_classes(report: Evaluation, result: BinaryResult, task: Task) -> None:
         _has(result.restated, [metric.key for metric in RESTATED])
     if result.amounts:
         _need(result.amounts.cells or "value" in report.omitted, "its amounts are missing")
-        # Refunds can take the share outside 0..1, so it is only bounded as a sum is.
-        _estimates({"payoff": result.amounts.caught})
+        _estimates({"amount_caught": result.amounts.caught})
+        caught = result.metrics.get("amount_caught", result.amounts.caught)
+        _need(caught == result.amounts.caught, "amount_caught does not follow from the amounts")
+        if sweep := result.amounts.sweep:
+            _ascending(sweep.threshold)
+            _shares([*filter(None, [*sweep.low, *sweep.high])])
+            sums = [*(sweep.tp or ()), *(sweep.fp or ())]
+            _need(all(abs(each) < LARGEST for each in sums), "an amount is impossible")
     _has(result.metrics, ["ks"] * (result.ks_threshold is not None))
-    if result.sweep:
-        _sweep(result.sweep)
     _need(bool(result.calibration) == bool(result.decision_curve), "calibration is incomplete")
     if result.calibration and result.decision_curve:
         _shares(result.decision_curve.probability)
@@ -204,12 +224,38 @@ def _shares(values: list[float]) -> None:
     _need(all(-SLACK <= each <= 1 + SLACK for each in values), "a rate is impossible")
 
 
-def _sweep(sweep: Sweep) -> None:
-    _need(all(a <= b for a, b in pairwise(sweep.threshold)), "the thresholds are out of order")
+def _ascending(thresholds: list[float]) -> None:
+    _need(thresholds == sorted(thresholds), "the thresholds are out of order")
+
+
+def _sweep(sweep: Sweep, report: Evaluation) -> None:
+    _ascending(sweep.threshold)
     _need(max(sweep.tp) + max(sweep.fp) > 0, "a sweep counts nothing")
-    for counts in (sweep.tp, sweep.fp):
-        ordered = sorted(counts)
-        _need(ordered[0] == 0 and counts in (ordered, ordered[::-1]), "a sweep is impossible")
+    for pair in (
+        (sweep.tp, sweep.fp),
+        (sweep.tp_rows, sweep.fp_rows),
+        (sweep.tp_cases, sweep.fp_cases),
+    ):
+        _need(bool(pair[0]) == bool(pair[1]), "a sweep lacks a column")
+        for counts in filter(None, pair):
+            ordered = sorted(counts)
+            _need(ordered[0] == 0 and counts in (ordered, ordered[::-1]), "a sweep is impossible")
+    sampling, products = report.sampling, sweep.products or {}
+    due = PAIRS if sampling.clustered else PAIRS[:4] if sampling.weighted else ()
+    if products or report.first_format > 1:
+        is_whole = bool(sweep.units) == bool(sweep.inflation) == bool(due)
+        _need(is_whole and products.keys() == set(due), "a sweep lacks what its intervals need")
+    for column in (*products.values(), sweep.units or [0], sweep.inflation or [0]):
+        _need(min(column) >= 0, "a sweep is impossible")
+
+
+def _overlap(overlap: Overlap, whole: Result) -> None:
+    _need(whole.counts and overlap.threshold, "an overlap is impossible")
+    _ascending(overlap.threshold)
+    assert whole.counts
+    totals = whole.counts.tp + whole.counts.fn, whole.counts.fp + whole.counts.tn
+    for column, total in zip((overlap.tp, overlap.fp), totals, strict=True):
+        _need(0 <= min(column) <= max(column) <= total * (1 + SLACK), "an overlap is impossible")
 
 
 def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> None:
@@ -220,6 +266,8 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
         _has(each.metrics, task_of(report).required_changes)
         for name in (each.model, each.baseline):
             _has(report.result(name, each.split).metrics, each.metrics)
+        if each.overlap:
+            _overlap(each.overlap, report.result(each.model, each.split))
     compared = len({(each.model, each.split) for each in report.comparisons})
     is_unpaired = not (report.comparisons or report.multiclass)
     _need(is_unpaired or compared == len(wholes) - len(report.splits), "a comparison is missing")

@@ -36,7 +36,7 @@ class Counts:
     def __getitem__(self, index: Any) -> "Counts":
         return Counts(self.tp[index], self.fp[index], self.fn[index], self.tn[index])
 
-    def value(self, formula: str, constants: Mapping[str, float] | None = None) -> Any:
+    def value(self, formula: str, constants: Mapping[str, Any] | None = None) -> Any:
         """A formula, or a metric's key, worked out on each table. NaN where it is undefined."""
         return calculate(formula, {**vars(self), **(constants or {})})
 

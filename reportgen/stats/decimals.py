@@ -48,3 +48,24 @@ def decade_grid(low: float, high: float, digits: tuple[int, ...] | range) -> Flo
     powers = range(math.floor(math.log10(low)) - 1, math.ceil(math.log10(high)))
     values = np.array([float(f"{digit}e{power}") for power in powers for digit in digits])
     return values[(values >= low) & (values <= high)]
+
+
+def to_digits(values: Any, digits: int | None) -> Floats:
+    """Rounded to so many significant digits, or with None left as they are."""
+    found = np.asarray(values, float)
+    if digits is None:
+        return found
+    return np.array([float(f"{value:.{digits}g}") for value in found.tolist()])
+
+
+def as_counts(values: Any) -> list[Any]:
+    """A column to be saved, as integers if all are whole, since those are written shorter."""
+    found = np.asarray(values, float)
+    is_whole = ((found == np.rint(found)) & (np.abs(found) <= 2**53)).all()
+    listed: list[Any] = (found.astype(np.int64) if is_whole else found).tolist()
+    return listed
+
+
+def nullable(values: Floats) -> list[Any]:
+    """A column to be saved, with None for what is undefined."""
+    return [value if math.isfinite(value) else None for value in values.tolist()]

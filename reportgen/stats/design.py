@@ -259,6 +259,10 @@ class Design:
             return float(np.count_nonzero(np.bincount(self.cluster[member])))
         return float(np.count_nonzero(member) if self.count is None else self.count[member].sum())
 
+    def rows_among(self, member: Flags) -> float:
+        """How many rows of the data these entries hold."""
+        return float(np.count_nonzero(member) if self.rows is None else self.rows[member].sum())
+
     def moments(self, codes: Ints, size: int) -> Moments:
         """What the variance of any figure of a table needs. `codes` are the rows' cells.
 

@@ -6,32 +6,38 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.document import BinaryResult, Cells, Decision, Estimate, Safe, Sweep
+from reportgen.document import BinaryResult, Cells, Decision, Result, Safe, Sweep
 from reportgen.inputs.predictions import Scores
-from reportgen.metrics.catalogue import AT_THRESHOLD, PAYOFF, PREVALENCE, RESTATED, Metric
-from reportgen.metrics.goals import USUAL_LIMITS, Goal
-from reportgen.stats.arrays import Flags
+from reportgen.metrics.catalogue import (
+    AT_THRESHOLD,
+    NET_BENEFIT,
+    PAYOFF,
+    PREVALENCE,
+    RESTATED,
+    Metric,
+    odds_at,
+)
+from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
+from reportgen.stats.arrays import Flags, Floats
 from reportgen.stats.calibration.probabilities import Probabilities
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curves.binned import BinnedRanking
+from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve, gini
 from reportgen.stats.curves.disclosure import FEWEST_IN_A_SUM, Steps
 from reportgen.stats.curves.histogram import make_histogram
 from reportgen.stats.curves.holding import Limits, end_of
 from reportgen.stats.curves.optima import best_corner, best_table
 from reportgen.stats.curves.ranking import Cuts, FlagRule, Ranking
-from reportgen.stats.curves.sweep import (
-    FULL_BUDGET,
-    make_deciles,
-    make_sweep,
-    preferred,
-    sweep_counts,
-)
+from reportgen.stats.curves.shared import Anchors, shared_thresholds
+from reportgen.stats.curves.sweep import NONE, make_deciles, make_sweep, preferred, sweep_counts
 from reportgen.stats.design import Design, Moments, Statistic
-from reportgen.stats.intervals.estimates import threshold_estimates
+from reportgen.stats.intervals.estimates import table_estimates, threshold_estimates
 from reportgen.stats.scales import SCALES
 from reportgen.tally.entries import Tally
-from reportgen.tasks.amounts import amounts
+from reportgen.tasks.amounts import amount_sweep, amounts
+
+OVER_ALL_THRESHOLDS = ("roc_auc", "ks", "average_precision")
 
 
 @dataclass(frozen=True)
@@ -67,10 +73,16 @@ class Binary:
     """The results of one model on one tally. `presorted` is as for `Ranking`."""
 
     def __init__(
-        self, tally: Tally, model: Scores, scoring: Scoring, presorted: bool = False
+        self,
+        tally: Tally,
+        model: Scores,
+        scoring: Scoring,
+        detail: Detail = FULL,
+        presorted: bool = False,
     ) -> None:
         assert model.values is not None
         self.tally, self.model, self.scoring = tally, model, scoring
+        self.detail = detail
         self.ranks = model.kind != "labels"
         rule = scoring.rule if self.ranks else FlagRule()
         ranked = tally.label, model.values, tally.design, rule, presorted
@@ -130,6 +142,30 @@ class Binary:
 
         return self.limits.best_corner(goal, reported)
 
+    @cached_property
+    def _usual_safes(self) -> list[Safe]:
+        """Only a result that may store some corners of its curve seeks them."""
+        usual = (Goal.limiting(*each) for each in USUAL_LIMITS.items() if self.detail.corners)
+        return list(map(self.safe, usual))
+
+    @cached_property
+    def _suggested(self) -> Floats:
+        """Where the goals that every report suggests lead, and the KS threshold."""
+        found = [
+            self.limits.answer(goal) if goal.limited else self.best_corner(goal)
+            for goal in suggested_goals(bool(self.scoring.payoff))
+        ]
+        corners = [
+            each for each in (*found, self.curve.ks_corner) if each is not None and each >= 0
+        ]
+        return self.ranking.thresholds(self.curve.cuts.pick(corners))
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        """What this would fix for the model's other sweeps. Those on other sources are given it."""
+        safe = [each.threshold for each in self._usual_safes if each.threshold is not None]
+        return Anchors(self.ranking.range, np.append(safe, self._suggested), np.empty(0))
+
     def safe(self, goal: Goal) -> Safe:
         """What it takes to make a limit hold on new rows."""
         goal = goal.holding()
@@ -137,10 +173,11 @@ class Binary:
             return Safe(goal, self.curve.threshold(corner), self.curve.counts(corner).cells())
         return Safe(goal, None, None, *self.limits.cases_needed(goal) or ())
 
-    def _stored_safe(self, safe: Safe, goal: Goal, sweep: Sweep) -> Safe:
+    def _stored_safe(self, safe: Safe, sweep: Sweep) -> Safe:
         """Where its own counts may not be stored, the best safe threshold of those that are."""
         if safe.threshold is None or safe.threshold in sweep.threshold:
             return safe
+        goal = safe.goal
         ends = end_of(self.limits.tables.at(self.ranking.cuts(sweep.threshold)), goal)
         meeting = np.flatnonzero(ends * goal.sign >= goal.limit * goal.sign)
         counts = sweep_counts(sweep)[meeting]
@@ -149,20 +186,26 @@ class Binary:
         threshold = sweep.threshold[preferred(sweep, meeting[best])]
         return Safe(safe.goal, threshold, counts[best].cells())
 
-    def result(self, threshold: float | None, split: str | None) -> BinaryResult:
-        """The counts and metrics, which is all that a segment gets."""
+    def result(
+        self, threshold: float | None, split: str | None, is_segment: bool = False
+    ) -> BinaryResult:
+        """The counts and metrics. A segment has only those that its detail keeps."""
         design, ranking = self.tally.design, self.ranking
+        keeps = (self.detail if is_segment else FULL).keeps
         cut, counts, moments = self._table(threshold)
-        metrics = threshold_estimates(
-            (*self.scoring.metrics, PREVALENCE), counts, moments, design, self.scoring.constants
-        )
+        wanted = [each for each in (*self.scoring.metrics, PREVALENCE) if keeps(each.key)]
+        metrics = threshold_estimates(wanted, counts, moments, design, self.scoring.constants)
+        for key in filter(keeps, OVER_ALL_THRESHOLDS if self.ranks else ()):
+            metrics[key] = self.curve.estimate(key, self.ranking_statistic(key))
+        if self.ranks and keeps("gini"):
+            metrics["gini"] = gini(metrics["roc_auc"])
         result = BinaryResult(
             model=self.model.name,
             split=split,
             segment=None,
             rows=design.total_rows,
             threshold=threshold,
-            metrics=metrics | self._ranking_estimates(),
+            metrics=metrics,
             counts=counts.cells(),
             error_bounds=ranking.error_bounds(),
         )
@@ -173,48 +216,52 @@ class Binary:
             result.restated = threshold_estimates(RESTATED, counts, moments, design, at_rate)
         return result
 
-    def _ranking_estimates(self) -> dict[str, Estimate]:
-        if not self.ranks:
-            return {}
-        keys = ("roc_auc", "ks", "average_precision")
-        found = {key: self.curve.estimate(key, self.ranking_statistic(key)) for key in keys}
-        return found | {"gini": gini(found["roc_auc"])}
-
     def explorable(
-        self, threshold: float | None, split: str | None, budget: int, goals: Sequence[Goal] = ()
+        self,
+        threshold: float,
+        split: str | None,
+        wanted: Sequence[float] = (),
+        common: Floats = NONE,
     ) -> BinaryResult:
-        """With what the explorer needs to move the threshold, and to make `goals` safe."""
+        """With what the explorer needs. `wanted` and `common` are as for `make_sweep`."""
         result = self.result(threshold, split)
-        if threshold is not None:
-            safes = [self.safe(goal) for goal in goals]
-            wanted = [each.threshold for each in safes if each.threshold is not None]
-            if goals and self.probabilities and self.steps.are_limited:
-                # The decision curve needs these, and on a scale of log odds they are not round.
-                risks = self.probabilities.scale.from_probability(np.arange(5, 100, 5) / 100)
-                wanted += risks[self.ranking.exact_at(risks)].tolist()
-            limits = self.limits if goals else None
-            result.sweep = sweep = make_sweep(
-                self.curve, self.steps, threshold, self.scoring.constants, budget, limits, wanted
-            )
-            pairs = zip(safes, goals, strict=True)
-            result.safe = [self._stored_safe(*pair, sweep) for pair in pairs] or None
-            result.histogram = make_histogram(self.ranking, self.steps, sweep)
-            if self.tally.design.rows is None:
-                result.rows_on_threshold = self.ranking.rows_on(threshold)
+        result.sweep = make_sweep(
+            self.limits, self.steps, threshold, self.detail, wanted, self._suggested, common
+        )
+        result.histogram = make_histogram(
+            self.ranking, self.steps, result.sweep, self.detail.digits
+        )
+        if self.tally.design.rows is None:
+            result.rows_on_threshold = self.ranking.rows_on(threshold)
         return result
 
     def full(
         self, threshold: float | None, split: str | None, goal: Goal | None = None
     ) -> BinaryResult:
         """Everything, for a whole source. `goal` is the user's, where it is met on this source."""
-        goals = [goal] if goal and goal.limited else []
-        goals += [Goal.limiting(*usual) for usual in USUAL_LIMITS.items()]
-        distinct = list(dict.fromkeys(each.holding() for each in goals))
-        result = self.explorable(threshold, split, FULL_BUDGET, distinct)
+        result = (
+            self.result(None, split) if threshold is None else self._scored(threshold, split, goal)
+        )
         if self.tally.amount is not None:
-            result.amounts = amounts(self.tally, self.flags(threshold))
-        if not self.ranks:
-            return result
+            result.amounts = found = amounts(self.tally, self.flags(threshold))
+            result.metrics["amount_caught"] = found.caught
+            if result.sweep and found.cells:
+                shared = self.shared(result, self.detail)
+                found.sweep = amount_sweep(self.tally, self.steps, found.cells, shared)
+        return result
+
+    def _scored(self, threshold: float, split: str | None, goal: Goal | None) -> BinaryResult:
+        """A whole source's result, where there is a threshold to move."""
+        safes = [self.safe(goal)] if goal and goal.limited else []
+        safes += [each for each in self._usual_safes if each not in safes]
+        wanted = [each.threshold for each in safes if each.threshold is not None]
+        if self.probabilities and self.steps.are_limited:
+            # The decision curve needs these, and on a scale of log odds they are not round.
+            risks = self.probabilities.scale.from_probability(np.arange(5, 100, 5) / 100)
+            wanted += risks[self.ranking.exact_at(risks)].tolist()
+        result = self.explorable(threshold, split, wanted, self.anchors.common)
+        assert result.sweep
+        result.safe = [self._stored_safe(each, result.sweep) for each in safes] or None
         result.deciles = make_deciles(self.ranking, self.steps)
         if result.metrics["ks"].value is not None:
             result.ks_threshold = self.curve.threshold(self.curve.ks_corner)
@@ -222,7 +269,25 @@ class Binary:
             decided = self.tally.label, self.model.predicted, self.tally.design
             result.as_predicted = decision(*decided, self.scoring.metrics, self.scoring.payoff)
         if self.probabilities:
+            table = self.limits.tables.at(self.ranking.cuts([threshold]).pick(0))
+            odds = {"odds": odds_at(threshold, self.model.kind)}
+            result.metrics |= table_estimates([NET_BENEFIT], table, odds)
             result.metrics |= self.probabilities.estimates()
-            result.calibration = self.probabilities.summary(self.steps)
-            result.decision_curve = self.probabilities.decision_curve(self.steps)
+            result.calibration = self.probabilities.summary(self.steps, self.detail.digits)
+            result.decision_curve = self.probabilities.decision_curve(self.steps, self.detail)
         return result
+
+    def shared(self, whole: Result, detail: Detail) -> Floats:
+        """The thresholds at which what has this detail follows the sweep of this one's result."""
+        sweep = whole.sweep
+        assert sweep and whole.threshold is not None
+        suggested = self._suggested.tolist()
+        if self.steps.are_limited:
+            # Where an optimum may not be stored, the report suggests the best of those that are.
+            counts, goals = sweep_counts(sweep), suggested_goals(bool(self.scoring.payoff))
+            best = (best_table(goal, counts, self.scoring.constants) for goal in goals)
+            suggested += [sweep.threshold[preferred(sweep, at)] for at in best if at is not None]
+        suggested += [each.threshold for each in whole.safe or () if each.threshold is not None]
+        return shared_thresholds(
+            self.ranking, sweep, whole.threshold, suggested, self.anchors, detail.steps
+        )

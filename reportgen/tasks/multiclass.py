@@ -13,11 +13,14 @@ from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import Goal
 from reportgen.stats import multiclass
 from reportgen.stats.counts import Counts
+from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.disclosure import FEWEST_IN_A_SUM, Steps
+from reportgen.stats.curves.holding import Limits
 from reportgen.stats.curves.optima import best_corner
 from reportgen.stats.curves.ranking import Ranking
-from reportgen.stats.curves.sweep import make_sweep
+from reportgen.stats.curves.sweep import make_sweep, round_thresholds
+from reportgen.stats.decimals import as_counts
 from reportgen.stats.design import Moments, Statistic
 from reportgen.stats.intervals.estimates import estimate, threshold_estimates, wilson
 from reportgen.stats.intervals.influence import influence_estimate
@@ -38,9 +41,17 @@ UNSEEN_SHARE = 0.58
 class Multiclass:
     """The results of one model on one tally."""
 
-    def __init__(self, tally: Tally, model: Scores, scoring: Scoring, classes: list[str]) -> None:
+    def __init__(
+        self,
+        tally: Tally,
+        model: Scores,
+        scoring: Scoring,
+        classes: list[str],
+        detail: Detail = FULL,
+    ) -> None:
         assert model.predicted is not None
         self.tally, self.model, self.scoring, self.classes = tally, model, scoring, classes
+        self.detail = detail
         self.label, self.design = tally.label, tally.design
         self.predicted = model.predicted.astype(np.intp)
         self.right = self.label == self.predicted
@@ -102,7 +113,7 @@ class Multiclass:
             threshold=threshold,
             metrics={key: self._estimate(key, each) for key, each in self.statistics.items()},
             classes=self.classes,
-            confusion=self.confusion.tolist() if with_table else None,
+            confusion=as_counts(self.confusion) if with_table else None,
         )
 
     def _estimate(self, key: str, statistic: Statistic | None) -> Estimate:
@@ -127,19 +138,22 @@ class Multiclass:
             return []
         means = multiclass.AucMeans(self.label, self.confusion.sum(axis=1), self.design)
         budget = int(np.clip(SHARED_BUDGET // len(self.classes), *CLASS_BUDGET))
-        results = []
+        detail, results = self._detail(budget), []
         for number in range(len(self.classes)):
             scores = Scores(
                 self.model.name, self.model.kind, np.ascontiguousarray(values[:, number])
             )
             binary = Binary(
-                Tally(self.label == number, [scores], self.design), scores, self.scoring
+                Tally(self.label == number, [scores], self.design), scores, self.scoring, detail
             )
             means.add(binary.curve, binary.curve.roc_auc())
             if explorable:
-                results.append(binary.explorable(self._start(binary.curve), split, budget))
+                results.append(binary.explorable(self._start(binary.curve), split))
         self.statistics |= means.statistics()
         return results
+
+    def _detail(self, thresholds: int) -> Detail:
+        return self.detail._replace(thresholds=min(thresholds, self.detail.thresholds))
 
     def _start(self, curve: Curve) -> float:
         """Where a class's explorer opens."""
@@ -169,9 +183,9 @@ class Multiclass:
     def _confidence(self, threshold: float | None) -> Sweep | None:
         if self.ranking is None:
             return None
-        return make_sweep(
-            Curve(self.ranking), Steps(self.ranking), threshold, {}, CONFIDENCE_BUDGET
-        )
+        limits, detail = Limits(Curve(self.ranking)), self._detail(CONFIDENCE_BUDGET)
+        grid = round_thresholds(*self.ranking.range, 100)
+        return make_sweep(limits, Steps(self.ranking), threshold, detail, common=grid)
 
 
 def _class_counts(table: NDArray[Any]) -> Counts:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.document import BinaryResult, Estimate
-from reportgen.metrics.catalogue import RESTATED, Metric
+from reportgen.metrics.catalogue import NET_BENEFIT, RESTATED, Metric, odds_at
 from reportgen.metrics.goals import MIRRORS, Goal
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.tuning import expected_counts
@@ -38,6 +38,9 @@ def allow_for_tuning(result: BinaryResult, analysis: Binary, goal: Goal, corner:
     tp, fp = flagged.clip(0, totals)
     cautious = seen.moved_to(Counts.flagging(tp, fp, *totals))
     _allow(result.metrics, scoring.metrics, scoring.constants, expected, cautious, settled)
+    if "net_benefit" in result.metrics and result.threshold is not None:
+        odds = {"odds": odds_at(result.threshold, analysis.model.kind)}
+        _allow(result.metrics, [NET_BENEFIT], odds, expected, cautious, set())
     if result.restated and scoring.prevalence:
         at_rate = {"base_rate": scoring.prevalence}
         _allow(result.restated, RESTATED, at_rate, expected, cautious, set())

@@ -42,6 +42,11 @@ def ratio(value: float) -> str:
     return _telling(value, 2, 0.1, 0)
 
 
+def per100(value: float) -> str:
+    """A share as a bare number per 100 cases."""
+    return ratio(value * 100)
+
+
 def count(value: float) -> str:
     """Whole counts as they are; sums of weights with a decimal, or more where they are small."""
     if abs(value - round(value)) <= 1e-12 * abs(value):
@@ -66,7 +71,7 @@ def exact_percent(share: float) -> str:
 
 
 STYLES: dict[str, Callable[[float], str]] = {
-    style.__name__: style for style in (percent, decimal, ratio, count, whole, exact)
+    style.__name__: style for style in (percent, decimal, ratio, per100, count, whole, exact)
 }
 
 

@@ -149,6 +149,7 @@ def in_process(_, __):
 
     from reportgen.stats.curves.curve import Curve
     from reportgen.stats.curves.disclosure import Steps
+    from reportgen.stats.curves.holding import Limits
     from reportgen.stats.curves.ranking import FlagRule, Ranking
     from reportgen.stats.curves.sweep import make_sweep
     from reportgen.stats.design import Design
@@ -158,7 +159,7 @@ def in_process(_, __):
 
     def sweep():
         curve = Curve(Ranking(label, score, Design(len(label), 0.95), FlagRule()))
-        make_sweep(curve, Steps(curve.ranking), 0.5, {})
+        make_sweep(Limits(curve), Steps(curve.ranking), 0.5)
         return curve.roc_auc().value, curve.average_precision().value
 
     def peer(auc, precision):

@@ -87,9 +87,9 @@ def test_the_search_of_a_long_curve_finds_what_trying_every_corner_does(
     weighted, clustered, monkeypatch
 ):
     rows = sample(5, rows=20_000)
-    every = analysis(rows, weighted, clustered).limits.whole_percents(every_goal=True)
+    every = analysis(rows, weighted, clustered).limits.whole_percents()
     monkeypatch.setattr(holding, "FEW", 200)
-    searched = analysis(rows, weighted, clustered).limits.whole_percents(every_goal=True)
+    searched = analysis(rows, weighted, clustered).limits.whole_percents()
     # With weights or clusters, a corner that others beat in both rates is now and then the safer.
     assert len(np.setxor1d(every, searched)) <= (len(every) / 50 if weighted or clustered else 0)
 

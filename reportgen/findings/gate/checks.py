@@ -58,7 +58,7 @@ def no_worse(
     )
     if interval := formats.change_span(change.low, change.high, style):
         found += f" ({interval})"
-    if rule.metric.formula and (thresholds := differing_thresholds(new, old)):
+    if rule.metric.at_threshold and (thresholds := differing_thresholds(new, old)):
         found += f", at threshold {thresholds}"
     check = make_check(rule, new, found, _outcome(change, rule))
     check.subject += (

@@ -9,7 +9,7 @@ from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
 from reportgen.findings.verdict import between_reports
 from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
-from reportgen.metrics.catalogue import METRICS, PREVALENCE
+from reportgen.metrics.catalogue import METRICS
 from reportgen.settings.options import Settings
 from reportgen.settings.rules import EVERY, GateRule
 from reportgen.stats.differences import unpaired_difference
@@ -131,7 +131,7 @@ class Application:
     def _refuse_accidental_threshold(self, evaluation: Evaluation, name: str) -> None:
         model, metric = evaluation.model(name), self.rule.metric
         by_default = model.tuned_for and not model.goal_given
-        if model.stray_scores and by_default and metric.formula and metric is not PREVALENCE:
+        if model.stray_scores and by_default and metric.at_threshold:
             raise self.rule.error(
                 f"a few scores of {quoted(name)} in {evaluation.data.name} lie outside 0..1, so"
                 " its threshold was tuned on the data and is not 0.5. This rule would rest on"

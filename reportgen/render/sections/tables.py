@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.document import Decision, Estimate, Result
 from reportgen.findings.words import POOLED
 from reportgen.metrics.catalogue import METRICS
-from reportgen.metrics.goals import MAXIMISED, USUAL_LIMITS, Goal
+from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
 from reportgen.render.text.threshold_sentences import own_limit, safe_for, shortfall
 from reportgen.render.view import View
 from reportgen.stats.arrays import Floats
@@ -63,9 +63,7 @@ def _with_safe(row: Row, view: View, goal: Goal) -> Row:
 
 
 def candidates(view: View) -> list[Row]:
-    goals = [Goal(key) for key in MAXIMISED]
-    goals += [Goal("payoff")] if view.evaluation.payoff else []
-    goals += [Goal.limiting(*usual) for usual in USUAL_LIMITS.items()]
+    goals = suggested_goals(bool(view.evaluation.payoff))
     rows = [Row(view.result.threshold, view.counts, True, "This report's threshold")]
     own = own_limit(view)
     if own and own.limited and not own.end and view.model.tuned_on == view.result.split:
@@ -89,7 +87,7 @@ def limit_options(view: View) -> dict[str, list[tuple[str, int, str]]]:
         side = "at least" if goal.at_least else "at most"
         plain.append((key, round(limit * 100), f"{name} {side}"))
         safe.append((f"{key}.{goal.end}", round(limit * 100), f"{name} safely {side}"))
-    if sweep.recall_low is None and (sampling.weighted or sampling.clustered):
+    if sweep.products is None and (sampling.weighted or sampling.clustered):
         return {"Meet a limit": plain}
     return {"Meet a limit": plain, "Meet a limit that holds on new data": safe}
 

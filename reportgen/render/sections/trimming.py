@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from reportgen.document import (
+    Amounts,
     BinaryResult,
     Check,
     Evaluation,
@@ -97,7 +98,11 @@ def trimmed(report: Evaluation, paper: bool) -> Evaluation:
         models=[model for model in report.models if model.name in names],
         splits=splits,
         results=[_result(each, out) for each in results],
-        comparisons=kept(report.comparisons) if len(names) > 1 else [],
+        comparisons=[
+            replace(each, overlap=None) if out & {"sweep", "models"} else each
+            for each in kept(report.comparisons)
+            if len(names) > 1
+        ],
         shifts=[] if "sources" in out else kept(report.shifts),
         segmentations=[] if "segments" in out else kept(report.segmentations),
         verdict=report.verdict if len(names) > 1 or "findings" not in out else None,
@@ -140,13 +145,13 @@ def _lost(part: Part, before: Evaluation, after: Evaluation) -> bool:
 def _result(result: AnyResult, out: set[Part]) -> AnyResult:
     names = {name for part in out for name in FIELDS.get(part, ())}
     copy = replace(result, **dict.fromkeys(names.intersection(result.__struct_fields__)))
-    if "payoff" in out:
-        copy.metrics = {key: each for key, each in copy.metrics.items() if key != "payoff"}
+    lost = {"payoff": "payoff" in out, "amount_caught": {"value", "findings"} <= out}
+    copy.metrics = {key: each for key, each in copy.metrics.items() if not lost.get(key)}
     if isinstance(copy, MulticlassResult) and copy.one_vs_rest:
         copy.one_vs_rest = [_result(each, out) for each in copy.one_vs_rest]
     if isinstance(copy, BinaryResult) and copy.amounts and "value" in out:
         # The summary gives only the share that is caught.
-        copy.amounts = None if "findings" in out else replace(copy.amounts, cells=None)
+        copy.amounts = None if "findings" in out else Amounts(None, copy.amounts.caught)
     if isinstance(copy, BinaryResult) and copy.safe and "candidates" in out:
         copy.safe = None if "findings" in out else copy.safe[:1]
     return copy

@@ -1,6 +1,7 @@
 """The self-contained page."""
 
 import base64
+import gzip
 import hashlib
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ from reportgen.stats.curves import optima
 from reportgen.stats.differences import normal_critical
 from reportgen.stats.intervals.tables import WILSON_LOW
 
+# A larger report is packed. Up to this, any program can read it from the page.
+LARGEST_PLAIN_JSON = 12_000_000
 SCRIPTS = (
     "formats",
     "sweep",
@@ -42,6 +45,11 @@ def embedded(value: Any) -> Markup:
     return Markup(msgspec.json.encode(value).replace(b"<", rb"\u003c").decode())
 
 
+def packed(content: Markup) -> Markup:
+    """Embedded JSON as gzip in base64. It has no date, so that a page repeats byte for byte."""
+    return Markup(base64.b64encode(gzip.compress(content.encode(), 6, mtime=0)).decode())
+
+
 def shell(
     environment: jinja2.Environment,
     pictures: Pictures,
@@ -60,14 +68,20 @@ def shell(
         f"default-src 'none'; script-src {allowed}; style-src {_hash(style)}; img-src data:;"
         " base-uri 'none'; form-action 'none'"
     )
-    return environment.get_template("shell.html.j2").render(
+    contents = {name: embedded(value) for name, value in data.items()}
+    if is_packed := len(contents.get("report-data", "")) > LARGEST_PLAIN_JSON:
+        contents["report-data"] = packed(contents["report-data"])
+    page = environment.get_template("shell.html.j2").render(
         variables,
         policy=Markup(policy),
         style=Markup(style),
-        data={name: embedded(value) for name, value in data.items()},
+        data=contents,
         scripts=[Markup(script) for script in scripts],
         body=Markup(pictures.finish(body)),
     )
+    # The type is set here, so that a user's own copy of the template needs no change.
+    element = '<script type="application/{}" id="report-data">'.format
+    return page.replace(element("json"), element("gzip"), 1) if is_packed else page
 
 
 def _hash(text: str) -> str:

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.document import Bins, Calibration, DecisionCurve, Estimate
-from reportgen.metrics.catalogue import METRICS, ONE_CLASS, VERY_RARE
+from reportgen.metrics.catalogue import METRICS, NET_BENEFIT, ONE_CLASS, VERY_RARE
 from reportgen.stats.arrays import BLOCK, Floats, blocks, dot
 from reportgen.stats.calibration.logistic import fit_line
 from reportgen.stats.calibration.reliability import Binning
+from reportgen.stats.curves.budget import Detail
 from reportgen.stats.curves.disclosure import Steps
 from reportgen.stats.curves.ranking import Cuts, Ranking
-from reportgen.stats.curves.sweep import decile_cuts
-from reportgen.stats.decimals import decade_grid
+from reportgen.stats.decimals import decade_grid, to_digits
 from reportgen.stats.design import Spread, Statistic, farthest
 from reportgen.stats.intervals.estimates import Bounds, estimate
 from reportgen.stats.intervals.influence import influence_estimate, reaches
@@ -144,14 +144,16 @@ class Probabilities:
                 found[key] = influence_estimate(statistic, metric.bounds, self.design.normal)
         return found
 
-    def summary(self, steps: Steps) -> Calibration:
+    def summary(self, steps: Steps, digits: int | None = None) -> Calibration:
         """The reliability bins, at cuts that `steps` allows."""
 
-        def bins(cuts: Cuts) -> Bins:
-            binning = Binning(self.ranking, self.scale, steps.for_means(cuts))
-            return binning.with_intervals(self._unit_weights)
+        def binned(cuts: Cuts) -> Binning:
+            return Binning(self.ranking, self.scale, steps.for_means(cuts))
 
-        uniform = bins(self._uniform_cuts())
+        def bins(cuts: Cuts) -> Bins:
+            return binned(cuts).with_intervals(self._unit_weights, digits)
+
+        uniform = binned(self._uniform_cuts())
         ends = self.scale.from_probability(np.array([EPSILON, 1 - EPSILON]))
         too_low, not_too_high = (
             self.ranking.place(ends[0], "left"),
@@ -160,8 +162,8 @@ class Probabilities:
         if self.scale.to_probability(np.array([self.ranking.range[1]]))[0] == 1:
             not_too_high = self.ranking.place(self.ranking.range[1], "left")
         return Calibration(
-            quantile=bins(decile_cuts(self.ranking)),
-            uniform=uniform,
+            quantile=bins(self.ranking.deciles),
+            uniform=uniform.with_intervals(self._unit_weights, digits),
             mean_predicted=float(np.average(uniform.predicted, weights=uniform.weight)),
             upper=bins(self._upper_cuts()) if 0 < self.base_rate < VERY_RARE else None,
             clipped=int(sum(too_low) + self.design.size - sum(not_too_high)),
@@ -173,20 +175,21 @@ class Probabilities:
         edges = self.ranking.quantiles(1 - above[above * self.design.cases >= 30])
         return self._cuts(edges)
 
-    def decision_curve(self, steps: Steps) -> DecisionCurve:
-        """Net benefit at each whole percent, and at smaller risks where positives are rare."""
-        risks = np.arange(1, 100) / 100
+    def decision_curve(self, steps: Steps, detail: Detail) -> DecisionCurve:
+        """Net benefit at even steps of risk, and at smaller risks where positives are rare."""
+        risks = np.arange(1, detail.steps) / detail.steps
         if 0 < self.base_rate < 0.05:
-            small = decade_grid(self.base_rate / 20, 0.1, range(10, 100, 5))
+            small = decade_grid(self.base_rate / 20, 0.1, range(10, 100, 500 // detail.steps))
             risks = np.union1d(risks, small)
         thresholds = self.scale.from_probability(risks)
         known = self.ranking.exact_at(thresholds)
         known[known] = steps.admit(self.ranking.cuts(thresholds[known]))
         risks, counts = risks[known], self.ranking.counts(self.ranking.cuts(thresholds[known]))
         odds = risks / (1 - risks)
-        net_benefit = (counts.tp - counts.fp * odds) / counts.value("n")
+        net_benefit = counts.value(NET_BENEFIT.formula, {"odds": odds})
         treat_all = self.base_rate - (1 - self.base_rate) * odds
-        return DecisionCurve(risks.tolist(), net_benefit.tolist(), treat_all.tolist())
+        drawn = (to_digits(each, detail.digits).tolist() for each in (net_benefit, treat_all))
+        return DecisionCurve(risks.tolist(), *drawn)
 
     def _brier_skill(self, brier: Statistic) -> Statistic:
         """1 - B / (p q), for the Brier score B and the classes' shares p and q.

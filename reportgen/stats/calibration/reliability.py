@@ -9,6 +9,7 @@ from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import blocks, dot
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import Cuts, Ranking, SortedClass
+from reportgen.stats.decimals import as_counts, nullable, to_digits
 from reportgen.stats.intervals.estimates import Bounds, estimate, wilson
 from reportgen.stats.intervals.tables import Table
 from reportgen.stats.scales import Scale
@@ -46,16 +47,15 @@ class Binning:
         expected = [sum(_expected(*part, scale) for part in parts) for parts in self._parts]
         self.predicted = np.divide(expected, self.weight)
 
-    def with_intervals(self, unit_weights: Sequence[float]) -> Bins:
+    def with_intervals(self, unit_weights: Sequence[float], digits: int | None) -> Bins:
         """`unit_weights` says what a negative and a positive weigh in the whole sample."""
         rates = [
             estimate(rate, self._bounds(at, unit_weights), "")
             for at, rate in enumerate(self.observed)
         ]
-        low, high = [each.low for each in rates], [each.high for each in rates]
-        return Bins(
-            self.predicted.tolist(), self.observed.tolist(), self.weight.tolist(), low, high
-        )
+        columns = self.predicted, self.observed, [r.low for r in rates], [r.high for r in rates]
+        predicted, observed, low, high = (nullable(to_digits(each, digits)) for each in columns)
+        return Bins(predicted, observed, as_counts(self.weight), low, high)
 
     def _bounds(self, at: int, unit_weights: Sequence[float]) -> Bounds:
         design = self.ranking.design

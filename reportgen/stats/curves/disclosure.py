@@ -1,6 +1,7 @@
 """Where the sorted scores may be cut, so that no stored sum is one row's own value."""
 
 import bisect
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,12 +17,41 @@ FEWEST_IN_A_SUM = 3
 # Values that are each shared seldom run to this many, so a short look settles most columns.
 FIRST_LOOK = 5000
 
+# A cut, as running counts that all rise together.
+Cut = tuple[int, ...]
+
 
 def are_own(values: Floats) -> bool:
     """Whether some value is held by only a few rows, unlike the weight of a class or a stratum."""
     if len(np.unique(values[:FIRST_LOOK])) > FIRST_LOOK / 2:
         return True
     return bool(len(values) and np.unique(values, return_counts=True)[1].min() < limits.SHARED_BY)
+
+
+def spaced(counted: Sequence[Any], fewest: int, required: int) -> Flags:
+    """Marks the cuts that leave no step with under `fewest` of anything counted, unless with none.
+
+    Each of `counted` has a running count at every cut. Earlier cuts have priority. The first
+    `required`, which must include both ends, are kept whatever they leave.
+    """
+    cuts = list(zip(*(each.tolist() for each in counted), strict=True))
+    rest = _admit(sorted(set(cuts[:required])), cuts[required:], range(len(counted)), fewest)
+    return np.append(np.ones(required, bool), rest)
+
+
+def _admit(admitted: list[Cut], cuts: list[Cut], counts: Sequence[int], fewest: int) -> Flags:
+    """Add to a sorted list each cut that is far enough from both neighbours in all the `counts`."""
+    found = np.ones(len(cuts), bool)
+    for number, cut in enumerate(cuts):
+        at = bisect.bisect_left(admitted, cut)
+        if admitted[at] == cut:
+            continue
+        before, after = admitted[at - 1 : at + 1]
+        if any(0 < cut[k] - before[k] < fewest or 0 < after[k] - cut[k] < fewest for k in counts):
+            found[number] = False
+        else:
+            admitted.insert(at, cut)
+    return found
 
 
 class Steps:
@@ -63,23 +93,17 @@ class Steps:
             return cuts
         return Cuts(*(below[at] for below, at in zip(self._rows_below, cuts, strict=True)))
 
-    def _described(self, cuts: Cuts) -> list[tuple[int, ...]]:
+    def _described(self, cuts: Cuts) -> list[Cut]:
         rows = self._rows(cuts)
         return list(zip(*(each.tolist() for each in (np.add(*rows), *rows, *cuts)), strict=True))
 
     def admit(self, cuts: Cuts, always: bool = False) -> Flags:
         """Which of these may be stored. From now on they count as stored."""
-        found = np.ones(len(cuts.positives), bool)
-        for number, cut in enumerate(self._described(cuts) if self.are_limited else ()):
-            at = bisect.bisect_left(self._admitted, cut)
-            if self._admitted[at] == cut:
-                continue
-            before, after = self._admitted[at - 1 : at + 1]
-            parts = (min(cut[k] - before[k], after[k] - cut[k]) for k in (1, 2))
-            found[number] = always or not any(0 < part < FEWEST_IN_A_SUM for part in parts)
-            if found[number]:
-                self._admitted.insert(at, cut)
-        return found
+        if not self.are_limited:
+            return np.ones(len(cuts.positives), bool)
+        return _admit(
+            self._admitted, self._described(cuts), (1, 2), 0 if always else FEWEST_IN_A_SUM
+        )
 
     def _stored(self) -> Cuts:
         return Cuts(*np.array(self._admitted, int)[:, 3:].T)

@@ -9,13 +9,13 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.curves.disclosure import Steps
 from reportgen.stats.curves.ranking import Ranking
 from reportgen.stats.curves.sweep import sweep_counts
-from reportgen.stats.decimals import round_grid
+from reportgen.stats.decimals import as_counts, round_grid, to_digits
 
 BARS, BARS_FOR_FEW_ROWS, FEW_ROWS = 50, 25, 2000
 MOST_GRADES = 20
 
 
-def make_histogram(ranking: Ranking, steps: Steps, sweep: Sweep) -> Histogram:
+def make_histogram(ranking: Ranking, steps: Steps, sweep: Sweep, digits: int | None) -> Histogram:
     """Each class's weight in even bars or, for a few grades, in a bar for each."""
     least, greatest = ranking.range
     if least >= 0 and 0.5 <= greatest <= 1:
@@ -34,7 +34,12 @@ def make_histogram(ranking: Ranking, steps: Steps, sweep: Sweep) -> Histogram:
         edges = _edges(least, greatest, linear_below, bars)
         inner = np.concatenate([[-np.inf], edges[1:-1], [np.inf]])
         counts, start, end = steps.evenly(ranking.cuts(inner)), edges[:-1], edges[1:]
-    positives, negatives = (np.abs(np.diff(column)).tolist() for column in (counts.tp, counts.fp))
+    positives, negatives = (
+        as_counts(
+            to_digits(np.abs(np.diff(column)), None if ranking.design.weight is None else digits)
+        )
+        for column in (counts.tp, counts.fp)
+    )
     return Histogram(start.tolist(), end.tolist(), positives, negatives, linear_below)
 
 
@@ -58,4 +63,4 @@ def _edges(least: float, greatest: float, linear_below: float | None, bars: int)
     low, high = np.sign(ends) * np.log1p(np.abs(ends) / linear_below)
     even = np.linspace(low, high, bars + 1)
     spread = np.sign(even) * np.expm1(np.abs(even)) * linear_below
-    return np.array([float(f"{edge:.4g}") for edge in spread])
+    return to_digits(spread, 4)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.metrics.catalogue import METRICS
-from reportgen.metrics.goals import MIRRORS, NEEDED, TRADE_OFFS, Goal
+from reportgen.metrics.goals import NEEDED, Goal
 from reportgen.stats.arrays import BLOCK, Flags, Floats, Ints
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve
@@ -23,8 +23,6 @@ STRIDE = 64
 DUST = 1e-11
 WHOLE_PERCENTS = np.arange(101) / 100
 SMALL_BUDGETS = np.arange(1, 50) / 1000
-# Stored ends are rounded to this many places, against the goal, so that shorter limits are exact.
-PLACES = 6
 MOST_GROWTH = 1e12
 
 
@@ -58,27 +56,26 @@ class Limits:
         """The best corner under a plain limit, or -1."""
         return int(self._answers(goal, np.array([goal.limit]))[0])
 
-    def whole_percents(self, every_goal: bool) -> Ints:
-        """The answers to the page's limits: to all, or only to the three most usual."""
+    def whole_percents(self) -> Ints:
+        """The answers to each of the page's limits, plain and safe, at every whole percent."""
         found = []
-        for key in ("recall", "precision", "flagged_rate", *(("fpr", "npv") if every_goal else ())):
+        for key in ("recall", "precision", "flagged_rate", "fpr", "npv"):
             goal = Goal.limiting(key)
             limits = WHOLE_PERCENTS if goal.at_least else np.append(WHOLE_PERCENTS, SMALL_BUDGETS)
-            found.append(self._answers(goal, limits))
-            if every_goal:
-                found.append(self._answers(goal.holding(), WHOLE_PERCENTS))
+            found += [self._answers(goal, limits), self._answers(goal.holding(), WHOLE_PERCENTS)]
         corners = np.concatenate(found)
         return corners[corners >= 0]
 
-    def stored_ends(self, thresholds: Floats) -> dict[str, list[float | None]]:
-        """The columns of a sweep from which the page meets the same goals."""
-        table, found = self.tables.at(self.curve.ranking.cuts(thresholds)), {}
-        for key in (key for key in TRADE_OFFS if key not in MIRRORS):
-            goal = Goal.limiting(key).holding()
-            ends = np.floor(end_of(table, goal) * goal.sign * 10**PLACES) * goal.sign / 10**PLACES
-            ends[np.isnan(Counts(*table.cells).value(key))] = np.nan
-            found[f"{key}_{goal.end}"] = [None if math.isnan(x) else x + 0.0 for x in ends.tolist()]
-        return found
+    def every_answer(self) -> Ints:
+        """The corners that any goal can lead to.
+
+        A corner that only adds false alarms is beaten by the one before, unless a metric is
+        undefined there for having none. With weights or clusters, though, it may be the safer.
+        """
+        if not self.curve.ranking.design.simple:
+            return np.arange(self.curve.steps + 1)
+        first_alarm = min(int(np.searchsorted(self.curve.fp, 0, "right")), self.curve.steps)
+        return np.append(self._catching, first_alarm)
 
     def cases_needed(self, goal: Goal) -> tuple[int, int] | None:
         """How many cases of the kind `NEEDED` there are, and how many like them would meet it.

@@ -1,11 +1,10 @@
 """Meeting a goal: the best of some tables, or of all the corners of a curve."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from reportgen.metrics.catalogue import PAYOFF
-from reportgen.metrics.goals import MAXIMISED, OPTIMISABLE, Goal
+from reportgen.metrics.goals import Goal
 from reportgen.stats.arrays import Ints
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve
@@ -75,11 +74,11 @@ def why_unmet(goal: Goal, curve: Curve) -> str:
     )
 
 
-def best_corners(curve: Curve, constants: Mapping[str, float]) -> list[int]:
-    """The corners that goals without a limit lead to, those that reports suggest first."""
-    first = [*([PAYOFF.key] if constants else []), *MAXIMISED]
-    keys = first + [each for each in OPTIMISABLE if each not in (*first, PAYOFF.key)]
-    best = (best_corner(Goal(key), curve, constants) for key in keys)
+def best_corners(curve: Curve, constants: Mapping[str, float], keys: Iterable[str]) -> list[int]:
+    """The best corner for each of these metrics. The payoff needs its gains in `constants`."""
+    best = (
+        best_corner(Goal(key), curve, constants) for key in keys if key != "payoff" or constants
+    )
     return [corner for corner in best if corner is not None]
 
 

@@ -240,3 +240,10 @@ class Ranking:
                 low, high = np.where(reached, low, middle + 1), np.where(reached, middle, high)
             found = np.minimum(found, side.at(high, np.inf))
         return found
+
+    @cached_property
+    def deciles(self) -> Cuts:
+        """Ascending cuts, ends included, into tenths of the weight. Equal scores stay together."""
+        edges = np.concatenate([[-np.inf], self.quantiles(np.arange(1, 10) / 10), [np.inf]])
+        cuts = self.place(edges, "right")
+        return cuts.pick(np.unique(np.add(*cuts), return_index=True)[1])

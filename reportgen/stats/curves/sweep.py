@@ -1,7 +1,7 @@
 """The stored sweep: exact counts at every cut or, past a budget, at well-chosen ones."""
 
 import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,81 +9,77 @@ from msgspec.structs import replace
 
 from reportgen.document import Deciles, Sweep
 from reportgen.limits import SHARED_BY
-from reportgen.metrics.goals import USUAL_LIMITS, Goal
-from reportgen.stats.arrays import Floats
+from reportgen.metrics.goals import OPTIMISABLE
+from reportgen.stats.arrays import Flags, Floats
 from reportgen.stats.counts import Counts
-from reportgen.stats.curves.curve import Curve
+from reportgen.stats.curves.budget import CORNERS_FOR_PERCENTS, FULL, Detail
 from reportgen.stats.curves.disclosure import Steps
 from reportgen.stats.curves.holding import Limits
 from reportgen.stats.curves.optima import best_corners, hull
 from reportgen.stats.curves.ranking import Cuts, FlagRule, Ranking, as_compared
-from reportgen.stats.decimals import decade_grid, round_grid
+from reportgen.stats.curves.stored import count_sweep
+from reportgen.stats.decimals import as_counts, decade_grid, round_grid
 
-FULL_BUDGET = 2000
-BUDGET_FOR_OPTIMA = 200
+NONE = np.empty(0)
+# However small the budget, scores of two decimals are stored as grades.
+FEW_SCORES = 101
 
 
 def make_sweep(
-    curve: Curve,
+    limits: Limits,
     steps: Steps,
     own: float | None,
-    constants: Mapping[str, float],
-    budget: int = FULL_BUDGET,
-    limits: Limits | None = None,
+    detail: Detail = FULL,
     wanted: Sequence[float] = (),
+    suggested: Floats = NONE,
+    common: Floats = NONE,
 ) -> Sweep:
     """`own`, the report's threshold, is always among those stored. The `wanted` ones come next.
 
-    With `limits`, the page can meet every kind of limit from it, on an interval's end too.
+    Goals lead to the `suggested` ones. The `common` ones are those that other sweeps have, so that
+    all can be read at one number.
     """
-    ranking = curve.ranking
+    curve, ranking = limits.curve, limits.curve.ranking
     required = ranking.thresholds(curve.cuts.pick([0, -1]))
     required = required if own is None else np.append(required, own)
     steps.admit(ranking.cuts(required), always=True)
-    distinct = _distinct_scores(ranking, budget)
+    distinct = _distinct_scores(ranking, max(detail.thresholds, FEW_SCORES))
     if distinct is not None and not steps.are_limited and _are_shared(ranking, distinct):
         thresholds = np.union1d(_between(ranking, distinct), required[:2])
         if own is not None:
             thresholds[_position(distinct, own, ranking.rule, distinct.dtype)] = own
-        sweep = _counted(ranking, thresholds, limits)
+        sweep = count_sweep(limits.tables, thresholds)
         return replace(sweep, scores=distinct.tolist(), answers="all")
 
     # Where every cut fits the budget and may be stored, nothing needs to be sought out.
     is_whole = distinct is not None and not steps.are_limited
-    optima, answers = (
-        (np.empty(0), np.empty(0)) if is_whole else _sought(curve, constants, budget, limits)
+    reach: Any
+    optima, answers, reach = (NONE, NONE, "all") if is_whole else _sought(limits, detail, steps)
+    others = (
+        _spread(ranking, detail.thresholds) if distinct is None else _between(ranking, distinct)
     )
-    others = _spread(ranking, budget) if distinct is None else _between(ranking, distinct)
-    tenths, hundredths, fine = _grids(ranking, budget)
-    deciles = ranking.thresholds(decile_cuts(ranking))
-    tiers = [np.array(wanted), tenths, optima, hundredths, deciles, answers, others, fine]
-    admitted = [tier[steps.admit(ranking.cuts(tier))] for tier in tiers]
-    thresholds = np.unique(np.concatenate([required, *admitted]))
+    tenths, hundredths, fine = _grids(ranking, detail.thresholds)
+    common = np.append(hundredths, common[ranking.exact_at(common)])
+    deciles = ranking.thresholds(ranking.deciles)
+    tiers = [np.array(wanted), tenths, suggested, optima, common, deciles, answers, others, fine]
+    offered = np.concatenate(tiers)
+    thresholds = np.union1d(required, offered[steps.admit(ranking.cuts(offered))])
 
-    # Of thresholds with the same counts, the first and the last vouch for all between.
-    unflagged = np.add(*ranking.cuts(thresholds))
-    is_first, is_last = np.diff(unflagged, prepend=-1) != 0, np.diff(unflagged, append=-1) != 0
-    is_plain = np.isin(thresholds, np.concatenate([optima, deciles, answers, others, required[:2]]))
-    kept = is_first | is_last | is_plain | np.isin(thresholds, [*required, *wanted, *hundredths])
-    sweep = _counted(ranking, thresholds[kept], limits)
+    is_first, is_last = run_ends(ranking.cuts(thresholds))
+    plain = np.concatenate([suggested, optima, deciles, answers, others, required[:2]])
+    is_plain = np.isin(thresholds, plain)
+    kept = is_first | is_last | is_plain | np.isin(thresholds, [*required, *wanted, *common])
+    sweep = count_sweep(limits.tables, thresholds[kept])
     sweep.preferred = np.flatnonzero((is_plain & ~(is_first & is_last))[kept]).tolist()
-    if is_whole:
-        sweep.answers = "all"
-    elif not np.isin([*optima, *answers], thresholds).all():
-        sweep.answers = "near"
+    sweep.answers = reach if np.isin([*suggested, *optima, *answers], thresholds).all() else "near"
     return sweep
 
 
-def _counted(ranking: Ranking, thresholds: Floats, limits: Limits | None) -> Sweep:
-    cuts = ranking.cuts(thresholds)
-    counts = ranking.counts(cuts)
-    sweep = Sweep(thresholds.tolist(), counts.tp.tolist(), counts.fp.tolist())
-    if limits and not ranking.design.simple:
-        sweep = replace(sweep, **limits.stored_ends(thresholds))
-    if ranking.design.has_row_counts:
-        rows = ranking.row_counts(cuts)
-        sweep.tp_rows, sweep.fp_rows = rows.tp.tolist(), rows.fp.tolist()
-    return sweep
+def run_ends(cuts: Cuts) -> tuple[Flags, Flags]:
+    """Marks the first and the last of each run of equal cuts. Those vouch for all between."""
+    unflagged = np.add(*cuts)
+    moves = unflagged[1:] != unflagged[:-1]
+    return np.append(True, moves), np.append(moves, True)
 
 
 def _distinct_scores(ranking: Ranking, budget: int) -> Floats | None:
@@ -112,23 +108,30 @@ def _between(ranking: Ranking, distinct: Floats) -> Floats:
     return ranking.thresholds(ranking.place(distinct * ranking.rule.sign, "right"))
 
 
-def _sought(
-    curve: Curve, constants: Mapping[str, float], budget: int, limits: Limits | None
-) -> tuple[Floats, Floats]:
-    """The thresholds that goals lead to: the few that reports suggest, and then all the page's."""
-    suggested, others = [curve.ks_corner], np.empty(0, int)
-    if budget >= BUDGET_FOR_OPTIMA:
-        usual = [Goal.limiting(*limit) for limit in USUAL_LIMITS.items() if limits]
-        best = [*best_corners(curve, constants), *(limits.answer(g) for g in usual if limits)]
-        suggested = [corner for corner in best if corner >= 0] + suggested
-        limited = (limits or Limits(curve)).whole_percents(every_goal=limits is not None)
-        others = np.concatenate([limited, hull(curve)])
-    first, second = (curve.ranking.thresholds(curve.cuts.pick(c)) for c in (suggested, others))
-    return first, second
+def _sought(limits: Limits, detail: Detail, steps: Steps) -> tuple[Floats, Floats, Any]:
+    """The thresholds that the page's goals lead to, as far as they fit, and which goals those are.
+
+    The optima come apart from the others, so that they can be given priority.
+    """
+    curve, every = limits.curve, limits.every_answer()
+    reach = "all" if len(every) <= detail.corners else "usual"
+    if reach == "usual" and detail.corners < CORNERS_FOR_PERCENTS:
+        return NONE, NONE, "near"
+    optima = (
+        [] if reach == "all" and not steps.are_limited else best_corners(curve, {}, OPTIMISABLE)
+    )
+    if reach == "usual" or steps.are_limited:
+        # Where not every cut may be stored, these go first.
+        usual = np.append(limits.whole_percents(), hull(curve))
+        every = np.append(usual, every) if reach == "all" else usual
+    found = curve.ranking.thresholds(curve.cuts.pick(np.append(optima, every).astype(int)))
+    return found[: len(optima)], found[len(optima) :], reach
 
 
 def _spread(ranking: Ranking, budget: int) -> Floats:
     """Each class's quantiles, and ever finer steps towards both of its ends."""
+    if not budget:
+        return NONE
     places = []
     for side in ranking.sides:
         if side.size:
@@ -138,15 +141,20 @@ def _spread(ranking: Ranking, budget: int) -> Floats:
     return ranking.thresholds(ranking.place(np.concatenate(places), "right"))
 
 
+def round_thresholds(least: float, greatest: float, steps: int) -> Floats:
+    """Round numbers that span scores with this range in about so many steps."""
+    # Scores within 0..1 share one grid, so that any two reports can be compared on it.
+    low, high = (0, 1) if least >= 0 and greatest <= 1 else (least, greatest)
+    if not steps or high - low < max(abs(low), abs(high)) * 1e-6:
+        return NONE  # a grid so fine would spell out the scores
+    return round_grid(low, high, steps)
+
+
 def _grids(ranking: Ranking, budget: int) -> list[Floats]:
     """Round thresholds in about ten steps, in a hundred, and as finely as the budget allows."""
     least, greatest = ranking.range
-    # Scores within 0..1 share one grid, so that any two reports can be compared on it.
-    low, high = (0, 1) if least >= 0 and greatest <= 1 else (least, greatest)
-    if high - low < max(abs(low), abs(high)) * 1e-6:
-        return [np.empty(0)] * 3  # a grid so fine would spell out the scores
-    grids = [round_grid(low, high, min(steps, budget // 2)) for steps in (10, 100, 1000)]
-    if least >= 0 and greatest and budget == FULL_BUDGET:
+    grids = [round_thresholds(least, greatest, min(n, budget // 2)) for n in (10, 100, 1000)]
+    if least >= 0 and greatest and len(grids[-1]) and budget == FULL.thresholds:
         decades = decade_grid(max(least, greatest * 1e-8), greatest, range(10, 100, 5))
         grids[-1] = np.append(grids[-1], decades)
     return [grid[ranking.exact_at(grid)] for grid in grids]
@@ -183,17 +191,12 @@ def sweep_counts(sweep: Sweep) -> Counts:
     return Counts.flagging(sweep.tp, sweep.fp, max(sweep.tp), max(sweep.fp))
 
 
-def decile_cuts(ranking: Ranking) -> Cuts:
-    """Ascending cuts, ends included, into tenths of the weight. Equal scores stay together."""
-    edges = np.concatenate([[-np.inf], ranking.quantiles(np.arange(1, 10) / 10), [np.inf]])
-    cuts = ranking.place(edges, "right")
-    return cuts.pick(np.unique(np.add(*cuts), return_index=True)[1])
-
-
 def make_deciles(ranking: Ranking, steps: Steps) -> Deciles:
     """The weight of each class in each tenth, likeliest positives first."""
-    cuts = steps.nearest(decile_cuts(ranking))
+    cuts = steps.nearest(ranking.deciles)
     cuts = cuts.pick(np.unique(np.add(*cuts), return_index=True)[1][::-1])
     counts = ranking.counts(cuts)
     thresholds = ranking.thresholds(cuts)[1:]
-    return Deciles(thresholds.tolist(), np.diff(counts.tp).tolist(), np.diff(counts.fp).tolist())
+    return Deciles(
+        thresholds.tolist(), as_counts(np.diff(counts.tp)), as_counts(np.diff(counts.fp))
+    )

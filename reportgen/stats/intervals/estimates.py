@@ -35,7 +35,14 @@ def threshold_estimates(
     constants: Mapping[str, float],
 ) -> dict[str, Estimate]:
     """Each metric at one threshold."""
-    table, estimates = Table.of(counts, spread, design), {}
+    return table_estimates(metrics, Table.of(counts, spread, design), constants)
+
+
+def table_estimates(
+    metrics: Iterable[Metric], table: Table, constants: Mapping[str, float]
+) -> dict[str, Estimate]:
+    """Each metric of one table."""
+    counts, estimates = Counts(*table.cells), {}
     for metric in metrics:
         value = float(counts.value(metric.formula, constants))
         bounds = NO_BOUNDS if math.isnan(value) else table.ends(metric.formula, constants)

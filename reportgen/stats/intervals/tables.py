@@ -170,7 +170,7 @@ class Table:
         return [np.where(np.isnan(one), other, one) for one, other in (own, own[::-1])]
 
     @cached_property
-    def _inflation(self) -> list[float]:
+    def inflation(self) -> list[float]:
         """For each class, the factor on variances that turns the normal into Student's t."""
         bessel = self.design.correction if self.design.units > 1 else 1.0
         return [bessel * (self.design.critical_among(n) / self.critical) ** 2 for n in self.units]
@@ -206,7 +206,7 @@ class Table:
             unseen = unseen * uneven ** (1 / np.sqrt(cases + 1))
         # Student's t allows for a spread that was estimated too low. But the spread can be no
         # more than if a cluster's rows were all alike and weighed as their class does.
-        factor = kept * self._inflation[own]
+        factor = kept * self.inflation[own]
         most = np.maximum(unseen, usual)
         return Side(total, seen * np.minimum(factor, 1), np.minimum(unseen * factor, most))
 

@@ -1,0 +1,56 @@
+"""The results that a report will have, counted before any is evaluated."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reportgen import limits
+from reportgen.errors import SettingsError, option
+from reportgen.evaluation.segments import Division, divide
+from reportgen.settings.options import Settings
+from reportgen.stats.curves.budget import PARTS_OF_A_WHOLE, Detail, detail_for
+from reportgen.tally.entries import Tally
+from reportgen.tasks.task import Task
+
+
+class Job(NamedTuple):
+    """One tally's models on one source, and how much their results and their segments' store."""
+
+    tally: Tally
+    split: str | None
+    divisions: list[Division]
+    detail: Detail
+    segment_detail: Detail
+
+
+def plan(
+    sets: Sequence[dict[str | None, Tally]],
+    primary: str | None,
+    classes: int,
+    task: Task,
+    settings: Settings,
+) -> list[Job]:
+    """`sets` has each tally by source, and `classes` counts those with a result of their own."""
+    parts = [
+        (tally, split, [divide(each, tally.design, settings.min_group) for each in tally.segments])
+        for by_source in sets
+        for split, tally in by_source.items()
+    ]
+    wholes, segments = [0, 0], [0, 0]  # on the primary source, and in all
+    for tally, split, divisions in parts:
+        for at in (0, 1) if split == primary else (1,):
+            wholes[at] += len(tally.models)
+            segments[at] += len(tally.models) * sum(len(each.segments) for each in divisions)
+    if (total := wholes[1] * (1 + classes) + segments[1]) > limits.RESULTS:
+        raise SettingsError(
+            f"The report would have {total:,} results, and the limit is {limits.RESULTS:,}. Each"
+            " model has one on each source, and one for each segment or class of those. Give"
+            f" fewer columns to {option('score')} or {option('by')}, keep fewer sources with"
+            f" {option('where')}, or pool small segments with {option('min_group')}."
+        )
+    ruled = (rule.metric.key for rule in (*settings.require, *settings.no_worse))
+    needed = frozenset((*task.required, *task.by_segment, "payoff", *ruled))
+    details = detail_for([n * max(1, classes / PARTS_OF_A_WHOLE) for n in wholes], needed)
+    of_segments = detail_for([n / PARTS_OF_A_WHOLE for n in segments], needed)
+    return [
+        Job(*part, details[part[1] != primary], of_segments[part[1] != primary]) for part in parts
+    ]
