@@ -9,10 +9,8 @@ from reportgen.document import Evaluation
 from reportgen.document.presentation import present
 from reportgen.evaluation.run import Run
 from reportgen.findings.conclusions import conclude
-from reportgen.findings.gate.judging import Gatekeeper
 from reportgen.inputs.infer.roles import check_combination
 from reportgen.inputs.readers.files import DataFile
-from reportgen.inputs.readers.frames import NAME, Frame
 from reportgen.inputs.readers.reader import refuse_names
 from reportgen.releases.baseline import baseline_of
 from reportgen.settings.options import Settings, parse_settings
@@ -29,10 +27,10 @@ def build(read: Counting, settings: Settings) -> tuple[Evaluation, Rankings]:
     """The finished report, and the rankings that can still count at any threshold."""
     # What can be refused without the data is refused before it is read.
     check_combination(settings)
-    gatekeeper, presentation = Gatekeeper(settings, baseline_of(settings)), present(settings)
+    baseline, presentation = baseline_of(settings), present(settings)
     run = Run(*read(), settings)
     evaluation = run.evaluate(presentation)
-    conclude(evaluation, gatekeeper, settings.lead, run.units)
+    conclude(evaluation, settings, baseline, run.units)
     return evaluation, run.rankings
 
 
@@ -41,9 +39,9 @@ def prepare(data: Any, options: dict[str, Any]) -> tuple[Settings, Counting, lis
     if isinstance(data, str | os.PathLike):
         file, settings = DataFile(os.fspath(data)), parse_settings(options)
         return settings, lambda: tally_rows(file, settings), file.paths
-    is_spark = type(data).__module__.startswith("pyspark.sql")
-    is_lazy = is_spark or type(data).__name__ in ("LazyFrame", "DuckDBPyRelation")
-    frame = None if is_lazy else Frame(data)
+    from reportgen.inputs.readers.frames import NAME, Frame, is_lazy  # a file needs no Narwhals
+
+    frame = None if is_lazy(data) else Frame(data)
     settings = parse_settings(frame.add_arrays(options) if frame else options)
     refuse_names(NAME, settings.columns)
     if frame:

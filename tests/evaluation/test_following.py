@@ -10,7 +10,7 @@ from helpers import cells, many_classes, sample
 from scipy.special import logit
 
 import reportgen
-from reportgen.metrics.catalogue import AT_THRESHOLD, PREVALENCE
+from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, PREVALENCE
 from reportgen.render.sections.tables import candidates
 from reportgen.render.sections.trimming import trimmed
 from reportgen.render.view import View
