@@ -5,6 +5,7 @@ from reportgen.document.comparisons import Comparison as Comparison
 from reportgen.document.comparisons import Drift as Drift
 from reportgen.document.comparisons import EqualFlagged as EqualFlagged
 from reportgen.document.comparisons import Gap as Gap
+from reportgen.document.comparisons import Overlap as Overlap
 from reportgen.document.comparisons import Segmentation as Segmentation
 from reportgen.document.comparisons import Shift as Shift
 from reportgen.document.evaluation import FORMAT as FORMAT
@@ -23,8 +24,10 @@ from reportgen.document.findings import Outcome as Outcome
 from reportgen.document.findings import OverallVerdict as OverallVerdict
 from reportgen.document.findings import Segment as Segment
 from reportgen.document.findings import Unjudged as Unjudged
+from reportgen.document.results import PAIRS as PAIRS
 from reportgen.document.results import AmountCells as AmountCells
 from reportgen.document.results import Amounts as Amounts
+from reportgen.document.results import AmountSweep as AmountSweep
 from reportgen.document.results import BinaryResult as BinaryResult
 from reportgen.document.results import Bins as Bins
 from reportgen.document.results import Calibration as Calibration

@@ -10,7 +10,6 @@ from reportgen.findings.comparison import judge_by_metric, unpaired
 from reportgen.findings.sources import ALL_FOLDS, Sources
 from reportgen.stats.arrays import members
 from reportgen.stats.curves.ranking import Ranking
-from reportgen.stats.curves.sweep import decile_cuts
 from reportgen.stats.drift import score_drift
 from reportgen.tally.entries import Tally
 from reportgen.tasks.task import task_of
@@ -82,7 +81,7 @@ def shifts(
 
 def _drift(reference: Ranking, other: Ranking, level: float) -> Drift | None:
     """The bins are the reference's deciles."""
-    inner = reference.thresholds(decile_cuts(reference))[1:-1]
+    inner = reference.thresholds(reference.deciles)[1:-1]
     edges = np.concatenate([[-np.inf], np.sort(inner), [np.inf]])
     old, new = (r.counts(r.cuts(edges)).value("flagged") for r in (reference, other))
     return score_drift(

@@ -177,7 +177,7 @@ def _about_the_ranking(evaluation: Evaluation, result: Result) -> Iterator[Notic
     auc = result.metrics.get("roc_auc")
     if auc is None or auc.value is None:
         return
-    often = in_plain_words(evaluation, "roc_auc", auc.value)
+    often = in_plain_words(evaluation, "roc_auc", percent(auc.value))
     high = 1 if auc.high is None else auc.high
     if auc.value >= NEAR_PERFECT:
         yield Notice(
@@ -264,7 +264,7 @@ def _about_the_sources(evaluation: Evaluation, model: str) -> Iterator[Notice]:
                 evaluation.result(model, split).metrics[metric.key].value or 0
                 for split in (shift.split, shift.reference)
             )
-            what = in_plain_words(evaluation, metric.key, now)
+            what = in_plain_words(evaluation, metric.key, percent(now))
             yield Notice(
                 "source_worse",
                 f"The model does worse on {new} than on {old}, by more than chance explains:"

@@ -32,8 +32,8 @@ def plural(count: float, noun: str, many: str | None = None) -> str:
     return f"{formats.count(count)} {noun if count == 1 else many or noun + 's'}"
 
 
-def in_plain_words(evaluation: Evaluation, key: str, value: float) -> str:
-    """What this value of a metric means, as a clause. ROC AUC is in the scores' own direction."""
+def in_plain_words(evaluation: Evaluation, key: str, shown: str) -> str:
+    """What a metric's value, as it is `shown`, means. ROC AUC is in the scores' own direction."""
     how = "scores lower than" if evaluation.lower_is_positive else "outscores"
     return {
         "recall": "it catches {} of the positives",
@@ -41,7 +41,7 @@ def in_plain_words(evaluation: Evaluation, key: str, value: float) -> str:
         "accuracy": "it is right {} of the time",
         "balanced_accuracy": "it recognises {} of the average class",
         "roc_auc": f"a positive {how} a negative {{}} of the time",
-    }[key].format(formats.percent(value))
+    }[key].format(shown)
 
 
 def segment_name(result: Result) -> str:

@@ -51,7 +51,7 @@ def script_data(stage: Stage) -> dict[str, Any]:
         "wording": {
             "blank": BLANK,
             **weak_segments.wording(report),
-            **section_sentences.PAGE_WORDING,
+            **PAGE_WORDING,
         },
         "whiskerTops": whiskers.TOPS,
         "specs": {chart["name"]: _spec(chart["name"], stage) for chart in stage.charts},

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from reportgen.metrics.goals import MAXIMISED, USUAL_LIMITS, Goal
+from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
 from reportgen.render.page import readings
 from reportgen.render.page.readings import Reading
 from reportgen.render.text.threshold_sentences import own_limit, safe_for, shortfall
@@ -23,9 +23,7 @@ OFFERED = {
 
 def candidates(view: View) -> list[Reading]:
     """The report's threshold, and those that the usual goals lead to. None flags nobody."""
-    goals = [Goal(key) for key in MAXIMISED]
-    goals += [Goal("payoff")] if view.evaluation.payoff else []
-    goals += [Goal.limiting(*usual) for usual in USUAL_LIMITS.items()]
+    goals = suggested_goals(bool(view.evaluation.payoff))
     own, limit = f"at:{view.result.threshold}", own_limit(view)
     rows = [readings.now(view, own, "own", name="This report's threshold")]
     if limit and limit.limited and not limit.end and view.model.tuned_on == view.result.split:

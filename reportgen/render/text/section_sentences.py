@@ -1,9 +1,9 @@
 """The finding that each section opens with."""
 
-from reportgen.document import Result
 from reportgen.document import (
     Difference,
     Gap,
+    Result,
     Shift,
 )
 from reportgen.errors import joined
