@@ -22,10 +22,12 @@ test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 test-install: $(VENV)/with-test $(VENV)/installed
 	$(BIN)/pytest -m install
 
-lint: $(VENV)/with-test $(VENV)/with-lint $(VENV)/installed
+lint: $(VENV)/with-test $(VENV)/with-lint $(VENV)/installed node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npx tsc
+	npx biome check --error-on-warnings
 
 bench: $(VENV)/with-test $(VENV)/with-bench $(VENV)/installed
 	$(BIN)/python tests/benchmarks/run.py $(ARGS)
@@ -51,3 +53,7 @@ $(VENV)/installed: pyproject.toml hatch_build.py | $(BIN)/python
 $(VENV)/with-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	@touch $@ $(VENV)/installed
+
+node_modules: package.json
+	npm install --no-audit --no-fund --silent
+	@touch $@

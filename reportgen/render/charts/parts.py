@@ -218,6 +218,7 @@ def framed(*layers: Any, top: int = 10, pointer: dict[str, str] | None = None) -
             usermeta={"pointer": pointer},
         )
         .configure(background="transparent", aria=False, font=CHART_FONT)
+        .configure_line(strokeJoin="round")
         .configure_view(stroke=None)
         .configure_axis(
             **font,
