@@ -78,7 +78,9 @@ def chosen_sections(evaluation: Evaluation, paper: bool) -> list[Section]:
         # The curves belong to the explorer, unless they are given a place of their own.
         implied = {EVERY: list(known), "explorer": ["explorer", "curves"]}.get(key, [key])
         keys += [each for each in implied if each == key or each not in wanted]
-    usual = (key for key, section in known.items() if section.is_printed or not paper)
+    # With several models, their table has the metrics that matter.
+    spare = {"metrics"} if len(evaluation.models) > 1 else set()
+    usual = (k for k, each in known.items() if not paper or (each.is_printed and k not in spare))
     return [known[key] for key in dict.fromkeys(keys or usual)]
 
 
