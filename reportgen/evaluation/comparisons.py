@@ -34,13 +34,11 @@ def compare_binary(
     auc = metrics["roc_auc"]
     value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))
     metrics["gini"] = Difference(value, low, high, auc.reason, se, p=auc.p)
-    if model.probabilities and baseline.probabilities:
+    if model.probabilities and baseline.probabilities and model.detail.has_calibration:
         olds = baseline.probabilities.paired_statistics()
         for key, new in model.probabilities.paired_statistics().items():
-            if keeps(key):
-                metrics[key] = statistic_difference(
-                    new, olds[key], METRICS[key], design, None, separation
-                )
+            old = olds[key]
+            metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
 
     threshold = _flagging(model, design.total(old_flags.__getitem__))
     equal = EqualFlagged(

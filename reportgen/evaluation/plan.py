@@ -47,10 +47,11 @@ def plan(
             f" fewer columns to {option('score')} or {option('by')}, keep fewer sources with"
             f" {option('where')}, or pool small segments with {option('min_group')}."
         )
-    ruled = (rule.metric.key for rule in (*settings.require, *settings.no_worse))
-    needed = frozenset((*task.required, *task.by_segment, "payoff", *ruled))
-    details = detail_for([n * max(1, classes / PARTS_OF_A_WHOLE) for n in wholes], needed)
-    of_segments = detail_for([n / PARTS_OF_A_WHOLE for n in segments], needed)
+    ruled = {"payoff", *(rule.metric.key for rule in (*settings.require, *settings.no_worse))}
+    details = detail_for(
+        [n * max(1, classes / PARTS_OF_A_WHOLE) for n in wholes], {*task.required_changes, *ruled}
+    )
+    of_segments = detail_for([n / PARTS_OF_A_WHOLE for n in segments], {*task.of_segments, *ruled})
     return [
         Job(*part, details[part[1] != primary], of_segments[part[1] != primary]) for part in parts
     ]

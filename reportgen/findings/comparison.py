@@ -38,7 +38,9 @@ def unpaired(
     old: Result, new: Result, level: float, keys: Iterable[str] = METRICS, tests: int = 1
 ) -> Pair:
     """As independent samples. The intervals hold for so many `tests` at once."""
-    shared = (key for key in keys if key in old.metrics and key in new.metrics)
+    # Net benefits at two thresholds weigh a false alarm differently.
+    unlike = None if old.threshold == new.threshold else "net_benefit"
+    shared = (key for key in keys if key in old.metrics and key in new.metrics and key != unlike)
     found = {k: unpaired_difference(new.metrics[k], old.metrics[k], level, tests) for k in shared}
     return Pair(old, new, found)
 

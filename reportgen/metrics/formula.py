@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import math
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -76,10 +77,12 @@ def calculate(formula: str, variables: Mapping[str, Any]) -> Any:
 
     # NumPy's numbers divide by zero without raising.
     numbers = {
-        name: np.float64(v) if isinstance(v, int | float) else v for name, v in variables.items()
+        name: np.float64(v) if type(v) in (int, float) else v for name, v in variables.items()
     }
     with np.errstate(all="ignore"):
         value = _function(formula)(numbers)
+    if isinstance(value, float):
+        return np.float64(math.nan if math.isinf(value) else value)
     return np.where(np.isinf(value), np.nan, value)
 
 

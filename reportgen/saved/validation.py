@@ -139,7 +139,8 @@ def _result(report: Evaluation, result: Result) -> None:
     task = task_of(report)
     _need(isinstance(result, task.result_type), "a result does not match the classes")
     _estimates(result.metrics)
-    _has(result.metrics, task.required)
+    may_be_lean = result.segment and result.split != report.primary and not report.multiclass
+    _has(result.metrics, task.of_segments if may_be_lean else task.required)
     if isinstance(result, BinaryResult):
         _two_classes(report, result, task)
     else:

@@ -272,6 +272,7 @@ class Binary:
             table = self.limits.tables.at(self.ranking.cuts([threshold]).pick(0))
             odds = {"odds": odds_at(threshold, self.model.kind)}
             result.metrics |= table_estimates([NET_BENEFIT], table, odds)
+        if self.probabilities and self.detail.has_calibration:
             result.metrics |= self.probabilities.estimates()
             result.calibration = self.probabilities.summary(self.steps, self.detail.digits)
             result.decision_curve = self.probabilities.decision_curve(self.steps, self.detail)

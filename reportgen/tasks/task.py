@@ -43,6 +43,12 @@ class Task:
     required_changes: Keys
     refused_options: Keys = ()
 
+    @property
+    def of_segments(self) -> Keys:
+        """All that is shown of a segment, or searched. The largest reports store no more."""
+        shown = self.by_segment + self.trends + self.by_segment_changes
+        return (self.main, *shown, *self.gaps, *self.weak_segments)
+
 
 _AT_THRESHOLD = ("recall", "precision", "fpr", "accuracy", "f1")
 DECISIONS = Task(

@@ -193,6 +193,15 @@ def test_net_benefit_needs_a_probability():
     assert tuned["net_benefit"].expected and tuned["amount_caught"].expected
 
 
+def test_net_benefits_at_two_thresholds_are_not_compared(tmp_path):
+    old, new = (reportgen.evaluate(data=rows_of(300), threshold=each) for each in (0.5, 0.1))
+    old.save(tmp_path / "old.json")
+    assert "net_benefit" not in reportgen.compare(old, new).metrics.index
+    assert "net_benefit" in reportgen.compare(old, old).metrics.index
+    with pytest.raises(reportgen.SettingsError, match="thresholds differ"):
+        new.check(no_worse="net_benefit", baseline=tmp_path / "old.json")
+
+
 @pytest.mark.parametrize("lower", [False, True])
 @pytest.mark.parametrize("weight", [None, "stratum", "own"])
 @pytest.mark.parametrize("threshold", [0.3, ["other=0.4", "score=0.3"]])

@@ -158,6 +158,8 @@ class AppliedRule:
         key, old = self.rule.metric.key, matching.counterpart(self.whole, self.evaluation, baseline)
         if old is None or key not in old.metrics:
             raise self.rule.error(f"the baseline has no {key} for {checks.subject(self.whole)}.")
+        if key == "net_benefit" and old.threshold != self.whole.threshold:
+            raise self.rule.error("the thresholds differ, and so do the odds that it is taken at.")
         if key == "payoff":
             raise self.rule.error("a total depends on the number of rows. Compare it paired.")
         self._refuse_accidental_threshold(baseline, old.model)

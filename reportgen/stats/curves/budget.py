@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from reportgen.metrics.catalogue import PROBABILITY
+
 
 class Detail(NamedTuple):
     """What one result may store."""
@@ -15,11 +17,16 @@ class Detail(NamedTuple):
     # The significant digits of what is only drawn. None keeps all.
     digits: int | None
     # The only metrics of a segment or a comparison. None keeps all.
-    metrics: frozenset[str] | None = None
+    metrics: set[str] | None = None
 
     def keeps(self, key: str) -> bool:
         """Whether a segment or a comparison has this metric."""
         return self.metrics is None or key in self.metrics
+
+    @property
+    def has_calibration(self) -> bool:
+        """Whether probabilities are judged as such, which takes half of a small result's time."""
+        return any(self.keeps(metric.key) for metric in PROBABILITY)
 
 
 FULL = Detail(2000, 1000, 100, None)
@@ -34,7 +41,7 @@ PARTS_OF_A_WHOLE = 10
 CORNERS_FOR_PERCENTS = 300
 
 
-def detail_for(counts: list[float], needed: frozenset[str]) -> tuple[Detail, Detail]:
+def detail_for(counts: list[float], needed: set[str]) -> tuple[Detail, Detail]:
     """The detail on the primary source and on the others.
 
     `counts` are of the whole results on the primary source, and in all. So the primary source is

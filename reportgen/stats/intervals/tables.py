@@ -45,7 +45,7 @@ BASIS = ("recall", "fpr", "prevalence")
 
 def wilson_ends(hits: Any, trials: Any, critical: float) -> tuple[Any, Any]:
     """Wilson's interval. Its upper end is 1 minus the lower end for the misses."""
-    both = np.stack([hits, trials - hits])
+    both = np.array([hits, trials - hits])
     low, mirrored = calculate(WILSON_LOW, {"k": both, "m": trials, "z": critical})
     return low, 1 - mirrored
 
