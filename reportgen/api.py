@@ -86,6 +86,7 @@ class Report:
         return self.document.gate
 
     def confusion(self, model: str | None = None, split: str | None = None) -> pd.DataFrame:
+        """The confusion table, whose rows are the actual classes."""
         self.document.need("classes")
         return data_frames.confusion_table(self.document, self._result(model, split))
 

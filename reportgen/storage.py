@@ -14,10 +14,12 @@ from reportgen.errors import InputError, OutputError
 
 
 def to_json(document: msgspec.Struct) -> bytes:
+    """A document as it is saved: compact, on one line."""
     return msgspec.json.encode(document) + b"\n"
 
 
 def read_bytes(path: Path) -> bytes:
+    """A file's content, or an InputError that says why not."""
     try:
         return path.read_bytes()
     except OSError as error:
@@ -26,6 +28,7 @@ def read_bytes(path: Path) -> bytes:
 
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turns a failure to write this path into an OutputError."""
     try:
         yield
     except OSError as error:
@@ -59,6 +62,7 @@ def unwind_on_sigterm() -> Iterator[None]:
 
 
 def write_durably(path: Path, content: bytes) -> None:
+    """Make a new file, and wait until it is on the disk."""
     with path.open("xb") as file:
         file.write(content)
         file.flush()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reportgen import storage
 from reportgen.cli.console import Arguments
-from reportgen.errors import PdfUnavailableError, SettingsError, as_flag
+from reportgen.errors import PdfUnavailableError, SettingsError, as_flag, option
 from reportgen.findings.words import plural
 from reportgen.releases.archive import add_release, check_name, check_vacant, rebuild_index
 from reportgen.releases.verify import verify as find_faults
@@ -26,7 +26,7 @@ def archive(arguments: Arguments) -> int:
         evaluation = loading.from_bytes(content, str(path))
         name = arguments.get("release", evaluation.presentation.release)
         if name is None:
-            raise SettingsError("Name the release, e.g. --release v1.2.0.")
+            raise SettingsError(f"Name the release, e.g. {option('release', 'v1.2.0')}.")
         check_name(name)
         check_vacant(folder, name, arguments["replace"])
         warn_if_partial(evaluation, "The release")

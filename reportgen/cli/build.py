@@ -26,6 +26,7 @@ def build(arguments: Arguments) -> int:
         writers_for(targets, settings.templates) as writers,
         progress(2 + len(targets)) as step,
     ):
+        # These load while the chart renderer starts.
         from reportgen.inputs.readers.files import DataFile
         from reportgen.pipeline import build as evaluate
         from reportgen.tally.rows import tally_rows

@@ -42,6 +42,8 @@ class Once(argparse.Action):
 
 
 class Parser(argparse.ArgumentParser):
+    """Refuses an option that is given twice, and suggests one for a slip."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.register("action", None, Once)
@@ -65,6 +67,7 @@ def _add_options(parser: argparse.ArgumentParser, groups: Iterable[str] | None =
 
 
 def make_parser() -> argparse.ArgumentParser:
+    """Every command with its options."""
     plain: dict[str, Any] = {
         "formatter_class": argparse.RawDescriptionHelpFormatter,
         "allow_abbrev": False,
@@ -106,12 +109,9 @@ def make_parser() -> argparse.ArgumentParser:
         return made
 
     formats = "its ending picks the format: .html, .pdf, .json or .md"
+    with_junit = f"{formats}, or .xml for the gate's JUnit"
     build = command(
-        "build",
-        "DATA [options]",
-        "make a report from predictions",
-        EXAMPLE,
-        f"{formats}, or .xml for the gate's JUnit",
+        "build", "DATA [options]", "make a report from predictions", EXAMPLE, with_junit
     )
     build.add_argument(
         "data",
@@ -126,7 +126,7 @@ def make_parser() -> argparse.ArgumentParser:
         "REPORT -o FILE [options]",
         "make another format from a saved report",
         "report.html -o report.pdf --paper letter",
-        formats,
+        with_junit,
     )
     export.add_argument("report", metavar="REPORT", help=REPORT)
     _add_options(export, (WORDS, LOOK))
@@ -207,6 +207,7 @@ def run() -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and turn whatever goes wrong into a message and an exit code."""
     parser = make_parser()
     given = vars(
         parser.parse_args(_joined_negatives(sys.argv[1:] if arguments is None else arguments))

@@ -28,6 +28,8 @@ class EqualFlagged(Struct):
 
 
 class Comparison(Struct, omit_defaults=True):
+    """A challenger minus the baseline on one source, paired by row."""
+
     model: str
     baseline: str
     split: str | None

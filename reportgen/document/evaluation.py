@@ -67,6 +67,8 @@ class Sampling(Struct):
 
 
 class Presentation(Struct, omit_defaults=True):
+    """The report's words and look, none of which changes a figure."""
+
     title: str | None = None
     release: str | None = None
     unit: str | None = None

@@ -11,6 +11,8 @@ Segment = dict[str, str | None]
 
 
 class Notice(Struct):
+    """Something to know before trusting the figures. findings/notices.py ranks the codes."""
+
     code: str
     text: str
     model: str | None = None
@@ -75,6 +77,8 @@ class Unjudged(Struct):
 
 
 class Gate(Struct):
+    """What the rules made of a report. It is true only if they pass."""
+
     outcome: Outcome
     checks: list[Check]
     warnings: list[str]

@@ -80,6 +80,7 @@ def _as_typed(value: Any) -> Any:
 
 
 def timestamp() -> str:
+    """Now in UTC, or the time in SOURCE_DATE_EPOCH, so that a build can be repeated."""
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     try:
         moment = datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)

@@ -117,6 +117,8 @@ class Calibration(Struct):
 
 
 class DecisionCurve(Columns):
+    """Net benefit by the risk at which one would act, beside that of flagging everyone."""
+
     probability: Column
     net_benefit: Column
     treat_all: Column
@@ -131,6 +133,8 @@ class Deciles(Columns):
 
 
 class Decision(Struct):
+    """A confusion table and its metrics, for decisions that no threshold here made."""
+
     counts: Cells
     metrics: dict[str, Estimate]
 
@@ -145,6 +149,8 @@ class AmountCells(Struct):
 
 
 class Amounts(Struct):
+    """The --amount in each cell, and the share of the positives' amount that is caught."""
+
     cells: AmountCells | None
     caught: Estimate
 

@@ -33,7 +33,7 @@ from reportgen.tasks.amounts import withhold_as
 from reportgen.tasks.binary import Binary, Scoring
 from reportgen.tasks.class_order import shuffled_classes
 from reportgen.tasks.multiclass import Multiclass
-from reportgen.tasks.task import MULTICLASS, task_for
+from reportgen.tasks.task import DECISIONS, MULTICLASS, task_for
 from reportgen.version import VERSION
 
 # Below this, threads would only queue for the interpreter.
@@ -50,7 +50,6 @@ class Run:
     def __init__(self, tallies: list[Tally], about: Description, settings: Settings) -> None:
         self.tallies, self.about, self.settings = tallies, about, settings
         self.task = task_for(about.classes, tallies[0].models[0].kind)
-        self.multiclass = self.task is MULTICLASS
         for name in self.task.refused_options:
             if getattr(settings, name) is not None:
                 raise SettingsError(
@@ -132,14 +131,14 @@ class Run:
         for notice in notices:
             if notice.code == "stray_scores" and notice.model:
                 models[notice.model].stray_scores = True
-        for tally in primary if self.multiclass else ():
+        for tally in primary if self.task is MULTICLASS else ():
             for model in tally.models:
                 whose = f"For {named(model.name)}, the" if len(models) > 1 else "The"
                 notices += shuffled_classes(tally, model, self.about.classes, whose)
         return notices
 
     def _analysis(self, tally: Tally, model: Scores, presorted: bool = False) -> Analysis:
-        if self.multiclass:
+        if self.task is MULTICLASS:
             return Multiclass(tally, model, self.scoring, self.about.classes)
         return Binary(tally, model, self.scoring, presorted)
 
@@ -153,7 +152,7 @@ class Run:
                 negative, positive = map(tally.design.units_among, (~tally.label, tally.label))
                 result.class_clusters = int(negative), int(positive)
             self.results.append(result)
-            if analysis.ranking and (self.multiclass or model.kind != "labels"):
+            if analysis.ranking and self.task is not DECISIONS:
                 self.rankings[model.name, split] = analysis.ranking
             return analysis
 

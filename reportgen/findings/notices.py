@@ -264,11 +264,10 @@ def _about_the_sources(evaluation: Evaluation, model: str) -> Iterator[Notice]:
                 evaluation.result(model, split).metrics[metric.key].value or 0
                 for split in (shift.split, shift.reference)
             )
-            what = in_plain_words(evaluation, metric.key, now)
             yield Notice(
                 "source_worse",
                 f"The model does worse on {new} than on {old}, by more than chance explains:"
-                f" {what}, against {percent(before)}.",
+                f" {in_plain_words(evaluation, metric.key, now)}, against {percent(before)}.",
                 metric=metric.key,
             )
         if shift.drift and shift.drift.alarm:
@@ -276,6 +275,7 @@ def _about_the_sources(evaluation: Evaluation, model: str) -> Iterator[Notice]:
 
 
 def drift_notice(drift: Drift, old: str, new: str) -> Notice:
+    """That the scores have moved. `old` and `new` are names in quotes."""
     return Notice(
         "score_drift",
         f"The scores have {MOVES[drift.moved]} from {old} to {new}: the population stability index"

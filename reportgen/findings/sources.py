@@ -94,6 +94,7 @@ class Sources:
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> "Sources":
+        """The sources of a report."""
         model = evaluation.lead_model
         sizes = {split: evaluation.result(model, split).rows for split in evaluation.splits}
         return cls(str(evaluation.settings.get("split", "")), sizes)
@@ -146,6 +147,7 @@ class Sources:
         return any(_says(r"rep(eat)?|resample|bootstrap", name) for name in self.folds)
 
     def in_order(self) -> list[str]:
+        """The names in the order of a model's life, and then of their numbers."""
         return sorted(self.sizes, key=lambda name: (self.purposes[name], natural(name)))
 
     def _latest_or_largest(self, names: list[str], first: Purpose, last: Purpose) -> str | None:
@@ -176,4 +178,5 @@ class Sources:
         return self._latest_or_largest(early or names, Purpose.TRAINING, Purpose.VALIDATION)
 
     def is_training(self, name: str | None) -> bool:
+        """Whether the name says that the model was fitted on this source."""
         return name is not None and self.purposes[name] is Purpose.TRAINING

@@ -10,6 +10,7 @@ def _about(share: float) -> str:
 
 
 def on_new_rows(result: Result, words: Words) -> str:
+    """A sentence on how much tuning flatters the figures, with those to expect."""
     start = f"The threshold was tuned on these {words.unit}"
     recall, precision = result.metrics["recall"], result.metrics["precision"]
     if recall.expected is None:

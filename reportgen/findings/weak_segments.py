@@ -93,13 +93,13 @@ def _size(result: Result, key: str, weighted: bool) -> float:
 
 
 def sentence(evaluation: Evaluation, weakness: Weakness) -> str:
+    """Where the model is weak, and how that compares with the other segments."""
     result, key = weakness.result, weakness.metric
     column, own = isolated(next(iter(result.segment or ()))), result.metrics[key].value or 0
     place = f"where {column} is {named(segment_name(result))}"
     if result.pooled:
         place = f"in the small groups of {column}, taken together"
-    what = in_plain_words(evaluation, key, own)
     return (
-        f"The model {TITLES[key]} {place}: there {what}, against"
+        f"The model {TITLES[key]} {place}: there {in_plain_words(evaluation, key, own)}, against"
         f" {percent(weakness.elsewhere)} elsewhere."
     )

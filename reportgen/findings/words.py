@@ -20,15 +20,18 @@ def isolated(name: str) -> str:
 
 
 def named(name: str | None) -> str:
+    """A user's name for something, in quotes, as it stands in a sentence."""
     return f"“{isolated(name or '')}”"
 
 
 def some_of(names: list[str], last: str = "and") -> str:
+    """The first five names, and how many more there are."""
     more = [f"{len(names) - 5:,} more"] if len(names) > 5 else []
     return joined([*map(named, names[:5]), *more], last)
 
 
 def plural(count: float, noun: str, many: str | None = None) -> str:
+    """A count with its noun: 1 row, 2 rows."""
     return f"{formats.count(count)} {noun if count == 1 else many or noun + 's'}"
 
 
@@ -45,12 +48,15 @@ def in_plain_words(evaluation: Evaluation, key: str, value: float) -> str:
 
 
 def segment_name(result: Result) -> str:
+    """The value that a segment's rows share."""
     value = next(iter((result.segment or {}).values()), None)
     return BLANK if value is None else value
 
 
 @dataclass(frozen=True)
 class Words:
+    """What sentences call the rows and the two classes."""
+
     unit: str
     positive: str
     negative: str
@@ -77,4 +83,5 @@ class Words:
         return cls(unit, isolated(positive), isolated(negative), verb)
 
     def were(self, count: float) -> str:
+        """The verb after this count."""
         return "was" if count == 1 and self.verb == "were" else self.verb

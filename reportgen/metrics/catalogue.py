@@ -26,6 +26,8 @@ UNBOUNDED = (-math.inf, math.inf)
 
 @dataclass(frozen=True)
 class Metric:
+    """All that is known of a metric apart from its value. `undefined` says why it may have none."""
+
     key: str
     name: str
     question: str

@@ -35,6 +35,7 @@ def expanded(formula: str) -> str:
 
 
 def substituted(formula: str, replacement: Callable[[str], str | bool | None]) -> str:
+    """The formula with each name that has a replacement swapped for it, in brackets."""
     return NAME.sub(lambda name: f"({new})" if (new := replacement(name[0])) else name[0], formula)
 
 

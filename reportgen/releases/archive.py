@@ -31,6 +31,7 @@ GIT_ATTRIBUTES = b"""/.gitattributes -text
 
 
 def check_name(name: str) -> None:
+    """Refuse a name that can't be a folder on every system."""
     if not NAME.fullmatch(name):
         raise SettingsError(
             f"{option('release', name)} can't name a folder. Use up to 80 letters, digits, dots"
@@ -39,6 +40,7 @@ def check_name(name: str) -> None:
 
 
 def check_vacant(folder: Path, name: str, replace: bool) -> None:
+    """Refuse a name that is taken, unless it is a release that is to be replaced."""
     places = layout.release_folders(folder) if folder.is_dir() else {}
     # Many file systems ignore case.
     for taken, place in places.items():
@@ -61,6 +63,7 @@ def add_release(
     index_page: IndexPage,
     replace: bool = False,
 ) -> None:
+    """Store these files as a release, and renew the index, under the archive's lock."""
     with _locked(folder):
         check_vacant(folder, name, replace)
         ledger = _ledger(folder, rebuild=False)

@@ -11,6 +11,7 @@ from reportgen.settings.options import Settings
 
 
 def baseline_of(settings: Settings) -> Evaluation | None:
+    """The report that --baseline names, if it is given."""
     return read_baseline(settings.baseline) if settings.baseline else None
 
 

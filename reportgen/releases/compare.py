@@ -33,6 +33,8 @@ class Altered(msgspec.Struct):
 
 
 class ReleaseChanges(msgspec.Struct, kw_only=True):
+    """The document that `compare` writes. `old` and `new` name the releases."""
+
     format: int = FORMAT
     kind: str = "changes"
     old: str
@@ -124,8 +126,7 @@ def _drift(old: Evaluation, new: Evaluation, pair: Pair) -> Drift | None:
         flagged = sweep_counts(sweep).value("flagged_rate")[list(places)]
         under.append(flagged if rule.lower_is_positive else 1 - flagged)
         known &= exact
-    old_share, new_share = (share[known] for share in under)
-    edges = np.unique(np.abs(old_share[:, None] - np.arange(1, 10) / 10).argmin(axis=0))
-    old_share, new_share = (np.r_[0, share[edges], 1] for share in (old_share, new_share))
+    edges = np.unique(np.abs(under[0][known, None] - np.arange(1, 10) / 10).argmin(axis=0))
+    old_share, new_share = (np.r_[0, share[known][edges], 1] for share in under)
     sizes = pair.old.effective_rows or pair.old.rows, pair.new.effective_rows or pair.new.rows
     return score_drift(old_share, new_share, sizes, new.level)

@@ -41,6 +41,7 @@ class Release(msgspec.Struct):
 
 
 def digest(content: bytes) -> str:
+    """The hash that manifests and the ledger hold."""
     return hashlib.sha256(content).hexdigest()
 
 
@@ -90,6 +91,7 @@ def is_release(place: Path) -> bool:
 
 
 def refuse_inside_release(folder: Path) -> None:
+    """Refuse a place that is a release's folder, or lies within one."""
     place = folder.resolve()
     if any(map(is_release, (place, *place.parents))):
         raise OutputError(f"{folder}: {ARCHIVED}")

@@ -41,6 +41,7 @@ def verify(folder: Path, opened: Container[str] | None = None) -> tuple[int, lis
 def release_faults(
     name: str, place: Path, manifest_hash: str | None, whole: bool = True
 ) -> Iterator[str]:
+    """What has changed or gone in one release. Unless `whole`, only its manifest is read."""
     found = layout.read_manifest(place)
     if found is None or manifest_hash not in (None, found[1]) or found[0].name != name:
         state = "changed" if (place / layout.MANIFEST).exists() else "missing"

@@ -32,10 +32,12 @@ def _about(result: Result) -> dict[str, Any]:
 
 
 def metrics_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each metric, model and source."""
     return _estimates((_about(r), r.metrics) for r in evaluation.results if r.segment is None)
 
 
 def segments_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each metric and segment."""
     return _estimates(
         (
             {
@@ -52,6 +54,7 @@ def segments_table(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def comparisons_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each metric, challenger and source."""
     return _estimates(
         ({"model": c.model, "baseline": c.baseline, "split": c.split}, c.metrics)
         for c in evaluation.comparisons
@@ -59,6 +62,7 @@ def comparisons_table(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def classes_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each metric and class. With two classes it is empty."""
     return _estimates(
         ({**_about(r), "class": name}, own.metrics)
         for r in evaluation.results
@@ -67,12 +71,14 @@ def classes_table(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def at_thresholds(evaluation: Evaluation, threshold: Any, counts: Counts) -> dict[str, Any]:
+    """The counts and every metric that follows from them, at one threshold or at several."""
     metrics = (*AT_THRESHOLD, PAYOFF) if evaluation.payoff else AT_THRESHOLD
     values = {m.key: counts.value(m.formula, gains(evaluation.payoff)) for m in metrics}
     return {"threshold": threshold, **vars(counts), **values}
 
 
 def sweep_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each stored threshold and, with many classes, each class."""
     parts = []
     for result in evaluation.results:
         explored: list[tuple[dict[str, str], Result]] = [
@@ -87,10 +93,9 @@ def sweep_table(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def confusion_table(evaluation: Evaluation, result: Result) -> pd.DataFrame:
-    cells = result.confusion or (
-        result.counts
-        and [[result.counts.tn, result.counts.fp], [result.counts.fn, result.counts.tp]]
-    )
+    """Actual by predicted class, in whole numbers unless rows have weights."""
+    own = result.counts
+    cells = [[own.tn, own.fp], [own.fn, own.tp]] if own else result.confusion
     actual, predicted = (
         pd.Index(evaluation.classes, name=name) for name in ("actual", "predicted")
     )

@@ -24,10 +24,12 @@ class _Stamp(msgspec.Struct):
 
 
 def is_json(content: bytes) -> bool:
+    """Whether a saved report is JSON, and not a page that embeds it."""
     return content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
 
 
 def from_bytes(content: bytes, name: str) -> Evaluation:
+    """A checked report in today's format. `name` is for messages."""
     content = content.removeprefix(codecs.BOM_UTF8)
     if not is_json(content):
         if not (found := EMBEDDED.search(content)):
@@ -55,4 +57,5 @@ def from_bytes(content: bytes, name: str) -> Evaluation:
 
 
 def read_report(path: Path) -> Evaluation:
+    """A checked report in today's format, from a .json or .html file."""
     return from_bytes(read_bytes(path), str(path))

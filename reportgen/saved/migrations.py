@@ -30,6 +30,7 @@ class _Outline(msgspec.Struct):
 
 
 def from_format_1(saved: dict[str, Any]) -> Evaluation:
+    """The report in today's format, with its figures checked."""
     outline = msgspec.convert(saved, _Outline)
     names = [model.name for model in outline.models]
     tagged = [

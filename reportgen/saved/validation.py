@@ -38,6 +38,7 @@ def _need(holds: object, otherwise: str) -> None:
 
 
 def validate_figures(report: Evaluation) -> Evaluation:
+    """The report, if its results are possible and agree. Otherwise raise DamageError."""
     names = [model.name for model in report.models]
     wholes = {(name, split) for name in names for split in report.splits}
     found = Counter((each.model, each.split) for each in report.results if each.segment is None)
@@ -233,6 +234,7 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
 
 
 def validate_findings(report: Evaluation) -> Evaluation:
+    """The report, if its verdict and gate fit the rest. Otherwise raise DamageError."""
     names = [model.name for model in report.models]
     _need(report.verdict or len(names) == 1, "its verdict is missing")
     if verdict := report.verdict:

@@ -24,6 +24,8 @@ GATE = "the release gate"
 
 @dataclass(frozen=True)
 class Option:
+    """How one option is shown in --help, and parsed."""
+
     group: str
     metavar: str | None  # None for a switch
     help: str
@@ -38,16 +40,20 @@ def declare(
     parse: Callable[[Any], Any] = parsers.text,
     default: Any = None,
 ) -> Any:
+    """A field of Settings. A default of () makes the option repeatable."""
     declared = Option(group, metavar, text, parse, repeatable=default == ())
     return dataclasses.field(default=default, metadata={"option": declared})
 
 
 def switch(group: str, text: str) -> Any:
+    """A field of Settings that is off unless it is given."""
     return declare(group, None, text, parsers.boolean, False)
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Every option's parsed value. Make one with `parse_settings`."""
+
     label: str | None = declare(COLUMNS, "COL", "the actual class")
     score: tuple[str, ...] = declare(
         COLUMNS,

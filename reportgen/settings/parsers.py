@@ -13,6 +13,7 @@ CELLS = ("tp", "fp", "fn", "tn")
 
 
 def text(value: Any) -> str:
+    """One value as text. A list is refused."""
     if isinstance(value, Iterable) and not isinstance(value, str):
         raise TypeError("give one value")
     # Bytes that are not text reach argv as lone surrogates, which no format can hold.
@@ -20,6 +21,7 @@ def text(value: Any) -> str:
 
 
 def boolean(value: Any) -> bool:
+    """A switch, which in TOML and Python must be a real truth value."""
     if value not in (True, False):
         raise ValueError("give true or false")
     return bool(value)
@@ -43,24 +45,29 @@ def parse_number(value: Any) -> float:
 
 
 def share(value: Any) -> float:
+    """A number strictly between 0 and 1."""
     if not 0 < (found := number_or_nan(value)) < 1:
         raise ValueError("give a share between 0 and 1, such as 0.02 or 2%")
     return found
 
 
 def level(value: Any) -> float:
+    """An interval's level."""
     if not 0.5 <= (found := number_or_nan(value)) < 1:
         raise ValueError("give a level from 0.5 to under 1, such as 0.9 or 90%")
     return found
 
 
 def positive_integer(value: Any) -> int:
+    """A whole number from 1, also if it is written 10.0."""
     if (found := parse_number(value)) < 1 or not found.is_integer():
         raise ValueError("give a whole number, 1 or more")
     return int(found)
 
 
 def choice(*allowed: str) -> Callable[[Any], str]:
+    """A parser for one of these words, in any case."""
+
     def parse(value: Any) -> str:
         if (found := text(value).strip().lower()) not in allowed:
             raise ValueError(f"give one of {', '.join(allowed)}")
@@ -70,6 +77,7 @@ def choice(*allowed: str) -> Callable[[Any], str]:
 
 
 def encoding(value: Any) -> str:
+    """A text encoding, under Python's own name for it."""
     try:
         " ".encode(text(value))  # unlike a lookup, this refuses codecs that are not for text
     except LookupError:
@@ -78,6 +86,7 @@ def encoding(value: Any) -> str:
 
 
 def colour(value: Any) -> str:
+    """#rgb or #rrggbb, as #rrggbb."""
     found = re.fullmatch(r"#?((?:[0-9a-f]{3}){1,2})", text(value).strip().lower())
     if not found:
         raise ValueError("give a colour such as '#1f5fa8'")
@@ -90,6 +99,7 @@ def names(value: Any) -> str:
 
 
 def payoff(value: Any) -> dict[str, float]:
+    """The gain in each of the four cells, from a mapping or tp=90,fp=-10. One left out is 0."""
     if isinstance(value, Mapping):
         pairs = [(text(cell), gain) for cell, gain in value.items()]
     else:

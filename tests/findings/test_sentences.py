@@ -8,6 +8,7 @@ from made import answered, compared, contest, decided, grouped, sourced
 
 import reportgen
 from reportgen.document import Cells, Difference, Drift, Estimate, Gap, Safe
+from reportgen.findings.words import Words
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.text import sentences as say
 from reportgen.render.text.threshold_sentences import safe_threshold
@@ -391,3 +392,22 @@ def test_a_summary_of_many_classes_needs_no_table(tmp_path):
         assert sentence(View(cut, cut.lead)) == sentence(
             View(report.document, report.document.lead)
         )
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "negative"),
+    [
+        (["7", "8", "9"], {"one_vs_rest": True}, "label ≠ 7"),
+        (["7", "8", "9"], {"one_vs_rest": True, "positive_name": "ill"}, "not ill"),
+        (["7", "not sure", "7"], {}, "label = not sure"),
+    ],
+)
+def test_the_rest_is_known_from_the_data_and_not_by_its_name(labels, options, negative):
+    report = reportgen.evaluate(labels, [0.9, 0.2, 0.6], positive="7", **options)
+    assert Words.of(report.document).negative == negative
+
+
+@pytest.mark.parametrize(("name", "called"), [("cat", "cat"), ("3", "label 3"), ("y", "y")])
+def test_one_class_of_many_is_called_by_its_column_if_it_is_bare(name, called):
+    words = Words.of(reportgen.evaluate([0, 1], [0.2, 0.8]).document, name)
+    assert (words.positive, words.negative) == (called, "another class")

@@ -21,6 +21,7 @@ class Judged(NamedTuple):
 
 
 def subject(result: Result, with_segment: bool = True) -> str:
+    """What a check was applied to, in words: new on holdout, region = north."""
     text = result.model if result.split is None else f"{result.model} on {result.split}"
     for column in (result.segment or ()) if with_segment else ():
         name = "small groups together" if result.pooled else segment_name(result)
@@ -29,11 +30,13 @@ def subject(result: Result, with_segment: bool = True) -> str:
 
 
 def make_check(rule: GateRule, result: Result, found: str, outcome: Outcome) -> Check:
+    """A check of this rule on this result."""
     about = (result.model, result.split, result.segment)
     return Check(rule.title, rule.metric.key, subject(result), found, outcome, *about)
 
 
 def require(rule: GateRule, result: Result) -> Judged:
+    """Hold a figure against a limit. One that is undefined fails."""
     estimate = scope.estimate_for(rule, result)
     value = getattr(estimate, rule.part)
     if value is None:

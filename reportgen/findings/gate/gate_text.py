@@ -16,14 +16,15 @@ MOST_AT_THE_TOP = 3
 MOST_REMARKS = 10
 
 
-def _tally(checks: list[Check]) -> str:
+def _by_outcome(checks: list[Check]) -> str:
     outcomes = Counter(check.outcome for check in checks)
     parts = (f"{outcomes[o]:,} {word.lower()}" for o, word in HEADLINES.items() if outcomes[o])
     return ", ".join(parts)
 
 
 def headline(gate: Gate) -> str:
-    text = f"{HEADLINES[gate.outcome]}. Checks: {_tally(gate.checks)}"
+    """The outcome, with the number of checks of each kind and of rows not judged."""
+    text = f"{HEADLINES[gate.outcome]}. Checks: {_by_outcome(gate.checks)}"
     if rows := {each.rows for each in gate.unjudged} - {0}:
         text += f"; {'up to ' * (len(rows) > 1)}{plural(max(rows), 'row')} not judged"
     return text
@@ -41,7 +42,7 @@ def shown(gate: Gate, most: int = MOST_ROWS, passed: bool = True) -> Shown:
     ranked = [check for check in gate.ranked if passed or check.outcome != "pass"]
     rest = ranked[most:]
     kinds = {HEADLINES[check.outcome].lower() for check in rest}
-    which = _tally(rest) if len(kinds) > 1 else "".join(kinds)
+    which = _by_outcome(rest) if len(kinds) > 1 else "".join(kinds)
     return Shown(ranked[:most], f"and {len(rest):,} more ({which})" if rest else "")
 
 
@@ -57,6 +58,7 @@ def _rows(checks: list[Check]) -> list[tuple[str, ...]]:
 
 
 def as_text(gate: Gate) -> str:
+    """For a terminal."""
     checks, more = shown(gate)
     rows = [[printable(cell) for cell in row] for row in (HEADER, *_rows(checks))]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -72,6 +74,7 @@ def remarks(gate: Gate, beside: OverallVerdict | None) -> list[str]:
 
 
 def as_markdown(gate: Gate, beside: OverallVerdict | None = None, most: int = MOST_ROWS) -> str:
+    """At `most` so many checks. `beside` is a verdict that is printed anyway."""
     checks, more = shown(gate, most)
     rows = [HEADER, ("---",) * len(HEADER), *([*map(markdown_text, row)] for row in _rows(checks))]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -84,7 +84,7 @@ def _origin(baseline: Evaluation) -> str:
 
 
 @dataclass
-class Coverage:
+class SegmentOutcomes:
     """What became of one column's segments under a rule."""
 
     judged: list[Judged] = field(default_factory=list)
@@ -177,9 +177,9 @@ class AppliedRule:
         known = column in self.evaluation.segment_columns
         return found, (self.whole.rows - sum(each.rows for each in found)) * known
 
-    def _require_of(self, column: str) -> Coverage:
+    def _require_of(self, column: str) -> SegmentOutcomes:
         segments, left_over = self._segments(column)
-        found = Coverage(small_rows=left_over)
+        found = SegmentOutcomes(small_rows=left_over)
         for result in segments:
             # A pool that fails holds a group that fails; one that passes vouches for none of them.
             found.small_rows += result.rows if result.pooled else 0
@@ -189,7 +189,7 @@ class AppliedRule:
                 found.lacking.append(result)
         return found
 
-    def _no_worse_of(self, column: str) -> Coverage:
+    def _no_worse_of(self, column: str) -> SegmentOutcomes:
         if self.baseline is None:
             raise self._unpaired()
         self.baseline.need("segments")
@@ -202,7 +202,7 @@ class AppliedRule:
         keys = [self.rule.metric.key]
         pairs, new, vanished = of_segments(olds, segments, self.baseline.level, keys)
         pooled = sum(each.rows for each in segments if each.pooled)
-        found = Coverage(new=new, vanished=vanished, small_rows=left_over + pooled)
+        found = SegmentOutcomes(new=new, vanished=vanished, small_rows=left_over + pooled)
         for pair in pairs:
             if any(checks.lacks_a_class(self.rule, each) for each in (pair.new, pair.old)):
                 found.lacking.append(pair.new)
@@ -210,7 +210,7 @@ class AppliedRule:
                 found.judged.append(checks.no_worse(self.rule, pair, _origin(self.baseline)))
         return found
 
-    def _left_open(self, found: Coverage, column: str) -> list[Check]:
+    def _left_open(self, found: SegmentOutcomes, column: str) -> list[Check]:
         """An inconclusive check for whatever should have been judged, and could not be."""
         whole = self.whole
         reasons = [
@@ -235,7 +235,7 @@ class AppliedRule:
             check.subject, check.segment = f"{check.subject}, {place}", segment
         return made
 
-    def _unjudged(self, found: Coverage, column: str) -> list[Unjudged]:
+    def _unjudged(self, found: SegmentOutcomes, column: str) -> list[Unjudged]:
         def names(results: list[Result]) -> list[str]:
             return [segment_name(each) for each in results]
 
