@@ -40,6 +40,8 @@ class Overlap(Columns):
 
 
 class Comparison(Struct, omit_defaults=True):
+    """A challenger minus the baseline on one source, paired by row."""
+
     model: str
     baseline: str
     split: str | None
