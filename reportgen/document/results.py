@@ -129,6 +129,8 @@ class Calibration(Struct):
 
 
 class DecisionCurve(Columns):
+    """Net benefit by the risk at which one would act, beside that of flagging everyone."""
+
     probability: Column
     net_benefit: Column
     treat_all: Column
@@ -143,6 +145,8 @@ class Deciles(Columns):
 
 
 class Decision(Struct):
+    """A confusion table and its metrics, for decisions that no threshold here made."""
+
     counts: Cells
     metrics: dict[str, Estimate]
 
@@ -170,6 +174,8 @@ class AmountSweep(Columns):
 
 
 class Amounts(Struct, omit_defaults=True):
+    """The --amount in each cell, and the share of the positives' amount that is caught."""
+
     cells: AmountCells | None
     caught: Estimate
     sweep: AmountSweep | None = None

@@ -38,7 +38,7 @@ from reportgen.tasks.amounts import withhold_as
 from reportgen.tasks.binary import Binary, Scoring
 from reportgen.tasks.class_order import shuffled_classes
 from reportgen.tasks.multiclass import Multiclass
-from reportgen.tasks.task import MULTICLASS, SCORES, task_for
+from reportgen.tasks.task import DECISIONS, MULTICLASS, SCORES, task_for
 from reportgen.version import VERSION
 
 # Below this, threads would only queue for the interpreter.
@@ -57,7 +57,6 @@ class Run:
     def __init__(self, tallies: list[Tally], about: Description, settings: Settings) -> None:
         self.tallies, self.about, self.settings = tallies, about, settings
         self.task = task_for(about.classes, tallies[0].models[0].kind)
-        self.multiclass = self.task is MULTICLASS
         for name in self.task.refused_options:
             if getattr(settings, name) is not None:
                 raise SettingsError(
@@ -86,7 +85,9 @@ class Run:
         primary = sources.primary_source(named, settings.primary)
         tune_on = sources.named_source(settings.tune_on, "tune_on", named)
         first = self.tallies[0].models[0]
-        classes = len(self.about.classes) if self.multiclass and first.values is not None else 0
+        classes = (
+            len(self.about.classes) if self.task is MULTICLASS and first.values is not None else 0
+        )
         jobs = plan(sets, primary, classes, self.task, settings)
         with ThreadPoolExecutor(2) as pool:
 
@@ -150,14 +151,14 @@ class Run:
         for notice in notices:
             if notice.code == "stray_scores" and notice.model:
                 models[notice.model].stray_scores = True
-        for tally in primary if self.multiclass else ():
+        for tally in primary if self.task is MULTICLASS else ():
             for model in tally.models:
                 whose = f"For {named(model.name)}, the" if len(models) > 1 else "The"
                 notices += shuffled_classes(tally, model, self.about.classes, whose)
         return notices
 
     def _analysis(self, tally: Tally, model: Scores, detail: Detail) -> Analysis:
-        if self.multiclass:
+        if self.task is MULTICLASS:
             return Multiclass(tally, model, self.scoring, self.about.classes, detail)
         return Binary(tally, model, self.scoring, detail)
 
@@ -193,7 +194,7 @@ class Run:
                 negative, positive = map(tally.design.units_among, (~tally.label, tally.label))
                 result.class_clusters = int(negative), int(positive)
             self.results.append(result)
-            if analysis.ranking and (self.multiclass or model.kind != "labels"):
+            if analysis.ranking and self.task is not DECISIONS:
                 self.rankings[model.name, split] = analysis.ranking
             return analysis, result
 

@@ -276,6 +276,7 @@ def _about_the_sources(evaluation: Evaluation, model: str) -> Iterator[Notice]:
 
 
 def drift_notice(drift: Drift, old: str, new: str) -> Notice:
+    """That the scores have moved. `old` and `new` are names in quotes."""
     return Notice(
         "score_drift",
         f"The scores have {MOVES[drift.moved]} from {old} to {new}: the population stability index"

@@ -103,7 +103,7 @@ def wording(evaluation: Evaluation) -> dict[str, str]:
 
 
 def sentence(evaluation: Evaluation, weakness: Weakness) -> str:
-    """A weakness in words."""
+    """Where the model is weak, and how that compares with the other segments."""
     result, key, said = weakness.result, weakness.metric, wording(evaluation)
     place = said["pool" if result.pooled else "segment"].format(
         column=isolated(next(iter(result.segment or ()))), name=named(segment_name(result))

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import math
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -35,6 +36,7 @@ def expanded(formula: str) -> str:
 
 
 def substituted(formula: str, replacement: Callable[[str], str | bool | None]) -> str:
+    """The formula with each name that has a replacement swapped for it, in brackets."""
     return NAME.sub(lambda name: f"({new})" if (new := replacement(name[0])) else name[0], formula)
 
 
@@ -76,10 +78,12 @@ def calculate(formula: str, variables: Mapping[str, Any]) -> Any:
 
     # NumPy's numbers divide by zero without raising.
     numbers = {
-        name: np.float64(v) if isinstance(v, int | float) else v for name, v in variables.items()
+        name: np.float64(v) if type(v) in (int, float) else v for name, v in variables.items()
     }
     with np.errstate(all="ignore"):
         value = _function(formula)(numbers)
+    if isinstance(value, float):
+        return np.float64(math.nan if math.isinf(value) else value)
     return np.where(np.isinf(value), np.nan, value)
 
 

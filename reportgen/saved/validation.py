@@ -39,6 +39,7 @@ def _need(holds: object, otherwise: str) -> None:
 
 
 def validate_figures(report: Evaluation) -> Evaluation:
+    """The report, if its results are possible and agree. Otherwise raise DamageError."""
     names = [model.name for model in report.models]
     wholes = {(name, split) for name in names for split in report.splits}
     found = Counter((each.model, each.split) for each in report.results if each.segment is None)
@@ -139,7 +140,8 @@ def _result(report: Evaluation, result: Result) -> None:
     task = task_of(report)
     _need(isinstance(result, task.result_type), "a result does not match the classes")
     _estimates(result.metrics)
-    _has(result.metrics, task.required)
+    may_be_lean = result.segment and result.split != report.primary and not report.multiclass
+    _has(result.metrics, task.of_segments if may_be_lean else task.required)
     if isinstance(result, BinaryResult):
         _two_classes(report, result, task)
     else:
@@ -281,6 +283,7 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
 
 
 def validate_findings(report: Evaluation) -> Evaluation:
+    """The report, if its verdict and gate fit the rest. Otherwise raise DamageError."""
     names = [model.name for model in report.models]
     _need(report.verdict or len(names) == 1, "its verdict is missing")
     if verdict := report.verdict:

@@ -93,3 +93,14 @@ def test_the_amount_caught_has_the_interval_of_recall_weighted_by_it():
     caught = reportgen.evaluate(data=rows, amount="n", weight="w").document.lead.amounts.caught
     recall = reportgen.evaluate(data=rows, weight="money").document.lead.metrics["recall"]
     assert (caught.low, caught.high) == pytest.approx((recall.low, recall.high))
+
+
+@pytest.mark.parametrize("weight", [None, lambda label: 3 - 2 * label])
+@pytest.mark.parametrize("empty", ["fp", "fn"])
+def test_an_empty_cell_gives_nearly_the_interval_of_one_case(empty, weight):
+    table = {"tp": 154, "fp": 40, "fn": 29, "tn": 1614}
+    none, one = (metrics_of(**table | {empty: cases}, weight=weight) for cases in (0, 1))
+    for key in ("f1", "mcc", "balanced_accuracy", "kappa", "informedness", "markedness"):
+        assert (none[key].low, none[key].high) == pytest.approx(
+            (one[key].low, one[key].high), abs=0.025
+        ), key

@@ -211,7 +211,7 @@ def _at_equal_workload(evaluation: Evaluation, found: Comparison | None, old: Ce
     change = equal.counts.tp - old.tp
     noise = WITHIN_NOISE * _is_noise(change, equal.changes.p, evaluation)
     caught = _more(change, "positive")
-    return f" Held to the baseline's {whole(flagged)} flags, it would catch {caught}{noise}."
+    return f" If both flagged {whole(flagged)}, it would catch {caught}{noise}."
 
 
 def release_change(old: View, new: View, name: str) -> str:

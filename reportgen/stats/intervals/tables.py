@@ -45,7 +45,7 @@ BASIS = ("recall", "fpr", "prevalence")
 
 def wilson_ends(hits: Any, trials: Any, critical: float) -> tuple[Any, Any]:
     """Wilson's interval. Its upper end is 1 minus the lower end for the misses."""
-    both = np.stack([hits, trials - hits])
+    both = np.array([hits, trials - hits])
     low, mirrored = calculate(WILSON_LOW, {"k": both, "m": trials, "z": critical})
     return low, 1 - mirrored
 
@@ -92,7 +92,7 @@ class Odds:
         # Wilson's lower end for k of size, and 1 minus it, each times size + z². Neither form
         # subtracts, so a tiny share keeps its digits.
         reach = z * z / 2 + z * np.sqrt(k * (size - k) / size + z * z / 4)
-        fallen = falling * k * k * (1 + z * z / size) / (k + reach)
+        fallen = np.where(k > 0, falling * k * k * (1 + z * z / size) / (k + reach), 0)
         grown = growing * (size - k + reach)
         return np.where(rises, grown, fallen) / (grown + fallen)
 
@@ -238,7 +238,7 @@ class Table:
             directions = (axes * np.sqrt(sizes.clip(0))) @ axes.T @ directions
         recall, fpr, prevalence = (
             # The rate of an absent class could be anything.
-            np.nan_to_num(odds.moved(along * self.critical, self.critical), nan=0.5)
+            odds.moved(along * self.critical, self.critical)
             if odds.hits.total + odds.misses.total > 0
             else (along + 1) / 2
             for odds, along in zip(self._basis, directions, strict=True)

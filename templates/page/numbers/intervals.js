@@ -58,7 +58,7 @@ function moved({ hits, misses }, distance) {
   const size = seen + grow.total / grow.unseen;
   const k = Math.max(seen - ((page.constants.correction * z) / Z) * (1 - seen / size), 0);
   const reach = (z * z) / 2 + z * Math.sqrt((k * (size - k)) / size + (z * z) / 4);
-  const fallen = (fall.seen * k * k * (1 + (z * z) / size)) / (k + reach);
+  const fallen = k > 0 ? (fall.seen * k * k * (1 + (z * z) / size)) / (k + reach) : 0;
   const grown = grow.unseen * (size - k + reach);
   return (distance > 0 ? grown : fallen) / (grown + fallen);
 }
@@ -205,8 +205,7 @@ export class Table {
     return DIRECTIONS.map(([x, y, z]) => {
       const rates = basis.map((rate, at) => {
         const along = lower[at][0] * x + lower[at][1] * y + lower[at][2] * z;
-        const found = rate.hits.total + rate.misses.total > 0 ? moved(rate, along * Z) : (along + 1) / 2;
-        return Number.isNaN(found) ? 0.5 : found;
+        return rate.hits.total + rate.misses.total > 0 ? moved(rate, along * Z) : (along + 1) / 2;
       });
       const { tp, fp, fn, tn } = tableOf(size, rates);
       return { tp, fp, fn, tn, gain_tp, gain_fp, gain_fn, gain_tn, base_rate, odds };
