@@ -15,7 +15,7 @@ from reportgen.document import Difference, Evaluation, Gap, Result, Verdict
 from reportgen.findings.words import segment_name
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.differences import judge, unpaired_difference
-from reportgen.text.spelling import plain
+from reportgen.text.spelling import plain_group
 
 
 class Pair(Struct):
@@ -64,7 +64,7 @@ def of_segments(old: list[Result], new: list[Result], level: float, keys: Iterab
     # A cell that says "(blank)" is not a blank one.
     before, after = (
         {
-            (None in (r.segment or {}).values(), plain(segment_name(r))): r
+            (None in (r.segment or {}).values(), plain_group(segment_name(r))): r
             for r in side
             if not r.pooled
         }

@@ -4,12 +4,12 @@ from reportgen.document import Evaluation, Result
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.findings.sources import Sources
 from reportgen.text.names import find_name
-from reportgen.text.spelling import loose
+from reportgen.text.spelling import loose, plain_group
 
 
 def _check_comparable(old: Evaluation, new: Evaluation) -> None:
     start = "The two reports can't be compared:"
-    before, after = ([loose(name) for name in each.classes] for each in (old, new))
+    before, after = ([loose(name, plain_group) for name in each.classes] for each in (old, new))
     if old.multiclass or new.multiclass:
         if set(before) != set(after):
             raise InputError(

@@ -79,6 +79,8 @@ class Words:
             positive, verb = f"{column} = {positive}", "had"
         elif chosen.positive_name and BARE_LABEL.fullmatch(positive if is_rest else negative):
             negative = f"not {chosen.positive_name}"
+        elif is_rest:
+            negative = f"not {positive}"
         positive, negative = chosen.positive_name or positive, chosen.negative_name or negative
         return cls(unit, isolated(positive), isolated(negative), verb)
 

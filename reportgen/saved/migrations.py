@@ -42,7 +42,9 @@ def from_format_1(saved: dict[str, Any]) -> Evaluation:
     for model in report.models:
         _type_goal(model)
     validate_figures(report)
-    report.data.negative_is_rest = report.classes[0] == f"not {report.classes[1]}"
+    report.data.negative_is_rest = report.classes[0] == f"not {report.classes[1]}" or any(
+        line.endswith(" is positive, all others negative") for line in report.data.understood
+    )
     # Its summary was about the challenger that ranks best.
     main = task_of(report).main
     report.lead_model = max(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 
 from reportgen.text import numerals
 
@@ -30,13 +30,39 @@ def plain_group(text: str) -> str:
     return text if text.endswith(",000") and re.match(numerals.AMBIGUOUS, text) else plain(text)
 
 
-def loose(text: str) -> str:
-    """As `plain`, and TRUE and yes are 1 too. Only for texts that `are_truth_values`."""
-    return TRUTH_VALUES.get(plain(text), plain(text))
+def has_thousands(texts: Collection[str]) -> bool:
+    """Whether a column shows that its 1,000 is a thousand, and no 1 with a decimal comma.
+
+    A 1 beside it does. So do 500, 2,500 and 1,000,000, unless 0,000 or 2,5 shows such a comma.
+    """
+    commas = [text for text in texts if "," in text]
+    doubtful = {plain(text) for text in commas if plain_group(text) != plain(text)}
+    if not doubtful:
+        return False
+    bare = {plain(text) for text in texts if "," not in text}
+    if doubtful & bare:
+        return True
+    both_ways = {text for text in commas if re.match(numerals.AMBIGUOUS, text)}
+    clear = set(commas) - both_ways
+    if any(re.match(numerals.SHOWS_MARK["comma"], text) for text in clear):
+        return False
+    others = clear | bare | {text for text in both_ways if not text.endswith(",000")}
+    return any(numerals.LABEL.match(t) or re.match(numerals.SHOWS_MARK["point"], t) for t in others)
 
 
-def are_truth_values(texts: Iterable[str]) -> bool:
+def plain_among(*columns: Collection[str]) -> Callable[[str], str]:
+    """`plain`, unless any of these columns `has_thousands`. Each is judged on its own, since one
+    may write 1,000 for another's 1."""
+    return plain_group if any(map(has_thousands, columns)) else plain
+
+
+def loose(text: str, key: Callable[[str], str] = plain) -> str:
+    """As `key`, and TRUE and yes are 1 too. Only for texts that `are_truth_values`."""
+    return TRUTH_VALUES.get(key(text), key(text))
+
+
+def are_truth_values(texts: Collection[str]) -> bool:
     """N beside Y is "no", but N beside F is some class of its own."""
-    spelled = set(map(plain, texts))
+    spelled = set(map(plain_among(texts), texts))
     letters = spelled & set("ynft")
     return spelled <= TRUTH_VALUES.keys() and (letters <= {"y", "n"} or letters <= {"t", "f"})

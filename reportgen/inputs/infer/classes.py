@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,15 @@ from reportgen.inputs.table.column import Categories, Column, matches
 from reportgen.inputs.table.numbers import MISSING_MARKS
 from reportgen.stats.arrays import Ints
 from reportgen.text.numerals import FRACTION, LABEL, SCIENTIFIC
-from reportgen.text.spelling import OPPOSITES, are_truth_values, loose, plain
+from reportgen.text.spelling import (
+    OPPOSITES,
+    are_truth_values,
+    has_thousands,
+    loose,
+    plain,
+    plain_among,
+    plain_group,
+)
 
 
 def distinct_labels(column: Column) -> tuple[Categories, list[str]]:
@@ -45,7 +54,7 @@ class Classes:
     """Classes in order, each under its commonest spelling."""
 
     names: list[str]
-    # The first of two has no name in the data, and stands for all but the second.
+    # The first of two stands for all but the second, whatever it is named.
     negative_is_rest: bool = False
 
     @classmethod
@@ -53,13 +62,14 @@ class Classes:
         """The classes that these spellings stand for. They come commonest first."""
         spellings = list(dict.fromkeys(spellings))
         # Among many classes, single letters such as a and A may well be two.
-        two = len(set(map(plain, spellings))) <= 2
-        key = plain if two else lambda text: text if len(text) == 1 else plain(text)
+        fold = plain_among(spellings)
+        two = len(set(map(fold, spellings))) <= 2
+        key = fold if two else lambda text: text if len(text) == 1 else fold(text)
         key = loose if are_truth_values(spellings) else key
         names: dict[str, str] = {}
         for text in spellings:
             is_number = LABEL.fullmatch(text) or SCIENTIFIC.fullmatch(text)
-            names.setdefault(key(text), plain(text) if is_number else text)
+            names.setdefault(key(text), fold(text) if is_number else text)
         if len(names) > limits.CLASSES:
             raise _too_many(where, len(names))
         return cls(list(names.values()))
@@ -68,11 +78,18 @@ class Classes:
         """Each text's class by the closest spelling that fits, or -1."""
         found = np.full(len(texts), -1, np.int16)
         # From the loosest key to the strictest, so that a closer match overwrites.
-        for key in (loose if are_truth_values(self.names) else plain, plain, str.strip):
+        fold = plain_among(self.names, texts)
+        loosest = partial(loose, key=fold) if are_truth_values(self.names) else fold
+        for key in (loosest, fold, str.strip):
             known = {key(name): at for at, name in reversed(list(enumerate(self.names)))}
             for index, text in enumerate(texts):
                 found[index] = known.get(key(text), found[index])
         return found
+
+    def respelt(self, texts: Sequence[str]) -> list[str]:
+        """Another column's texts, fit to join these names: there too, 1,000 may stand for 1."""
+        fold = plain_among(self.names, texts)
+        return [text if fold(text) == plain_group(text) else fold(text) for text in texts]
 
     def position(self, text: str) -> int:
         """One text's class, or -1."""
@@ -81,7 +98,8 @@ class Classes:
     def sorted(self, as_numbers: bool = True) -> "Classes":
         """In order of number if all are numbers, and else of text."""
         if as_numbers and all(LABEL.fullmatch(name) for name in self.names):
-            return Classes(sorted(self.names, key=lambda name: float(name.replace(",", "."))))
+            comma = "" if has_thousands(self.names) else "."
+            return Classes(sorted(self.names, key=lambda name: float(name.replace(",", comma))))
         return Classes(sorted(self.names))
 
 
@@ -117,11 +135,11 @@ def two_classes(found: Classes, column: Column, positive: str | None, one_vs_res
     chosen = found.names[at]
     others = [name for name in names if name != chosen]
     if negative := others[0] if len(others) == 1 else _opposite(chosen):
-        return Classes([negative, chosen])
+        return Classes([negative, chosen], negative_is_rest=len(others) > 1)
     return Classes([f"not {chosen}", chosen], negative_is_rest=True)
 
 
 def _opposite(name: str) -> str:
     """Empty for a name that has none."""
     both_ways = {**OPPOSITES, **{no: yes for yes, no in OPPOSITES.items()}, "-1": "1"}
-    return both_ways.get(plain(name), "")
+    return both_ways.get(plain_group(name), "")

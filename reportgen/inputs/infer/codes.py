@@ -50,7 +50,8 @@ def refuse_other_codes(
     label: LabelColumn, predicted: LabelColumn, observed: Classes, count: Floats | None
 ) -> None:
     """Stops where answers that no label has seem to stand for labels that no answer has."""
-    every = Classes.among([*observed.names, *predicted.spellings], predicted.column.table_name)
+    answered = observed.respelt(predicted.spellings)
+    every = Classes.among([*observed.names, *answered], predicted.column.table_name)
     size = len(every.names)
     if size <= max(2, len(observed.names)):
         return

@@ -62,8 +62,9 @@ class LabelColumn:
         positions = problem.classes.positions(self.texts)
         if problem.against_rest:
             # Matched among all the classes, where a and A may be two.
-            places = problem.every.positions([*self.texts, problem.classes.names[1]])
-            positions = np.where(places[:-1] < 0, -1, places[:-1] == places[-1])
+            places = problem.every.positions(self.texts)
+            positive = problem.every.position(problem.classes.names[1])
+            positions = np.where(places < 0, -1, places == positive)
         unknown = np.array([text in self.unknown for text in self.texts], bool)
         if (strange := (positions < 0) & ~unknown).any():
             raise self.column.error(
@@ -103,7 +104,7 @@ def define_problem(
     every = observed
     if scored is not None:
         # The labels' spelling names a class, and the models' order places it.
-        known = zip(scored, observed.positions(scored), strict=True)
+        known = zip(observed.respelt(scored), observed.positions(scored), strict=True)
         spelled = [observed.names[at] if at >= 0 else name for name, at in known]
         every = Classes.among([*spelled, *observed.names], label.column.table_name)
     if len(every.names) > 2 and not settings.one_vs_rest:

@@ -147,4 +147,5 @@ def _scored_classes(
             f"{where} holds {listed(spellings)}, but the labels are {listed(observed.names)}."
             " Spell the classes alike in both."
         )
-    return Classes.among([*observed.names, *spellings], predicted.column.table_name).sorted().names
+    every = [*observed.names, *observed.respelt(spellings)]
+    return Classes.among(every, predicted.column.table_name).sorted().names

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from reportgen.inputs.table.dates import dated
 from reportgen.settings.values import Condition
 from reportgen.stats.arrays import Flags, Floats, Ints
 from reportgen.text import numerals
-from reportgen.text.spelling import are_truth_values, loose, plain
+from reportgen.text.spelling import are_truth_values, loose, plain_among, plain_group
 
 MIDNIGHT = r"[ T]00:00:00(\.0+)?$"  # a date that was stored as a time
 WITHHELD = "(withheld)"
@@ -29,7 +30,9 @@ def _holding(column: Column, found: Categories, condition: Condition) -> Flags:
     if not condition.value:
         return found.codes < 0
     texts = found.texts.to_pylist()
-    key = loose if are_truth_values(texts) else plain
+    # Only in a column with decimal commas can 1,000 stand for 1, whichever of the two is typed.
+    key = plain_among(texts) if any("," in text for text in texts) else plain_group
+    key = partial(loose, key=key) if are_truth_values(texts) else key
     wanted = key(re.sub(MIDNIGHT, "", condition.value))
     equal = np.array([key(re.sub(MIDNIGHT, "", text)) == wanted for text in texts], bool)
     if not equal.any() and ((hint := suggestion(condition.value, texts)) or condition.equal):

@@ -64,8 +64,10 @@ def weighting(
         rate = settings.downsampled.rate
         factors = np.where(np.arange(len(sizes)) == thinned, 1 / rate, 1.0)
         own = (settings.negative_name, settings.positive_name)[thinned] if len(sizes) == 2 else None
+        is_rest = classes.negative_is_rest and thinned == 0
+        own = own or (f"not {classes.names[1]}" if is_rest else classes.names[thinned])
         reasons.append(
-            f"only {formats.exact_percent(rate)} of the “{own or classes.names[thinned]}” rows"
+            f"only {formats.exact_percent(rate)} of the “{own}” rows"
             f" were kept, so each of those counts {formats.count(1 / rate)} times"
         )
     sentence = f"Counts differ from rows because {', and '.join(reasons)}." if reasons else None
