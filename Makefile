@@ -37,6 +37,7 @@ simulate: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m simulations.margins --positives 20 100 $(ARGS)
 	PYTHONPATH=tests $(BIN)/python -m simulations.tuning --positives 40 --runs 400
 	PYTHONPATH=tests $(BIN)/python -m simulations.hard_tables
+	PYTHONPATH=tests $(BIN)/python -m simulations.what_ifs
 	$(BIN)/python tests/simulations/false_alarms.py
 
 schema: $(VENV)/installed

@@ -16,6 +16,7 @@ from reportgen.document.presentation import present
 from reportgen.errors import ReportgenWarning, SettingsError, listed, quoted
 from reportgen.findings import conclusions
 from reportgen.releases.baseline import baseline_of
+from reportgen.releases.restate.report import restate
 from reportgen.render import data_frames
 from reportgen.render.writers.targets import check_targets, deliver, writers_for
 from reportgen.saved.loading import read_report
@@ -165,13 +166,17 @@ class Report:
         against = baseline.document if baseline else baseline_of(settings)
         return conclusions.check(self.document, settings, against)
 
-    def save(self, *paths: PathLike, **look: Any) -> None:
-        """Write the formats that the paths' endings name. Keywords such as paper= restyle them."""
+    def save(self, *paths: PathLike, threshold: Any = None, **look: Any) -> None:
+        """Write the formats that the paths' endings name. Keywords such as paper= restyle them.
+
+        With a `threshold`, as for `evaluate`, the files are a what-if from the stored counts. This
+        report stays as it is.
+        """
         targets = [os.fspath(path) for path in paths]
         if not targets:
             raise SettingsError("Give a path to save to, such as report.html.")
         check_targets(targets, self._inputs, "report")
-        deliver(targets, self._written(targets, look))
+        deliver(targets, self._written(targets, look, threshold))
 
     def to_html(self) -> str:
         """The page, as `save` would write it."""
@@ -195,10 +200,13 @@ class Report:
 
         return f"<Report: {outcome(View(self.document, self.document.lead))}>"
 
-    def _written(self, targets: list[str], look: dict[str, Any]) -> dict[str, bytes]:
+    def _written(
+        self, targets: list[str], look: dict[str, Any], threshold: Any = None
+    ) -> dict[str, bytes]:
         settings = parse_settings(look, [WORDS, LOOK])
+        document = restate(self.document, parse_settings({"threshold": threshold}).threshold)
         document = msgspec.structs.replace(
-            self.document, presentation=present(settings, self.document.presentation)
+            document, presentation=present(settings, document.presentation)
         )
         with writers_for(targets, settings.templates or self._templates) as writers:
             return {ending: writer.report(document) for ending, writer in writers.items()}

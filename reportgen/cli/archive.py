@@ -7,6 +7,7 @@ from pathlib import Path
 from reportgen import storage
 from reportgen.cli.console import Arguments
 from reportgen.errors import PdfUnavailableError, SettingsError, as_flag, option
+from reportgen.findings.what_if import refuse_as_release
 from reportgen.findings.words import plural
 from reportgen.releases.archive import add_release, check_name, check_vacant, rebuild_index
 from reportgen.releases.verify import verify as find_faults
@@ -24,6 +25,7 @@ def archive(arguments: Arguments) -> int:
         path, folder = Path(arguments["report"]), Path(arguments["to"])
         content = storage.read_bytes(path)
         evaluation = loading.from_bytes(content, str(path))
+        refuse_as_release(evaluation, "archived")
         name = arguments.get("release", evaluation.presentation.release)
         if name is None:
             raise SettingsError(f"Name the release, e.g. {option('release', 'v1.2.0')}.")

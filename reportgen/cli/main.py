@@ -129,6 +129,12 @@ def make_parser() -> argparse.ArgumentParser:
         with_junit,
     )
     export.add_argument("report", metavar="REPORT", help=REPORT)
+    export.add_argument(
+        "--threshold",
+        action="append",
+        metavar=OPTIONS["threshold"].metavar,
+        help="restate it as a what-if, at a number or a goal that its stored counts can meet",
+    )
     _add_options(export, (WORDS, LOOK))
 
     check = command(

@@ -24,6 +24,7 @@ from reportgen.document.findings import Outcome as Outcome
 from reportgen.document.findings import OverallVerdict as OverallVerdict
 from reportgen.document.findings import Segment as Segment
 from reportgen.document.findings import Unjudged as Unjudged
+from reportgen.document.findings import WhatIf as WhatIf
 from reportgen.document.results import PAIRS as PAIRS
 from reportgen.document.results import AmountCells as AmountCells
 from reportgen.document.results import Amounts as Amounts

@@ -46,7 +46,8 @@ class Comparison(Struct, omit_defaults=True):
     baseline: str
     split: str | None
     metrics: dict[str, Difference]
-    changes: Changes
+    # Null in a what-if, where the rows that the two decide differently can't be counted.
+    changes: Changes | None
     equal_flagged: EqualFlagged | None = None
     overlap: Overlap | None = None
 
@@ -91,3 +92,5 @@ class Segmentation(Struct):
     left_over: int = 0
     # Why some group of --min-group rows or more has no result of its own, if any may lack one.
     hidden: str | None = None
+    # In a what-if, how many segments joined `left_over` for want of counts at its threshold.
+    dropped: int = 0

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Final, Literal, TypeVar, cast
 from msgspec import Meta, Struct, field
 
 from reportgen.document.comparisons import Comparison, Segmentation, Shift
-from reportgen.document.findings import ClassSummary, Gate, Notice, OverallVerdict
+from reportgen.document.findings import ClassSummary, Gate, Notice, OverallVerdict, WhatIf
 from reportgen.document.results import Cells, Result
 from reportgen.errors import InputError, option
 from reportgen.metrics.goals import Goal
@@ -28,7 +28,8 @@ class Model(Struct):
     """The threshold was `tuned_for` a goal on the source `tuned_on`, or else is given or default.
 
     `goal` is that goal as text. Unless `goal_given`, it is the default for scores that only rank.
-    `stray_scores` says that they only rank because a few lie outside 0..1.
+    `stray_scores` says that they only rank because a few lie outside 0..1. In a what-if,
+    `made_at` is the threshold that the report was made at, unless the model has kept that.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Model(Struct):
     tuned_for: Goal | None = None
     goal_given: bool = False
     stray_scores: bool = False
+    made_at: float | None = None
 
 
 class Provenance(Struct):
@@ -117,6 +119,7 @@ class Evaluation(Struct, kw_only=True, dict=True):
     verdict: OverallVerdict | None = None
     notices: list[Notice]
     gate: Gate | None = None
+    what_if: WhatIf | None = None
     # The parts that this copy lacks, and what stands in for the lead's table of many classes.
     omitted: list[Part] = []
     class_summary: ClassSummary | None = None
@@ -145,6 +148,8 @@ class Evaluation(Struct, kw_only=True, dict=True):
 
     @property
     def gated_metrics(self) -> list[str]:
+        if self.what_if:
+            return self.what_if.gated_metrics
         checks = [] if self.gate is None else self.gate.checks
         return list(dict.fromkeys(check.metric for check in checks))
 

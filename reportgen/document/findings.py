@@ -104,3 +104,15 @@ class Gate(Struct):
     def __bool__(self) -> bool:
         """So that `assert report.check(...)` can fail."""
         return self.passed
+
+
+class WhatIf(Struct):
+    """Marks a report that was restated at another threshold, and so has lost its gate.
+
+    `gate` is what that said at the old threshold. The metrics that its rules named still decide
+    the verdict. `near_goal` says that a goal was met among only some of the possible thresholds.
+    """
+
+    gate: Outcome | None
+    gated_metrics: list[str]
+    near_goal: bool = False

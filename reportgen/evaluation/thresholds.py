@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.document import Model, Result
-from reportgen.errors import SettingsError, listed, option, quoted
+from reportgen.errors import SettingsError, option, quoted
 from reportgen.inputs.predictions import Scores
 from reportgen.metrics.goals import NEEDED, Goal
+from reportgen.settings.per_model import by_model, on_scale
 from reportgen.settings.values import Threshold
 from reportgen.stats.curves.optima import why_unmet
 from reportgen.stats.scales import SCALES
@@ -17,7 +18,6 @@ from reportgen.tasks.binary import Binary
 from reportgen.tasks.multiclass import Multiclass
 from reportgen.tasks.tuned import allow_for_tuning
 from reportgen.text import formats
-from reportgen.text.names import find_name
 
 DEFAULT = Threshold("")
 
@@ -34,9 +34,10 @@ class Thresholds:
 
     def __init__(self, given: Sequence[Threshold], scores: list[Scores], has_payoff: bool) -> None:
         self.scores = {each.name: each for each in scores}
-        by_name = _by_model(given, list(self.scores))
-        default = by_name.get(None, DEFAULT)
-        self.asked = {s.name: _fitted(by_name.get(s.name, default), s, has_payoff) for s in scores}
+        by_name = by_model(given, list(self.scores))
+        self.asked = {
+            each.name: _fitted(by_name.get(each.name, DEFAULT), each, has_payoff) for each in scores
+        }
         self.models = {each.name: describe(each, self.asked[each.name]) for each in scores}
         self.chosen: dict[str, float | None] = {}
 
@@ -69,39 +70,12 @@ class Thresholds:
         return result
 
 
-def _by_model(given: Sequence[Threshold], names: list[str]) -> dict[str | None, Threshold]:
-    found: dict[str | None, Threshold] = {}
-    for each in given:
-        name = None if each.model is None else find_name(each.model, names)
-        if name is None and each.model is not None:
-            raise SettingsError(
-                f"{option('threshold', each)}: the models are {listed(names)}. Give"
-                " NAME=THRESHOLD, or a goal such as 'recall>=0.9'."
-            )
-        if name in found:
-            raise SettingsError(
-                f"{option('threshold')} is given twice. For each model's own, use NAME=T."
-            )
-        found[name] = each
-    return found
-
-
 def _fitted(asked: Threshold, model: Scores, has_payoff: bool) -> Threshold:
-    """What was asked for in the units of this model's scores, if it suits them."""
     if asked is not DEFAULT and model.kind == "labels" and model.confidence is None:
         raise SettingsError(
             f"{option('threshold')} needs scores, and there are only predicted classes."
         )
-    if asked.goal == Goal("payoff") and not has_payoff:
-        raise SettingsError(
-            f"{option('threshold', asked)} needs {option('payoff', 'tp=..,fp=..,fn=..,tn=..')}"
-        )
-    if model.kind == "probability" and asked.number and 2 < asked.number <= 100:
-        raise SettingsError(
-            f"{option('threshold', asked)}: the scores of {quoted(model.name)} lie within 0..1."
-            f" Did you mean {formats.exact(round(asked.number / 100, 12))}?"
-        )
-    return replace(asked, number=asked.on_percent) if model.kind == "percent" else asked
+    return on_scale(asked, model.name, model.kind, has_payoff)
 
 
 def describe(model: Scores, asked: Threshold) -> Model:

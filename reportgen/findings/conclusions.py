@@ -6,7 +6,7 @@ from reportgen.document import Evaluation, Gate
 from reportgen.errors import SettingsError, option
 from reportgen.findings import verdict
 from reportgen.findings.gate.judging import judge
-from reportgen.findings.notices import gather_notices
+from reportgen.findings.notices import gather_notices, restated_notices
 from reportgen.settings.options import Settings
 
 
@@ -30,6 +30,13 @@ def conclude(
     evaluation.verdict = evaluation.verdict or against
     evaluation.notices = gather_notices(evaluation, evaluation.notices, units)
     evaluation.gate = judge(evaluation, settings, baseline, against) if ruled else None
+
+
+def conclude_again(evaluation: Evaluation) -> None:
+    """A what-if's findings. A verdict against another report goes, with the gate that held that."""
+    typed = evaluation.lead_model if evaluation.lead_given else None
+    _choose_lead(evaluation, typed, evaluation.gated_metrics)
+    evaluation.notices = restated_notices(evaluation)
 
 
 def check(evaluation: Evaluation, settings: Settings, baseline: Evaluation | None) -> Gate:

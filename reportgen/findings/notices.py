@@ -15,6 +15,7 @@ from reportgen.findings import weak_segments
 from reportgen.findings.miscalibration import worst_band
 from reportgen.findings.sources import Sources
 from reportgen.findings.tuning import on_new_rows
+from reportgen.findings.what_if import restated_notice
 from reportgen.findings.words import Words, in_plain_words, named, plural, some_of
 from reportgen.metrics.catalogue import METRICS, RARE
 from reportgen.tasks.task import task_of
@@ -36,6 +37,7 @@ DOUBTS = (
 # Each code, the most important first, with the part of the report that it is about, if any. A
 # notice goes when --sections leaves its part out. A code that is not here comes last.
 CODES: dict[str, Part | None] = {
+    "restated": None,
     **dict.fromkeys(DOUBTS),
     "source_worse": "sources",
     "chosen_on_this_data": None,
@@ -49,6 +51,11 @@ CODES: dict[str, Part | None] = {
     "imbalance": None,
     "absent_class": "classes",
 }
+# The codes that rest on the threshold, or on the lead that follows from it.
+AT_THRESHOLD = (
+    "restated", "nothing_flagged", "everything_flagged", "predictions_differ",
+    "chosen_on_this_data", "weakest_segment",
+)  # fmt: skip
 MOVES = {
     "up": "moved up",
     "down": "moved down",
@@ -80,11 +87,31 @@ def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) 
             *_about_the_segments(evaluation, result),
             *_about_the_probabilities(evaluation, result),
         ]
-        for notice in own:
-            notice.model, notice.split = model.name, evaluation.primary
-            notice.text = of_model(notice.text, model.name, evaluation)
-        notices += own
+        notices += _owned(own, model.name, evaluation)
     return _ranked(notices, evaluation)
+
+
+def restated_notices(evaluation: Evaluation) -> list[Notice]:
+    """A what-if's notices. Those that hold at any threshold stay, since some needed the rows."""
+    notices = [each for each in evaluation.notices if each.code not in AT_THRESHOLD]
+    for model in evaluation.models:
+        result = evaluation.result(model.name, evaluation.primary)
+        own = [
+            *_about_the_decisions(result),
+            *_about_the_tuning(evaluation, result),
+            *_about_the_segments(evaluation, result),
+        ]
+        notices += _owned(own, model.name, evaluation)
+    places: dict[str | None, int] = {m.name: at for at, m in enumerate(evaluation.models)}
+    notices.sort(key=lambda each: places.get(each.model, -1))
+    return _ranked([restated_notice(evaluation), *notices], evaluation)
+
+
+def _owned(notices: list[Notice], model: str, evaluation: Evaluation) -> list[Notice]:
+    for notice in notices:
+        notice.model, notice.split = model, evaluation.primary
+        notice.text = of_model(notice.text, model, evaluation)
+    return notices
 
 
 def of_model(text: str, model: str, evaluation: Evaluation) -> str:

@@ -66,7 +66,12 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     if names[0] == names[1]:
         names = [f"{names[0]} (old)", f"{names[1]} (new)"]
     drift = _drift(old, new, overall)
-    notices = [drift_notice(drift, *map(named, names))] if drift and drift.alarm else []
+    notices = [
+        Notice("restated", f"{named(name)} is a what-if, restated at another threshold.")
+        for name, each in zip(names, (old, new), strict=True)
+        if each.what_if
+    ]
+    notices += [drift_notice(drift, *map(named, names))] if drift and drift.alarm else []
     if matching.same_data(old, new):
         notices.append(Notice("same_data", matching.SAME_DATA))
     return ReleaseChanges(

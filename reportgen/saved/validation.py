@@ -268,6 +268,7 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
         _has(each.metrics, task_of(report).required_changes)
         for name in (each.model, each.baseline):
             _has(report.result(name, each.split).metrics, each.metrics)
+        _need(each.changes or report.what_if, "a comparison lacks its changes")
         if each.overlap:
             _overlap(each.overlap, report.result(each.model, each.split))
     compared = len({(each.model, each.split) for each in report.comparisons})
@@ -290,7 +291,10 @@ def validate_findings(report: Evaluation) -> Evaluation:
         _known([verdict.metric, *verdict.metrics])
         pair = {verdict.model, verdict.baseline if len(names) > 1 else verdict.model}
         _need(pair <= set(names), "its verdict is on models that it does not have")
+    is_moved = any(model.made_at is not None for model in report.models)
+    _need(report.what_if or not is_moved, "it hides that it is a what-if")
     if report.gate is not None:
+        _need(not report.what_if, "its gate judged another threshold")
         failed = any(check.outcome == "fail" for check in report.gate.checks)
         _need(not failed or report.gate.outcome == "fail", "its gate hides a failed check")
     return report

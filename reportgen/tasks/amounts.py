@@ -25,6 +25,7 @@ from reportgen.tally.entries import Tally
 # Cells run tp, fp, fn, tn.
 OTHER_CELL_OF_CLASS = [2, 3, 0, 1]
 RECALL = METRICS["recall"].formula
+NO_AMOUNT = "the positives' amounts add up to 0"
 WITHHELD = "it would give away the amount of one or two rows"
 
 
@@ -42,7 +43,7 @@ def amounts(tally: Tally, flagged: Flags) -> Amounts:
     if 0 <= share <= 1 and tally.own_amount is not None:
         design = _by_amount(tally)
         bounds = Table.of(sums, design.moments(codes, 4), design).ends(RECALL)
-    return Amounts(cells, estimate(share, bounds, "the positives' amounts add up to 0"))
+    return Amounts(cells, estimate(share, bounds, NO_AMOUNT))
 
 
 def _by_amount(tally: Tally) -> Design:

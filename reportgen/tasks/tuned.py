@@ -1,18 +1,18 @@
 """A result whose threshold was tuned on its own rows: what to expect, and intervals that allow."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from reportgen.document import BinaryResult, Estimate
+from reportgen.document import BinaryResult, Estimate, ScoreKind
 from reportgen.metrics.catalogue import NET_BENEFIT, RESTATED, Metric, odds_at
 from reportgen.metrics.goals import MIRRORS, Goal
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.tuning import expected_counts
 from reportgen.stats.intervals.tables import Table
-from reportgen.tasks.binary import Binary
+from reportgen.tasks.binary import Binary, Scoring
 
 # The flattery is itself an estimate, so an interval allows for this many times as much. With 1,
 # the lower end was too high in 5% of simulated samples of 20 positives.
@@ -21,10 +21,26 @@ CAUTION = 1.25
 
 def allow_for_tuning(result: BinaryResult, analysis: Binary, goal: Goal, corner: int) -> None:
     """Add `expected` to each figure at the threshold, and move its unfavourable end to match."""
-    curve, limits, scoring = analysis.curve, analysis.limits, analysis.scoring
-    if analysis.tally.design.units < 2:
-        return
-    seen, settled = limits.tables.at(curve.cuts.pick(corner)), set()
+    curve, tables, scoring = analysis.curve, analysis.limits.tables, analysis.scoring
+
+    def expect(goal: Goal) -> Counts:
+        return expected_counts(curve, tables, goal, corner, scoring.constants)
+
+    if analysis.tally.design.units >= 2:
+        seen = tables.at(curve.cuts.pick(corner))
+        allow_for_goal(result, goal, seen, expect, scoring, analysis.model.kind)
+
+
+def allow_for_goal(
+    result: BinaryResult,
+    goal: Goal,
+    seen: Table,
+    expect: Callable[[Goal], Counts],
+    scoring: Scoring,
+    kind: ScoreKind,
+) -> None:
+    """The same without rows: `seen` is the result's table, and `expect` cross-validates a goal."""
+    settled = set()
     if goal.end and goal.limited:
         # The interval's end chose the threshold, so it stands. On nine tenths, the goal becomes
         # a plain limit with the margin that the end needed on all the rows.
@@ -32,14 +48,13 @@ def allow_for_tuning(result: BinaryResult, analysis: Binary, goal: Goal, corner:
         settled = {key, *(name for pair in MIRRORS.items() if key in pair for name in pair)}
         margin = (own.value or 0) - getattr(own, goal.end)
         goal = replace(goal, limit=goal.limit + margin, end=None)
-    expected = expected_counts(curve, limits.tables, goal, corner, scoring.constants)
-    totals = curve.positives, curve.negatives
+    expected, totals = expect(goal), seen.cells[:2] + seen.cells[2:]
     flagged = seen.cells[:2] + CAUTION * (expected.in_order() - seen.cells)[:2]
     tp, fp = flagged.clip(0, totals)
     cautious = seen.moved_to(Counts.flagging(tp, fp, *totals))
     _allow(result.metrics, scoring.metrics, scoring.constants, expected, cautious, settled)
     if "net_benefit" in result.metrics and result.threshold is not None:
-        odds = {"odds": odds_at(result.threshold, analysis.model.kind)}
+        odds = {"odds": odds_at(result.threshold, kind)}
         _allow(result.metrics, [NET_BENEFIT], odds, expected, cautious, set())
     if result.restated and scoring.prevalence:
         at_rate = {"base_rate": scoring.prevalence}

@@ -8,6 +8,7 @@ from reportgen.findings import matching
 from reportgen.findings.comparison import of_models, of_segments, unpaired
 from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
+from reportgen.findings.what_if import refuse_as_release
 from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS
 from reportgen.settings.options import Settings
@@ -33,6 +34,10 @@ def judge(
 ) -> Gate:
     """Apply the rules. `against` is the verdict against the `baseline` report, if there is one."""
     gate = Gate("pass", [], [], against.text if against else None)
+    if baseline:
+        refuse_as_release(baseline, "the baseline")
+    if evaluation.what_if:
+        gate.warnings.append("These checks are of a what-if, restated at another threshold.")
     if baseline and matching.same_data(baseline, evaluation):
         gate.warnings.append(matching.SAME_DATA)
     for rule in settings.gate_rules:

@@ -108,7 +108,7 @@ def changes(view: View, challenger: int) -> list[Reading]:
     """The decisions that differ from the baseline's: as the report has them, and at equal flags."""
     report = view.evaluation
     found = report.comparison(report.models[challenger].name, view.result.split)
-    if found is None:
+    if found is None or found.changes is None:
         return []
     equal = found.equal_flagged
     more = [Reading("equal", view, equal.changes, {}, equal.threshold)] if equal else []

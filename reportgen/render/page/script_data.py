@@ -15,7 +15,7 @@ from reportgen.render.assets import vega_specs
 from reportgen.render.charts.threshold_data import score_axis
 from reportgen.render.page.stage import Stage
 from reportgen.render.sections import whiskers
-from reportgen.render.text.section_sentences import PAGE_WORDING
+from reportgen.render.text.section_sentences import PAGE_WORDING, none_weak
 from reportgen.stats.curves import optima
 from reportgen.stats.intervals import tables
 
@@ -52,6 +52,7 @@ def script_data(stage: Stage) -> dict[str, Any]:
             "blank": BLANK,
             **weak_segments.wording(report),
             **PAGE_WORDING,
+            "noneWeak": none_weak(report),
         },
         "whiskerTops": whiskers.TOPS,
         "specs": {chart["name"]: _spec(chart["name"], stage) for chart in stage.charts},

@@ -83,9 +83,10 @@ def unpictured(view: View, column: str) -> str:
     report, whole = view.evaluation, view.result
     size = len(report.segments(whole.model, whole.split, column))
     more = size - len(segments(view, column, "pictured"))
-    rows = report.segmentation(whole.model, whole.split, column).left_over
+    own = report.segmentation(whole.model, whole.split, column)
     parts = [f"without {plural(more, 'smaller segment')}"] * bool(more)
-    parts += [f"{plural(rows, 'row')} in groups too small to show"] * bool(rows)
+    why = "with no counts at this threshold" if own.dropped else "too small to show"
+    parts += [f"{plural(own.left_over, 'row')} in groups {why}"] * bool(own.left_over)
     return "; ".join(parts)
 
 

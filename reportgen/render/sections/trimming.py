@@ -124,6 +124,8 @@ def _result(result: AnyResult, out: set[Part]) -> AnyResult:
 
 
 def _is_shown(notice: Notice, report: Evaluation, out: set[Part]) -> bool:
+    if notice.code == "restated":
+        return True  # like the gate that it replaces, it is no section
     if "findings" in out or CODES.get(notice.code) in out:
         return False
     if "sources" in out and notice.split not in (None, report.primary):

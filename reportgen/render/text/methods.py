@@ -71,7 +71,8 @@ def level_text(evaluation: Evaluation) -> str:
 
 
 def methods_paragraph(lead: View) -> str:
-    return " ".join([*_data(lead), *_intervals(lead.evaluation), *_analyses(lead.evaluation)])
+    report = lead.evaluation
+    return " ".join([*_data(lead), *_intervals(report), *_analyses(report), *_restating(report)])
 
 
 def _data(lead: View) -> Iterator[str]:
@@ -150,4 +151,24 @@ def _analyses(evaluation: Evaluation) -> Iterator[str]:
             f"Segments under {evaluation.min_group} rows were pooled. Each was held against the"
             " others by a likelihood ratio test. That search, and the gaps between segments, use"
             " Bonferroni's correction."
+        )
+
+
+def _restating(evaluation: Evaluation) -> Iterator[str]:
+    """What a what-if did otherwise than the sentences before say."""
+    if not evaluation.what_if:
+        return
+    yield "The figures at the threshold were restated afterwards, from the report's stored counts."
+    if evaluation.first_format == 1:
+        yield (
+            "Apart from rates, those have their range over a joint score region for recall, the"
+            " false positive rate and the base rate."
+        )
+    is_tuned = any(model.tuned_for and model.made_at is not None for model in evaluation.models)
+    if is_tuned and evaluation.sampling.clustered:
+        yield "The cross-validation dealt effective cases, since the clusters were not at hand."
+    if any(each.changes is None or each.changes.p is None for each in evaluation.comparisons):
+        yield (
+            "Where those counts did not allow Tango's interval and McNemar's test, a change at the"
+            " threshold has Newcombe's paired interval, on the least that both models can flag."
         )

@@ -2,6 +2,7 @@
 
 from reportgen.document import (
     Difference,
+    Evaluation,
     Gap,
     Result,
     Shift,
@@ -25,7 +26,6 @@ GAP = "{metric}: {highest} is {size} above {lowest}{interval}"
 # The page's script says these too, with their blanks filled anew.
 PAGE_WORDING = {
     **{key: word for key, word in VERDICTS.items() if key},
-    "noneWeak": f"No segment is served worse than the others {BEYOND_CHANCE}.",
     "gap": f"{GAP}.",
     "gapByChance": f"{GAP}, which chance could explain.",
     "namedRight": "The model names {own} of the {ofActual} in {actual} rightly. It gives that"
@@ -80,7 +80,17 @@ def trade_off(view: View) -> str:
 def weakest(view: View) -> str:
     found = weak_segments.weaknesses(view.evaluation, view.result)
     sentences = (weak_segments.sentence(view.evaluation, each) for each in found)
-    return " ".join(sentences) or PAGE_WORDING["noneWeak"]
+    return " ".join(sentences) or none_weak(view.evaluation)
+
+
+def none_weak(evaluation: Evaluation) -> str:
+    """A what-if can't vouch for the segments that it has dropped."""
+    if any(each.dropped for each in evaluation.segmentations):
+        return (
+            "Some segments have no counts at this report's threshold and are left out, so a weak"
+            " one may have gone unseen."
+        )
+    return f"No segment is served worse than the others {BEYOND_CHANCE}."
 
 
 def calibration(view: View) -> str:

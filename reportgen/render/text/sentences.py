@@ -177,7 +177,8 @@ def decision_change(evaluation: Evaluation, result: Result) -> str:
     paired = own or evaluation.comparison(other.model, result.split)
     old, new = other.counts, result.counts
     if not (old and new):
-        assert paired  # only an engine gives none, and it compares no models of many classes
+        # Only an engine or a what-if gives none, and neither compares models of many classes.
+        assert paired and paired.changes
         right, wrong = paired.changes.newly_right, paired.changes.newly_wrong
         gained, lost = (right, wrong) if own else (wrong, right)
         return (

@@ -10,12 +10,15 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from reportgen.document import Evaluation, Sweep
 from reportgen.metrics.goals import Goal
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.cut_tables import CutTables
 from reportgen.stats.curves.optima import best_table
+from reportgen.stats.curves.stored import stored_table
+from reportgen.stats.intervals.tables import Table
 
 FOLDS = 10
 # Past this, steps are joined: the more of them, the further they are from the chosen corner.
@@ -29,11 +32,41 @@ def expected_counts(
 ) -> Counts:
     """The table to expect of as many new cases, where `goal` led to the corner `chosen`."""
     corners = _near(chosen, curve.steps)
-    whole = np.array([curve.tp[corners], curve.fp[corners]])
-    deals = int(np.clip(MOST_STEPS // len(corners), 1, MOST_DEALS))
-    deal = _by_case if curve.ranking.design.cluster is None else _by_cluster
-    own, flagged = int(np.searchsorted(corners, chosen)), np.zeros(2)
-    for tenths in deal(curve, tables, corners, deals):
+    table, deals = tables.at(curve.cuts.pick(corners)), _deals(corners)
+    is_clustered = curve.ranking.design.cluster is not None
+    dealt = _by_cluster(curve, corners, deals) if is_clustered else _by_case(table, deals)
+    return _expected(table, dealt, goal, int(np.searchsorted(corners, chosen)), constants)
+
+
+def expected_from_sweep(
+    sweep: Sweep, at: int, report: Evaluation, goal: Goal, constants: Mapping[str, float]
+) -> Counts:
+    """The same, where the goal led to the place `at` in a stored sweep.
+
+    A sweep does not tell clusters apart, so each step is dealt as its effective number of cases.
+    """
+    flagged = np.add(sweep.tp, sweep.fp)
+    cuts = np.unique(flagged, return_index=True)[1]
+    catches = np.diff(np.take(sweep.tp, cuts)) > 0
+    is_corner = np.append(True, catches) | np.append(catches, True) | (flagged[cuts] == flagged[at])
+    is_corner[[1, -2]] = True  # these are the corners that a curve has
+    cuts = cuts[is_corner]
+    chosen = int(np.searchsorted(flagged[cuts], flagged[at]))
+    corners = _near(chosen, len(cuts) - 1)
+    table, own = stored_table(sweep, cuts[corners], report), int(np.searchsorted(corners, chosen))
+    return _expected(table, _by_case(table, _deals(corners)), goal, own, constants)
+
+
+def _deals(corners: Ints) -> int:
+    return int(np.clip(MOST_STEPS // len(corners), 1, MOST_DEALS))
+
+
+def _expected(
+    table: Table, dealt: Iterator[Floats], goal: Goal, own: int, constants: Mapping[str, float]
+) -> Counts:
+    whole, flagged, deals = table.cells[:2], np.zeros(2), 0
+    for tenths in dealt:
+        deals += 1
         for fold in range(FOLDS):
             held_out = _running(tenths[fold])
             # Summed afresh, so that a step which was all held out adds exactly nothing.
@@ -43,7 +76,7 @@ def expected_counts(
             alike = [own] if found is None else np.flatnonzero((rest == rest[:, [found]]).all(0))
             flagged += (held_out[:, alike[0]] + held_out[:, alike[-1]]) / 2 - held_out[:, own]
     tp, fp = np.clip(whole[:, own] + flagged / deals, 0, whole[:, -1])
-    return Counts.flagging(tp, fp, curve.positives, curve.negatives)
+    return Counts.flagging(tp, fp, *whole[:, -1])
 
 
 def _best(goal: Goal, counts: Counts, constants: Mapping[str, float]) -> int | None:
@@ -67,9 +100,8 @@ def _running(by_step: Floats) -> Floats:
     return np.hstack([np.zeros((2, 1)), by_step.cumsum(axis=1)])
 
 
-def _by_case(curve: Curve, tables: CutTables, corners: Ints, deals: int) -> Iterator[Floats]:
+def _by_case(table: Table, deals: int) -> Iterator[Floats]:
     """For each deal, the weight by tenth, class and step."""
-    table = tables.at(curve.cuts.pick(corners))
     weight, cases = np.diff(table.cells[:2]), np.diff(table.cases[:2])
     if not table.design.simple:
         # Uneven weights vary as much as fewer equal ones do.
@@ -85,7 +117,7 @@ def _by_case(curve: Curve, tables: CutTables, corners: Ints, deals: int) -> Iter
         yield tenths * (weight / whole.clip(1))
 
 
-def _by_cluster(curve: Curve, _: CutTables, corners: Ints, deals: int) -> Iterator[Floats]:
+def _by_cluster(curve: Curve, corners: Ints, deals: int) -> Iterator[Floats]:
     """As `_by_case`, but a cluster stays whole."""
     design, steps, random = curve.ranking.design, len(corners) - 1, np.random.RandomState(0)
     assert design.cluster is not None

@@ -1,0 +1,1 @@
+"""A saved report at another threshold, from its stored counts alone."""

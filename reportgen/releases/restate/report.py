@@ -1,0 +1,124 @@
+"""The whole report at other thresholds: its results, then all that rests on them."""
+
+import contextlib
+from collections.abc import Sequence
+
+import msgspec
+
+from reportgen.document import BinaryResult, Evaluation, Model, Segmentation, WhatIf
+from reportgen.errors import SettingsError, option
+from reportgen.findings import conclusions
+from reportgen.findings.comparison import judge_by_metric, largest_gaps, unpaired
+from reportgen.releases.restate.choice import Choice, binary_results, choose
+from reportgen.releases.restate.comparisons import move_comparison
+from reportgen.releases.restate.results import move_segment, move_whole
+from reportgen.settings import parsers, values
+from reportgen.settings.values import Threshold
+from reportgen.tasks.task import DECISIONS, task_of
+from reportgen.text.names import find_name
+
+NOT_JUDGED = "not judged: some segments have no counts at this threshold. Build the report at it"
+
+
+def restate(original: Evaluation, given: Sequence[Threshold]) -> Evaluation:
+    """A what-if at these thresholds, or the report itself if they are its own."""
+    if not given:
+        return original
+    _check_restatable(original)
+    if not (choices := choose(original, given)):
+        return original
+    report = msgspec.json.decode(msgspec.json.encode(original), type=Evaluation)
+    if report.what_if is None:
+        outcome = None if report.gate is None else report.gate.outcome
+        report.gate, report.what_if = None, WhatIf(outcome, report.gated_metrics)
+    is_left_near = report.what_if.near_goal and len(choices) < len(report.models)
+    report.what_if.near_goal = is_left_near or any(each.is_near for each in choices.values())
+    report.settings["threshold"] = _recorded(report, given)
+    for name, choice in choices.items():
+        _describe(report.model(name), choice, report.result(name, report.primary).threshold)
+    _move_results(report, choices)
+    for each in report.segmentations:
+        if each.model in choices:
+            _regroup(report, each, len(original.segments(each.model, each.split, each.column)))
+    _compare(report, choices)
+    conclusions.conclude_again(report)
+    return report
+
+
+def _check_restatable(report: Evaluation) -> None:
+    start, again = f"{option('threshold')} can't restate", "Build it again from the data."
+    if report.multiclass:
+        raise SettingsError(
+            f"{start} a report on many classes, whose table is stored at one threshold only."
+            f" {again}"
+        )
+    if task_of(report) is DECISIONS:
+        raise SettingsError(f"{start} a report on predicted classes, which has no scores.")
+    # Without the other models or the gains, the lead and the verdict could be others.
+    report.need("sweep", "models", "payoff")
+    if report.first_format == 1 and (report.sampling.weighted or report.sampling.clustered):
+        raise SettingsError(
+            f"{start} a report of format 1 with weights or clusters, which stores too little for"
+            f" the intervals at another threshold. {again}"
+        )
+
+
+def _recorded(report: Evaluation, given: Sequence[Threshold]) -> list[str]:
+    """The option as a build would have needed it, with what the other models were given."""
+    names, earlier = [model.name for model in report.models], []
+    named = {each.model and find_name(each.model, names) for each in given}
+    for typed in parsers.items(report.settings.get("threshold", ())):
+        with contextlib.suppress(ValueError, TypeError):  # a loaded report's may be anything
+            earlier.append(values.threshold(typed))
+    if None in named or named.issuperset(names):
+        earlier = []
+    kept = [each for each in earlier if not each.model or find_name(each.model, names) not in named]
+    return [each.typed for each in (*kept, *given)]
+
+
+def _describe(model: Model, choice: Choice, before: float | None) -> None:
+    model.made_at = before if model.made_at is None else model.made_at
+    model.tuned_for, model.tuned_on = choice.goal, choice.source
+    model.goal = str(choice.goal) if choice.goal else None
+    model.goal_given, model.threshold_given = bool(choice.goal), not choice.goal
+
+
+def _move_results(report: Evaluation, choices: dict[str, Choice]) -> None:
+    """A segment without counts at the new threshold is dropped."""
+    moving = [each for each in binary_results(report) if each.model in choices]
+    wholes: dict[tuple[str, str | None], BinaryResult] = {
+        (each.model, each.split): each for each in moving if not each.segment
+    }
+    for each in wholes.values():
+        move_whole(report, each, choices[each.model])
+    dropped = {
+        id(each)
+        for each in moving
+        if each.segment and not move_segment(report, each, wholes[each.model, each.split])
+    }
+    report.results = [each for each in report.results if id(each) not in dropped]
+
+
+def _regroup(report: Evaluation, own: Segmentation, before: int) -> None:
+    """The gaps among a column's segments, of which there were so many `before`."""
+    segments = report.segments(own.model, own.split, own.column)
+    own.gaps = largest_gaps(segments, task_of(report).gaps, report.level)
+    if len(segments) < before:
+        own.dropped += before - len(segments)
+        own.left_over = report.result(own.model, own.split).rows - sum(r.rows for r in segments)
+        own.hidden = own.hidden or NOT_JUDGED
+
+
+def _compare(report: Evaluation, choices: dict[str, Choice]) -> None:
+    """Models against the baseline, and sources against the reference."""
+    for each in report.comparisons:
+        if each.model in choices or each.baseline in choices:
+            move_comparison(report, each)
+        if each.baseline in choices:
+            each.equal_flagged = None  # it matched what the baseline flagged before
+    for split in report.splits:
+        judge_by_metric((c.metrics for c in report.comparisons if c.split == split), report.level)
+    for shift in report.shifts:
+        old, new = (report.result(shift.model, name) for name in (shift.reference, shift.split))
+        shift.metrics = unpaired(old, new, report.level, task_of(report).shifted).metrics
+    judge_by_metric((shift.metrics for shift in report.shifts), report.level)
