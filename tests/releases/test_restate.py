@@ -226,7 +226,8 @@ def test_a_verdict_against_another_report_goes(tmp_path):
 def test_a_segment_without_counts_is_left_over_and_no_rule_passes_on_it():
     rows = rows_of(3000)
     rows.loc[:39, "region"] = "isle"
-    found, built = pair(0.37, rows, by="region")
+    with pytest.warns(reportgen.ReportgenWarning, match="leaves out 1 segment,"):
+        found, built = pair(0.37, rows, by="region")
     document = found.document
     assert [each.segment["region"] for each in document.results[1:]] == ["north", "south", "west"]
     assert {each.threshold for each in document.results} == {0.37}
@@ -239,7 +240,8 @@ def test_a_segment_without_counts_is_left_over_and_no_rule_passes_on_it():
 def test_amounts_that_are_not_stored_are_not_those_of_another_threshold():
     report = reportgen.evaluate(data=rows_of(3000), amount="w", by="region")
     odd = next(each for each in report.document.lead.sweep.threshold if 0.303 < each < 0.307)
-    found = moved(report, odd)
+    with pytest.warns(reportgen.ReportgenWarning, match="All are stored at 0.3 and 0.31"):
+        found = moved(report, odd)
     lead = found.document.lead
     assert set(msgspec.structs.astuple(lead.amounts.cells)) == {None}
     assert lead.metrics["amount_caught"].value is None and not found.check("amount_caught>=0")
@@ -293,7 +295,8 @@ def test_format_1_goes_as_far_as_its_data():
     old = json.loads((SAVED / "format-1/compared.json").read_bytes())
     old["sampling"]["clustered"] = False
     report = reportgen.Report(from_bytes(json.dumps(old).encode(), "old"))
-    found = moved(report, 0.3)
+    with pytest.warns(reportgen.ReportgenWarning, match="Build it again"):
+        found = moved(report, 0.3)
     assert found.document.lead.counts.tp == report.at(0.3, model=found.document.lead_model)["tp"]
     assert not any(each.segment for each in found.document.results)
     assert "joint score region" in found.to_html()

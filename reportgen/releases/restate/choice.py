@@ -1,7 +1,9 @@
 """Each model's new threshold, among those at which every source has its counts."""
 
-from collections.abc import Iterable, Sequence
+import bisect
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -69,15 +71,19 @@ def _is_stored(report: Evaluation, results: list[BinaryResult], threshold: float
     return all(place_of(report, each, threshold) is not None for each in results)
 
 
-def _not_stored(report: Evaluation, results: list[BinaryResult], asked: Threshold) -> SettingsError:
-    def first(thresholds: Iterable[float]) -> list[str]:
-        usable = (each for each in thresholds if _is_stored(report, results, each))
-        return [] if (found := next(usable, None)) is None else [formats.exact(found)]
-
-    assert asked.number is not None
+def nearest_stored(report: Evaluation, results: list[BinaryResult], near: float) -> list[float]:
+    """The next threshold on each side at which all these results have their counts, if any is."""
     stored = sorted({each for result in results if result.sweep for each in result.sweep.threshold})
-    at = int(np.searchsorted(stored, asked.number))
-    nearest = first(reversed(stored[:at])) + first(stored[at:])
+    at = bisect.bisect(stored, near)
+    sides = (
+        (each for each in side if _is_stored(report, results, each))
+        for side in (reversed(stored[:at]), stored[at:])
+    )
+    return [each for side in sides for each in islice(side, 1)]
+
+
+def _not_stored(report: Evaluation, results: list[BinaryResult], asked: Threshold) -> SettingsError:
+    nearest = [*map(formats.exact, nearest_stored(report, results, asked.number or 0))]
     lack = "its counts" if len(results) == 1 else "its counts for every model and source"
     return SettingsError(
         f"{option('threshold', asked)}: the report does not store {lack}. The nearest that it has"

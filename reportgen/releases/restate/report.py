@@ -1,20 +1,23 @@
 """The whole report at other thresholds: its results, then all that rests on them."""
 
 import contextlib
+import warnings
 from collections.abc import Sequence
 
 import msgspec
 
 from reportgen.document import BinaryResult, Evaluation, Model, Segmentation, WhatIf
-from reportgen.errors import SettingsError, option
+from reportgen.errors import ReportgenWarning, SettingsError, joined, option
 from reportgen.findings import conclusions
 from reportgen.findings.comparison import judge_by_metric, largest_gaps, unpaired
-from reportgen.releases.restate.choice import Choice, binary_results, choose
+from reportgen.findings.words import plural
+from reportgen.releases.restate.choice import Choice, binary_results, choose, nearest_stored
 from reportgen.releases.restate.comparisons import move_comparison
 from reportgen.releases.restate.results import move_segment, move_whole
 from reportgen.settings import parsers, values
 from reportgen.settings.values import Threshold
 from reportgen.tasks.task import DECISIONS, task_of
+from reportgen.text.formats import exact
 from reportgen.text.names import find_name
 
 NOT_JUDGED = "not judged: some segments have no counts at this threshold. Build the report at it"
@@ -42,6 +45,7 @@ def restate(original: Evaluation, given: Sequence[Threshold]) -> Evaluation:
             _regroup(report, each, len(original.segments(each.model, each.split, each.column)))
     _compare(report, choices)
     conclusions.conclude_again(report)
+    _warn_of_segments(original, report)
     return report
 
 
@@ -122,3 +126,21 @@ def _compare(report: Evaluation, choices: dict[str, Choice]) -> None:
         old, new = (report.result(shift.model, name) for name in (shift.reference, shift.split))
         shift.metrics = unpaired(old, new, report.level, task_of(report).shifted).metrics
     judge_by_metric((shift.metrics for shift in report.shifts), report.level)
+
+
+def _warn_of_segments(original: Evaluation, report: Evaluation) -> None:
+    """Where the lead has lost segments, name the thresholds that would keep them."""
+    lead = report.lead
+    before = original.segments(lead.model, lead.split)
+    if not (lost := len(before) - len(report.segments(lead.model, lead.split))):
+        return
+    own = [each for each in binary_results(original) if each.model == lead.model]
+    needed = [each for each in own if not each.segment or each.split == lead.split]
+    nearest = nearest_stored(original, needed, lead.threshold or 0)
+    advice = f"All are stored at {joined([*map(exact, nearest)])}" if nearest else "Build it again"
+    warnings.warn(
+        f"The what-if leaves out {plural(lost, 'segment')}, for want of counts at"
+        f" {exact(lead.threshold or 0)}. {advice}.",
+        ReportgenWarning,
+        stacklevel=5,
+    )
