@@ -149,7 +149,7 @@ class Settings:
     logo: Path | None = declare(LOOK, "FILE", "a PNG, JPEG or SVG picture to embed", Path)
     accent: str | None = declare(LOOK, "#RRGGBB", "the colour of links and rules", parsers.colour)
     sections: tuple[str, ...] = declare(
-        LOOK, "A,B,C", "show only these sections", parsers.names, ()
+        LOOK, "A,B,C", "these sections, in this order; all stands for the rest", parsers.names, ()
     )
     paper: str | None = declare(
         LOOK, "SIZE", "a4 (default) or letter", parsers.choice("a4", "letter")

@@ -37,6 +37,6 @@ def of_change(found: Estimate, direction: int) -> Whisker:
     """On a scale of its own, with no change in the middle and better to the right."""
     values = found.value, found.low, found.high
     reach = max(abs(each or 0) for each in values) or 1
-    dot, *ends = (None if x is None else 0.5 + x * (direction or 1) / reach / 2 for x in values)
-    low, high = ends[:: direction or 1]
+    dot, *ends = (None if x is None else 0.5 + x * direction / reach / 2 for x in values)
+    low, high = ends[::direction]
     return Whisker(dot, low, high, 0.5)
