@@ -353,3 +353,12 @@ def test_the_page_of_a_what_if_opens_there_and_agrees_with_the_page_that_was_mov
     assert after.input_value("#threshold") == "0.3"
     shown = [page.locator("[data-change-range]").all_text_contents() for page in (before, after)]
     assert shown[0] == shown[1] and len(shown[0]) > len(METRICS) / 3
+
+
+@pytest.mark.filterwarnings("ignore::reportgen.ReportgenWarning")
+def test_the_page_of_a_what_if_that_has_lost_its_segments_still_moves(visit):
+    report = reportgen.evaluate(data=rows_of(3000), **TWO, amount="w", by="region")
+    page = visit(moved(report, "recall>=0.61"))
+    page.fill("#threshold", "0.3")
+    page.press("#threshold", "Enter")
+    assert "a weak one may have gone unseen" in page.inner_text("#segments-section")
