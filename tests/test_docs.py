@@ -67,7 +67,7 @@ def test_every_option_metric_section_notice_and_chart_is_documented():
     assert [name for name in OPTIONS if as_flag(name) not in text_of()] == []
     for page, keys in (
         ("methods.md", METRICS),
-        ("reading.md", [*SECTIONS, *CODES]),
+        ("reading.md", [*(section.key for section in SECTIONS), *CODES]),
         ("python.md", INPUTS),
     ):
         assert [key for key in keys if f"`{key}`" not in text_of(page)] == []

@@ -214,9 +214,10 @@ def test_a_segment_past_the_forty_largest_is_named_and_shown(visit):
     for model in ("1", "0"):
         page.select_option(".controls [data-pick=model]", model)
         assert "misses most where g is “dead”" in page.inner_text("#segments-section .finding")
-    names = page.locator(".by-segment tbody th").all_text_contents()
-    assert "dead" in names and len(names) == 41
-    assert page.inner_text("#segments-section summary") == "21 more segments"
+    pictured = [name.strip() for name in page.locator(".pictured th").all_text_contents()]
+    assert "dead" in pictured and "s59" not in pictured
+    listed = [name.strip() for name in page.locator(".by-segment tbody th").all_text_contents()]
+    assert sorted(listed) == sorted(set(rows.g))
 
 
 def test_a_rate_is_recovered_from_wilsons_interval_and_tested_like_fisher():

@@ -74,11 +74,8 @@ NO_ONE = "Flagging no one would miss all"
          " not clearly different."),
         ((0, 50, 0, 50),
          "Flagging no one would be right 100% of the time. The model is right less often: 50.0%."),
-        ((80, 120, 20, 780),
-         f"{NO_ONE} 100. Flagging as many as the model does, but at random, would catch about 20."),
-        ((4, 1, 6, 989),
-         f"{NO_ONE} 10. Flagging as many as the model does, but at random, would catch about"
-         " 0.050."),
+        ((80, 120, 20, 780), f"{NO_ONE} 100. Picking 200 at random would catch about 20."),
+        ((4, 1, 6, 989), f"{NO_ONE} 10. Picking 5 at random would catch none, most likely."),
         ((0, 0, 10, 990), f"{NO_ONE} 10 and be right 99.0% of the time, as often as the model."),
     ],
 )  # fmt: skip
@@ -165,17 +162,16 @@ CHANCE = "(which may be chance)"
         ((600, 150), {}, "It catches 100 fewer positives and raises 50 fewer false alarms."),
         ((701, 150), {}, f"It catches 1 more positive {CHANCE} and raises 50 fewer false alarms."),
         ((700, 200), {},
-         "It catches as many positives and raises as many false alarms. If it flagged as many as"
-         " the baseline, it would catch as many positives."),
+         "It catches as many positives and raises as many false alarms. If both flagged 900,"
+         " it would catch as many positives."),
         ((800, 100), {"threshold": {"new": 0.6}},
          "At their own thresholds, 0.6 against 0.5, it catches 100 more positives and raises 100"
-         " fewer false alarms. If it flagged as many as the baseline, it would catch 100 more"
-         " positives."),
+         " fewer false alarms. If both flagged 900, it would catch 100 more positives."),
         ((712, 203), {"downsampled": "0=0.3"},
          f"It catches 12 more positives and raises 10 more false alarms {CHANCE}."),
         ((699, 201), {},
-         f"It catches 1 fewer positive {CHANCE} and raises 1 more false alarm {CHANCE}. If it"
-         f" flagged as many as the baseline, it would catch 1 fewer positive {CHANCE}."),
+         f"It catches 1 fewer positive {CHANCE} and raises 1 more false alarm {CHANCE}. If both"
+         f" flagged 900, it would catch 1 fewer positive {CHANCE}."),
         ((800, 100), {"lead": "old"},
          "It catches 100 fewer positives and raises 100 more false alarms."),
     ],
@@ -244,7 +240,7 @@ AVERAGES = "the model predicts 50.0% on average, and 50.0% were ill."
          f"The risks run low: {AVERAGES} They are too extreme: high risks should be lower, and low"
          " ones higher."),
         ((0.1, 0.3), (1.1, 1.3),
-         f"The risks run low: {AVERAGES} They are too timid: high risks should be higher, and low"
+         f"The risks run low: {AVERAGES} They vary too little: high risks should be higher, and low"
          " ones lower."),
         ((None, None), (1.1, 1.3), f"Whether the risks run high or low can't be told: {AVERAGES}"),
     ],
@@ -305,6 +301,45 @@ def test_sources(others, text):
 def test_a_gap(ends, rest):
     gap = Gap("recall", "a", "b", Difference(0.1, *ends, p=None))
     assert tell.gap(gap) == f"Recall: “a” is 10.0 pts above “b”{rest}"
+
+
+TELLING = "than the baseline at telling the classes apart: its ROC AUC is"
+
+
+@pytest.mark.parametrize("engine", [lambda rows: rows, lambda rows: pl.from_pandas(rows).lazy()])
+@pytest.mark.parametrize(
+    ("new", "text"),
+    [
+        ((900, 100), f"is better {TELLING} 0.900, against 0.750."),
+        ((500, 300), f"is worse {TELLING} 0.600, against 0.750."),
+        ((702, 200), f"is not clearly better or worse {TELLING} 0.751, against 0.750."),
+    ],
+)
+def test_the_models_finding(engine, new, text):
+    rows = engine(contest(old=(700, 200), new=new))
+    assert tell.ranking(view(rows, score=["old", "new"])) == f"“new” {text}"
+
+
+def test_models_are_not_ranked_on_one_class():
+    rows = contest(old=(700, 200), new=(900, 100)).query("label == 1")
+    assert tell.ranking(view(rows, score=["old", "new"])) == (
+        "“new” can't be compared with the baseline on this data."
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "text"),
+    [
+        ((95, 105, 5, 795),
+         "To catch 95.0% of those that were ill, it would have to flag 20.0% of all people."),
+        ((80, 120, 20, 780),
+         "To catch 100% of those that were ill, it would have to flag 100% of all people."),
+        ((0, 5, 0, 5),
+         "With no positives to catch, a threshold only sets the number of false alarms."),
+    ],
+)  # fmt: skip
+def test_what_catching_most_would_take(cells, text):
+    assert tell.trade_off(ill(*cells)) == text
 
 
 def test_the_segments_finding():

@@ -31,30 +31,32 @@ def page_texts(path):
 def pdf_of(pango, example, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pdf")
 
-    def path(name):
-        if not (folder / f"{name}.pdf").exists():
-            example(name).save(folder / f"{name}.pdf")
-        return folder / f"{name}.pdf"
+    def path(name, sections=None):
+        if not (file := folder / f"{name}-{sections}.pdf").exists():
+            example(name).save(file, **({"sections": sections} if sections else {}))
+        return file
 
     return path
 
 
 def test_page_one_stands_alone(pdf_of):
-    first, second, *_ = page_texts(pdf_of("readmission"))
+    first, second, third, *_ = page_texts(pdf_of("readmission"))
     assert (
         "Of 1,600 patients, 635 were readmitted. The model flagged 1,018 and was right about 512."
         " It missed 123."
     ) in first
     assert "Flagging no one" in first and "readmission.csv" in first
-    assert "true positive" in second and "512 / (512 + 123) = 80.6%" in second
+    assert "true positive" in second and "512 / (512 + 123) = 80.6%" in third
     compared = page_texts(pdf_of("doctor_visits"))[0]
     assert "“boosting” is better than the baseline" in compared
+    before_and_after = ("539 caught", "1,813 false alarms", "461 caught", "525 false alarms")
+    assert [counts for counts in before_and_after if counts not in compared] == []
     assert re.findall(r"\b[A-Z][A-Z\d]+\b", first + compared) == []
 
 
 @pytest.mark.parametrize("name", ["readmission", "doctor_visits", "digits"])
-def test_the_pdf_holds_the_jsons_numbers_and_every_chart(pdf_of, name):
-    reader, pages = PdfReader(pdf_of(name)), page_texts(pdf_of(name))
+def test_the_whole_pdf_holds_the_jsons_numbers_and_every_chart(pdf_of, name):
+    reader, pages = PdfReader(pdf_of(name, "all")), page_texts(pdf_of(name, "all"))
     text, document = " ".join(pages), json.loads(reader.attachments["report.json"][0])
     for result in (each for each in document["results"] if each["segment"] is None):
         for key, found in result["metrics"].items():
@@ -70,11 +72,30 @@ def test_the_pdf_holds_the_jsons_numbers_and_every_chart(pdf_of, name):
     assert [title for title in titles if title not in text] == []
     assert not any(page.images for page in reader.pages)
     assert all(f"Page {n} of {len(pages)}" in page for n, page in enumerate(pages, 1))
-    assert {"Summary", "Curves", "About this report"} <= {
+    assert {"Summary", "About this report"} <= {
         each.title for each in reader.outline if hasattr(each, "title")
     }
     assert "/StructTreeRoot" in reader.trailer["/Root"]
     assert pdf_of(name).stat().st_size <= 600_000
+
+
+@pytest.mark.parametrize("name", ["doctor_visits", "digits"])
+def test_the_default_pdf_is_short_and_says_so(pdf_of, name):
+    pages = page_texts(pdf_of(name))
+    assert len(pages) <= 6 and "short form" in " ".join(pages)
+    assert "short form" not in " ".join(page_texts(pdf_of(name, "all")))
+
+
+def test_sections_come_in_the_order_given(pango, cli):
+    Path("notes.md").write_text("Signed off.")
+    build = ("build", DATA / "tie.csv", "--notes notes.md -o r.pdf -o r.html --sections")
+    assert cli(*build, "about,notes,summary").code == 0
+    outline = [each.title for each in PdfReader("r.pdf").outline if hasattr(each, "title")]
+    assert outline == ["About this report", "Notes", "Summary"]
+    assert cli(*build, "notes,all").code == 0
+    keys = re.findall(r'<section id="(\w+)-section"', Path("r.html").read_text("utf-8"))
+    assert keys[:3] == ["notes", "summary", "explorer"] and keys[-1] == "about"
+    assert len(keys) == len(set(keys)) and "Signed off." in page_texts("r.pdf")[0]
 
 
 def test_the_pdf_conforms_to_pdfa_3b(pdf_of, tmp_path):
@@ -168,7 +189,8 @@ def test_a_team_can_make_it_their_own(cli, visit):
 )
 def test_any_section_works_alone(visit, example, tmp_path, section):
     example("doctor_visits").save(tmp_path / "alone.html", sections=section)
-    assert visit(tmp_path / "alone.html", "#threshold=0.4").locator("section").count() == 1
+    page = visit(tmp_path / "alone.html", "#threshold=0.4")
+    assert page.locator("section:not(.curves)").count() == 1
 
 
 def test_the_pdf_fetches_nothing_and_refuses_a_broken_logo(pango, cli):

@@ -14,6 +14,8 @@ from pypdf import PdfReader
 import reportgen
 from reportgen.render.sections.registry import SECTIONS
 
+KEYS = {section.key for section in SECTIONS}
+
 
 @pytest.fixture(scope="module")
 def full(tmp_path_factory):
@@ -46,14 +48,14 @@ WORDS = {
     "about": ["Gouda"],
     "calibration": ['"mean_predicted"', '"treat_all"'],
     "gains": ['"deciles":{'],
-    "value": ['"restated":{', '"cells":{'],
+    "value": ['"restated":{"precision":{', '"cells":{'],
 }
 
 
 @pytest.mark.parametrize("section", WORDS)
 def test_a_section_takes_its_data_along(full, tmp_path, section):
     left_out = {section, "results"} | ({"about"} if section in ("models", "sources") else set())
-    full.save(tmp_path / "r.html", tmp_path / "r.json", sections=list(SECTIONS.keys() - left_out))
+    full.save(tmp_path / "r.html", tmp_path / "r.json", sections=list(KEYS - left_out))
     page, record = ((tmp_path / name).read_text("utf-8") for name in ("r.html", "r.json"))
     for key, words in WORDS.items():
         assert [word in page for word in words] == [key not in left_out] * len(words), key
@@ -74,7 +76,7 @@ def test_a_summary_alone_holds_nothing_else(full, many, tmp_path, pango):
         assert len(attached) < 20_000
 
 
-@pytest.mark.parametrize("section", SECTIONS)
+@pytest.mark.parametrize("section", sorted(KEYS))
 def test_any_section_alone_can_be_opened_and_exported_again(full, many, tmp_path, visit, section):
     for number, report in enumerate((full, many)):
         report.save(path := tmp_path / f"{number}.html", sections=section)

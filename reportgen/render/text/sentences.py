@@ -72,10 +72,10 @@ def against_nothing(view: View) -> str:
         if 0 < view.value("prevalence") < RARE and view.value("flagged"):
             # Accuracy would favour doing nothing, however useful the model is.
             by_chance = view.value("flagged * prevalence")
-            about = whole(round(by_chance, 0 if by_chance >= 1 else 2))
+            about = f"about {whole(round(by_chance))}" if by_chance > 0.5 else "none, most likely"
             return (
                 f"{start} miss all {whole(positives)}. Picking {whole(view.value('flagged'))} at"
-                f" random would catch about {about}."
+                f" random would catch {about}."
             )
         if positives:
             start += f" miss all {whole(positives)}"
