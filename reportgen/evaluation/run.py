@@ -84,11 +84,8 @@ class Run:
         sets, (named, *_) = zip(*map(sources.divide, self.tallies), strict=True)
         primary = sources.primary_source(named, settings.primary)
         tune_on = sources.named_source(settings.tune_on, "tune_on", named)
-        first = self.tallies[0].models[0]
-        classes = (
-            len(self.about.classes) if self.task is MULTICLASS and first.values is not None else 0
-        )
-        jobs = plan(sets, primary, classes, self.task, settings)
+        by_class = self.task is MULTICLASS and self.tallies[0].models[0].values is not None
+        jobs = plan(sets, primary, len(self.about.classes) * by_class, self.task, settings)
         with ThreadPoolExecutor(2) as pool:
 
             def each(job: Job) -> Map:

@@ -7,7 +7,7 @@ def class_summary(evaluation: Evaluation) -> ClassSummary:
     """For the lead."""
     if evaluation.class_summary:
         return evaluation.class_summary
-    table = evaluation.lead.confusion or []
+    table = [list(map(float, row)) for row in evaluation.lead.confusion or ()]
     sizes, hits = [sum(row) for row in table], [row[at] for at, row in enumerate(table)]
     wrong = [sum(row[:at]) + sum(row[at + 1 :]) for at, row in enumerate(table)]
     largest = sizes.index(max(sizes))

@@ -1,5 +1,6 @@
 """What is stored so that intervals, segments, amounts and comparisons follow the threshold."""
 
+from reportgen.findings.comparison import unpaired
 import json
 
 import duckdb
@@ -196,8 +197,8 @@ def test_net_benefit_needs_a_probability():
 def test_net_benefits_at_two_thresholds_are_not_compared(tmp_path):
     old, new = (reportgen.evaluate(data=rows_of(300), threshold=each) for each in (0.5, 0.1))
     old.save(tmp_path / "old.json")
-    assert "net_benefit" not in reportgen.compare(old, new).metrics.index
-    assert "net_benefit" in reportgen.compare(old, old).metrics.index
+    assert "net_benefit" not in unpaired(old.document.lead, new.document.lead, 0.95).metrics
+    assert old.check(no_worse="net_benefit:0.2", baseline=tmp_path / "old.json")
     with pytest.raises(reportgen.SettingsError, match="thresholds differ"):
         new.check(no_worse="net_benefit", baseline=tmp_path / "old.json")
 

@@ -50,7 +50,9 @@ def test_counts_and_reversed_scores_give_what_their_rows_do():
         ),
     ]
     first, *others = (each.metrics.expected.dropna().to_dict() for each in reports)
-    assert others == [pytest.approx(first)] * 2
+    assert others[0] == pytest.approx(first)
+    del first["net_benefit"]  # reversed scores are no probabilities
+    assert others[1] == pytest.approx(first)
 
 
 def test_only_the_unfavourable_end_moves():

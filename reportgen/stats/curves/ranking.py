@@ -150,7 +150,7 @@ class Ranking:
     def units(self) -> tuple[float, float]:
         """How many independent units hold a positive, and how many a negative."""
         if self.design.cluster is None and self.design.count is None:
-            return self.positives.size, self.negatives.size
+            return float(self.positives.size), float(self.negatives.size)
         return self.design.units_among(self.label), self.design.units_among(~self.label)
 
     @property
