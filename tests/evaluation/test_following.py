@@ -1,6 +1,5 @@
 """What is stored so that intervals, segments, amounts and comparisons follow the threshold."""
 
-from reportgen.findings.comparison import unpaired
 import json
 
 import duckdb
@@ -11,6 +10,7 @@ from helpers import cells, many_classes, sample
 from scipy.special import logit
 
 import reportgen
+from reportgen.findings.comparison import unpaired
 from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, PREVALENCE
 from reportgen.render.sections.tables import candidates
 from reportgen.render.sections.trimming import trimmed
