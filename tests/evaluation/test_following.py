@@ -11,6 +11,7 @@ from reportgen.render.sections.tables import candidates
 from scipy.special import logit
 
 import reportgen
+from reportgen.findings.comparison import unpaired
 from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, PREVALENCE
 from reportgen.render.sections.trimming import trimmed
 from reportgen.render.view import View
@@ -196,8 +197,8 @@ def test_net_benefit_needs_a_probability():
 def test_net_benefits_at_two_thresholds_are_not_compared(tmp_path):
     old, new = (reportgen.evaluate(data=rows_of(300), threshold=each) for each in (0.5, 0.1))
     old.save(tmp_path / "old.json")
-    assert "net_benefit" not in reportgen.compare(old, new).metrics.index
-    assert "net_benefit" in reportgen.compare(old, old).metrics.index
+    assert "net_benefit" not in unpaired(old.document.lead, new.document.lead, 0.95).metrics
+    assert old.check(no_worse="net_benefit:0.2", baseline=tmp_path / "old.json")
     with pytest.raises(reportgen.SettingsError, match="thresholds differ"):
         new.check(no_worse="net_benefit", baseline=tmp_path / "old.json")
 
