@@ -95,7 +95,9 @@ def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
             likely += roles.class_columns(pattern).values()
     data.load(roles.texts, [*roles.numbers, *likely])
     # The predictions are filtered before the join, which their other rows need not satisfy.
-    early = [c for c in roles.conditions if data.find(c.column, "--where").table is data.table]
+    early = [
+        c for c in roles.conditions if data.find(c.column, option("where")).table is data.table
+    ]
     if early:
         data.filter(early, _group_minimum(roles, settings, [data.table]), joined=False)
     if roles.ids:
