@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-findings test-spark test-install lint bench simulate schema
+.PHONY: demo test test-findings test-browsers test-spark test-install lint bench simulate schema
 
 demo: $(VENV)/installed
 	$(BIN)/reportgen demo --to output
@@ -15,6 +15,10 @@ test-findings: $(VENV)/with-test $(VENV)/installed
 	$(BIN)/pytest -n 2 tests/findings --cov=reportgen/findings --cov=reportgen.render.text.sentences \
 		--cov=reportgen.render.text.threshold_sentences --cov=reportgen.render.text.section_sentences \
 		--cov-branch --cov-report=term-missing --cov-fail-under=100
+
+# The browser tests again in Firefox, and axe-core's audit of each kind of page.
+test-browsers: $(VENV)/with-test $(VENV)/installed node_modules
+	$(BIN)/pytest -n 2 -m 'firefox or axe'
 
 test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest -m spark

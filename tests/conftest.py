@@ -1,18 +1,25 @@
 import contextlib
+import functools
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from browsing import without_charts
 from helpers import EXAMPLES
 
 import reportgen
 from reportgen.cli.main import main
 from reportgen.render.writers.pdf import load_weasyprint
+
+OTHER_NAMES = {"chromium": ("chromium-browser", "google-chrome"), "firefox": ("firefox-esr",)}
+# A script that has not run yet, or a chart that it has not yet made live.
+WAITING = "body:not(.scripted) #page-data, [data-number]:not([data-alive])"
 
 
 def lacking(reason):
@@ -93,40 +100,85 @@ def pango():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        lacking("Chromium is not on PATH (or in $CHROMIUM), so the page is not tested")
+def launch():
+    """Starts a browser, or gives the one that is running."""
     from playwright.sync_api import sync_playwright
 
+    @functools.cache
+    def running(name, *preferences):
+        names = (os.environ.get(name.upper(), name), *OTHER_NAMES[name])
+        path = next(filter(None, map(shutil.which, names)), None)
+        if path is None:
+            lacking(f"{name} is not on PATH (or in ${name.upper()}), so the page is not tested")
+        if name == "chromium":
+            return playwright.chromium.launch(executable_path=path)
+        # This channel drives an ordinary Firefox, by WebDriver BiDi.
+        return playwright.firefox.launch(
+            channel="moz-firefox", executable_path=path, firefox_user_prefs=dict(preferences)
+        )
+
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=path)
-        yield launched
-        launched.close()
+        yield running
+
+
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.firefox)])
+def browser_name(request):
+    return request.param
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a report or a file. The test fails on a console error or a request."""
+def browser(launch, browser_name):
+    return launch(browser_name)
+
+
+@pytest.fixture(scope="session")
+def page_file(tmp_path_factory):
+    """Writes a report's page once, however many tests open it."""
+
+    @functools.cache
+    def write(report, charts=True):
+        path = tmp_path_factory.mktemp("page") / "report.html"
+        with contextlib.nullcontext() if charts else without_charts():
+            report.save(path)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def visit(launch, browser_name, page_file):
+    """Opens a report, a file or an address. The test fails on a console error or a request.
+
+    A report opens several times as fast without `charts`. Errors that match `expected` pass.
+    """
     contexts, faults = [], []
 
-    def open_page(report, fragment="", width=1366, scripts=True, **options):
-        path = report
-        if not isinstance(report, Path):
-            report.save(path := tmp_path / f"page{len(contexts)}.html")
+    def open_page(report, fragment="", width=1366, scripts=True, charts=True, expected="^$", **how):
+        if isinstance(report, reportgen.Report):
+            report = page_file(report, charts)
+        address = report.as_uri() if isinstance(report, Path) else report
+        # Over BiDi, Playwright can set neither of these for one context.
+        preferences = [] if scripts else [("javascript.enabled", False)]
+        if how.get("color_scheme") == "dark":
+            preferences.append(("layout.css.prefers-color-scheme.content-override", 0))
+        browser = launch(browser_name, *preferences * (browser_name == "firefox"))
         size = {"width": width, "height": 768}
-        contexts.append(browser.new_context(viewport=size, java_script_enabled=scripts, **options))
+        contexts.append(browser.new_context(viewport=size, java_script_enabled=scripts, **how))
         page = contexts[-1].new_page()
         page.set_default_timeout(15_000)
-        page.on("console", lambda m: m.type in ("error", "warning") and faults.append(m.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
+
+        def note(text):
+            if not re.search(expected, text):
+                faults.append(text)
+
+        page.on("console", lambda m: m.type in ("error", "warning") and note(m.text))
+        page.on("pageerror", lambda error: note(str(error)))
         page.on("dialog", lambda dialog: faults.append(dialog.message))
-        own = (path.as_uri(), "data:", "blob:")
-        page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
-        page.goto(path.as_uri() + fragment)
-        if scripts:
-            page.locator("[data-number]:not([data-alive])").first.wait_for(state="detached")
+        own = (address, "data:", "blob:")
+        page.on("request", lambda r: r.url.startswith(own) or note(r.url))
+        page.goto(address + fragment)
+        if scripts and not address.startswith("http"):
+            page.locator(WAITING).first.wait_for(state="detached")
         return page
 
     yield open_page

@@ -1,13 +1,13 @@
-// Rewrites the numbers and sentences that Python wrote, by the attributes that render/stage.py left on them.
+// Rewrites the numbers and sentences that Python wrote, by the attributes that render/page/stage.py left on them.
 import { page } from "./data.js";
-import { all, write } from "./dom.js";
+import { all, hide, isInSight, watch, write } from "./dom.js";
 import { change, changeSpan, show, span } from "./formats.js";
 import { FORMULAS } from "./formulas.js";
 import { changeIn, reading } from "./numbers/readings.js";
 import { labelsOf, showTables } from "./parts/rows.js";
 import { CONDITIONS, SENTENCES } from "./parts/sentences.js";
-import { showWhiskers } from "./parts/whiskers.js";
-import { state, viewNumber } from "./state.js";
+import { whiskersIn } from "./parts/whiskers.js";
+import { viewNumber } from "./state.js";
 
 /** @typedef {import("./numbers/reading.js").Reading} Reading */
 
@@ -58,45 +58,64 @@ const WRITERS = {
 };
 const BOUND = Object.keys(WRITERS).map((name) => `[data-${name.replace(/[A-Z]/, "-$&").toLowerCase()}]`);
 
-/** Every element that is rewritten. They are gathered anew when a table's rows change. */
-function gather() {
-  return all(BOUND.join()).map((element) => {
-    const name = Object.keys(WRITERS).find((each) => each in element.dataset) ?? "";
+/**
+ * The elements within a section that are rewritten.
+ * @param {HTMLElement} section
+ */
+function gather(section) {
+  const cells = all(BOUND.join(), section).map((element) => {
+    const name = Object.keys(WRITERS).find((each) => element.dataset[each] !== undefined) ?? "";
     const of = element.closest("[data-of]")?.getAttribute("data-of") ?? "now";
     return { element, of, writer: WRITERS[name], text: element.dataset[name] ?? "", fold: element.closest("details") };
   });
+  const conditional = [section, ...all("[data-when]", section)].filter(({ dataset }) => dataset.when);
+  const best = all('tr[data-of="best"]', section);
+  return { cells, conditional, best, showWhiskers: whiskersIn(section) };
 }
 
 /** @type {Map<HTMLElement, number>} */
 const shownParts = new Map();
 
-function showParts() {
-  for (const element of all("[data-part]")) {
+/**
+ * Swaps in the words that Python wrote for the view on display, and says whether any changed.
+ * @param {HTMLElement} section
+ */
+function showParts(section) {
+  const changed = all("[data-part]", section).filter((element) => {
     const { scope, texts } = page.parts[Number(element.dataset.part)];
-    const text = texts[viewNumber(scope)];
+    const [text, before] = [texts[viewNumber(scope)], shownParts.get(element)];
     // Python made this HTML from the same templates as the page, with users' text escaped.
-    if ((shownParts.get(element) ?? text) !== text) element.innerHTML = page.texts[text];
-    shownParts.set(element, text);
-  }
+    if ((before ?? text) !== text) element.innerHTML = page.texts[text];
+    return shownParts.set(element, text) && before !== text;
+  });
+  return changed.length > 0;
 }
 
-/** @type {ReturnType<typeof gather>} */
-let cells = [];
-let shownView = "";
+/** @type {Map<HTMLElement, ReturnType<typeof gather>>} */
+const gathered = new Map();
+
+/** @param {HTMLElement} section @param {boolean} quick */
+function showSection(section, quick) {
+  // A drag changes no view, and a sorted table keeps its order until the drag rests.
+  const isNew = !quick && [showParts(section), showTables(section)].includes(true);
+  const bound = (!isNew && gathered.get(section)) || gather(section);
+  gathered.set(section, bound);
+  for (const { element, of, writer, text, fold } of bound.cells) {
+    if (!quick || !fold || fold.open) write(element, writer(text, reading(of), element));
+  }
+  for (const element of bound.conditional) hide(element, !CONDITIONS[element.dataset.when ?? ""]());
+  // The reader's gains may make it best to flag nobody, which is no threshold to suggest.
+  for (const row of bound.best) hide(row, !reading("best").value("flagged_rate"));
+  bound.showWhiskers();
+}
+
+const sections = all("main > :not(#explorer), #explorer > *");
+sections.forEach(watch);
 
 /** @param {boolean} quick */
 export function showCells(quick) {
-  const view = JSON.stringify([viewNumber("explorer"), state.sorting]);
-  if (view !== shownView) {
-    showParts();
-    showTables();
-    [cells, shownView] = [gather(), view];
-  }
-  for (const { element, of, writer, text, fold } of cells) {
-    if (!quick || !fold || fold.open) write(element, writer(text, reading(of), element));
-  }
-  for (const element of all("[data-when]")) element.hidden = !CONDITIONS[element.dataset.when ?? ""]();
-  // The reader's gains may make it best to flag nobody, which is no threshold to suggest.
-  for (const row of all('tr[data-of="best"]')) row.hidden = !reading("best").value("flagged_rate");
-  showWhiskers();
+  for (const section of sections) if (!quick || isInSight(section)) showSection(section, quick);
 }
+
+/** Notes which words Python wrote, so that those of any other view are known to differ. */
+export const setUpCells = () => sections.forEach(showParts);

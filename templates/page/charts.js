@@ -2,7 +2,7 @@
 import { DATASETS, movingSignals, rowsOf } from "./charts/inputs.js";
 import { followPointer } from "./charts/pointer.js";
 import { page } from "./data.js";
-import { all } from "./dom.js";
+import { all, hide, isInSight, watch } from "./dom.js";
 import { viewNumber } from "./state.js";
 
 /** @typedef {Chart & {element: HTMLElement, shown: number}} PlacedChart */
@@ -16,7 +16,7 @@ const liveCharts = [];
 function inputsOf(chart) {
   const [number, { spec }] = [viewNumber(chart.scope), page.specs[chart.name]];
   const frame = page.frames[chart.frames[number] ?? -1];
-  chart.element.hidden = !frame;
+  hide(chart.element, !frame);
   /** @type {Record<string, object[]>} */
   const datasets = {};
   for (const { name } of frame && number !== chart.shown ? spec.data : []) {
@@ -40,7 +40,7 @@ function showChart(chart) {
 /** @param {boolean} quick */
 export function showCharts(quick) {
   for (const chart of liveCharts) {
-    if (!quick || chart.element.closest("details")?.open !== false) showChart(chart);
+    if (!quick || isInSight(chart.element)) showChart(chart);
   }
 }
 
@@ -65,6 +65,7 @@ async function enliven(element) {
   holder.setAttribute("aria-hidden", "true");
   element.replaceChildren(holder);
   element.dataset.alive = "";
+  watch(element);
   followPointer(live);
 }
 

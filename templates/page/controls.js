@@ -1,12 +1,12 @@
 // The bar: the pickers, the threshold's box and the goal.
-import { modelOf } from "./data.js";
+import { CHOICES, modelOf } from "./data.js";
 import { all, first, on, write } from "./dom.js";
-import { isKnown, parse } from "./formats.js";
-import { aboutGoal } from "./goals.js";
+import { isKnown, named, parse } from "./formats.js";
+import { aboutGoal, cutFor } from "./goals.js";
 import { now, reading } from "./numbers/readings.js";
-import { explored, hasOwnGains, initial, moveTo, pick, state, update } from "./state.js";
+import { explored, hasOwnNumbers, initial, moveTo, pick, state, update } from "./state.js";
 
-const NOT_A_NUMBER = "Give a number, such as 0.35.";
+export const NOT_A_NUMBER = "Give a number, such as 0.35.";
 
 /**
  * 57 / 100 is the float that 0.57 is; for 0.1 / 100 only moving the point gives it.
@@ -33,22 +33,38 @@ export function showIn(selector, number) {
   box.style.setProperty("--digits", String(box.value.length));
 }
 
+/**
+ * The other models that no threshold brings to the goal, since they are not compared like with like.
+ * @param {Goal} goal
+ */
+function unmet(goal) {
+  const names = CHOICES.model.filter((_, model) => {
+    const { sweep } = reading(`model:${model}`);
+    return model !== state.model && sweep && cutFor(sweep, goal, state.gains, false) === undefined;
+  });
+  const more = names.length > 3 ? ` and ${names.length - 3} more` : "";
+  return names.length ? `Not met by ${names.slice(0, 3).map(named).join(", ")}${more}.` : "";
+}
+
+/** What the reader should know of the threshold on display. */
 function status() {
   const { sweep, isNear, threshold } = now();
-  if (state.goal && sweep) return aboutGoal(sweep, state.goal, state.gains);
-  return isNear ? `Moved from ${state.threshold} to ${threshold}, the nearest threshold that this report stores.` : "";
+  if (!sweep) return [];
+  if (state.goal) return [aboutGoal(sweep, state.goal, state.gains), unmet(state.goal)];
+  return isNear
+    ? [`Moved from ${state.threshold} to ${threshold}, the nearest threshold that this report stores.`]
+    : [];
 }
 
 export function showControls() {
   for (const picker of /** @type {HTMLSelectElement[]} */ (all("[data-pick]"))) {
     picker.selectedIndex = state[/** @type {Choice} */ (picker.dataset.pick)];
   }
-  write(first("#status"), [state.message, status()].filter(Boolean).join(" "));
+  write(first("#status"), [state.message, ...status()].filter(Boolean).join(" "));
   const [menu, { goal }] = [/** @type {HTMLSelectElement | null} */ (first("#goal")), state];
   if (!menu) return;
   showIn("#threshold", now().threshold);
-  const isOwn = state.threshold === null && !goal && !hasOwnGains() && state.baseRate === null;
-  first("#reset")?.toggleAttribute("disabled", isOwn && state.confidence === null);
+  first("#reset")?.toggleAttribute("disabled", !hasOwnNumbers());
   menu.value = goal ? `${goal.kind}:${goal.key}` : "";
   // Its room is always kept, so that the slider never changes its length.
   first("#goal-field")?.classList.toggle("idle", !goal || goal.kind === "max");
@@ -70,11 +86,21 @@ function chooseGoal(menu) {
  * A threshold in the scores' own units, where 35% is 0.35 unless they are percentages.
  * @param {HTMLInputElement} box
  */
-function thresholdIn(box) {
+export function thresholdIn(box) {
   return parse(modelOf(explored()).kind === "percent" ? box.value.replace("%", "") : box.value);
 }
 
+/** The bar wraps in a narrow window, so only it can say how much of a section's top it covers. */
+function measureBar() {
+  const bars = all(".controls, .controls .dial");
+  const observer = new ResizeObserver(() => {
+    first("#explorer")?.style.setProperty("--bar", `${Math.max(...bars.map((bar) => bar.offsetHeight))}px`);
+  });
+  for (const bar of bars) observer.observe(bar);
+}
+
 export function setUpControls() {
+  measureBar();
   on("[data-pick]", "change", (picker) => pick(/** @type {Choice} */ (picker.dataset.pick), Number(picker.value)));
   on("#threshold", "change", (box) => {
     const threshold = thresholdIn(box);
@@ -82,13 +108,6 @@ export function setUpControls() {
     // Leaving the box can report again the near threshold that was put in it.
     else if (threshold !== now().threshold || state.goal) moveTo(threshold);
     else update({});
-  });
-  on("#confidence-value", "change", (box) => {
-    const confidence = thresholdIn(box);
-    update(isKnown(confidence) ? { confidence } : { message: NOT_A_NUMBER });
-  });
-  on("#confidence", "input", (slider) => {
-    update({ confidence: reading("confidence").sweep?.threshold[slider.valueAsNumber] }, true);
   });
   on("#reset", "click", () => {
     const { model, source, class: chosen } = state;

@@ -15,6 +15,7 @@ export const page = await embedded("page-data");
 
 export const CELLS = ["tp", "fp", "fn", "tn"];
 export const CHOICES = { model: report.models.map(({ name }) => name), source: report.splits, class: report.classes };
+export const CHOSEN = /** @type {Choice[]} */ (Object.keys(CHOICES));
 
 /** @param {{model: string, split: string | null}} about */
 const placeOf = ({ model, split }) =>

@@ -34,7 +34,11 @@ export function around(event, selector) {
  * @param {string} text
  */
 export function write(node, text) {
-  if (node && node.textContent !== text) node.textContent = text;
+  const only = node?.firstChild;
+  // A text node that is kept is cheaper to lay out than a new one.
+  if (only instanceof Text && !only.nextSibling) {
+    if (only.data !== text) only.data = text;
+  } else if (node && node.textContent !== text) node.textContent = text;
 }
 
 /**
@@ -48,3 +52,24 @@ export function on(selector, type, action) {
     control.addEventListener(type, (event) => action(control, event));
   }
 }
+
+/** @param {HTMLElement} element @param {boolean} isHidden */
+export const hide = (element, isHidden) => element.toggleAttribute("hidden", isHidden);
+
+/** @type {WeakSet<Element>} */
+const outOfSight = new WeakSet();
+const sight = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) outOfSight[isIntersecting ? "delete" : "add"](target);
+  },
+  { rootMargin: "50px" },
+);
+
+/**
+ * From now on `isInSight` knows of this element, without forcing a layout.
+ * @param {Element} element
+ */
+export const watch = (element) => sight.observe(element);
+
+/** @param {Element} element */
+export const isInSight = (element) => !outOfSight.has(element);

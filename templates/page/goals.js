@@ -44,10 +44,21 @@ const answers = new WeakMap();
  * @param {Goal} goal
  * @param {Variables} gains
  */
-export function goalCut(sweep, goal, gains) {
+function goalCut(sweep, goal, gains) {
   const [known, question] = [answers.get(sweep) ?? new Map(), JSON.stringify([goal, gains])];
   if (!known.has(question)) answers.set(sweep, known.set(question, search(sweep, goal, gains)));
   return /** @type {number | undefined} */ (known.get(question));
+}
+
+/**
+ * The cut for a goal. If `orPlain`, a limit that can't be met safely is met plainly.
+ * @param {Sweep} sweep
+ * @param {Goal} goal
+ * @param {Variables} gains
+ */
+export function cutFor(sweep, goal, gains, orPlain = true) {
+  const plain = orPlain ? { ...goal, key: goal.key.split(".")[0] } : goal;
+  return goalCut(sweep, goal, gains) ?? goalCut(sweep, plain, gains);
 }
 
 /**
@@ -88,6 +99,7 @@ function aboutLimit(sweep, goal, gains) {
   const plain = goalCut(sweep, { ...goal, key }, gains);
   if (plain === undefined) {
     const values = sweep.threshold.map((_, at) => metricOf(key, countsAt(sweep, at))).filter(Number.isFinite);
+    if (!values.length) return `${page.metrics[key].name} is undefined at every threshold.`;
     const nearest = show(isAtLeast(key) ? Math.max(...values) : Math.min(...values), "percent");
     return `No threshold meets that. ${page.metrics[key].name} gets no nearer than ${nearest}.`;
   }

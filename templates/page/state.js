@@ -36,7 +36,7 @@ export const state = {
 };
 
 /**
- * `quick` is set in the midst of a drag, when what is folded away can wait.
+ * `quick` is set in the midst of a drag, when what is folded away or out of sight can wait.
  * @type {((quick: boolean) => void)[]}
  */
 export const listeners = [];
@@ -83,3 +83,7 @@ export function viewNumber(scope) {
 }
 
 export const hasOwnGains = () => Object.entries(page.gains).some(([cell, gain]) => state.gains[cell] !== gain);
+
+/** Whether Reset has anything to undo. */
+export const hasOwnNumbers = () =>
+  hasOwnGains() || [state.threshold, state.goal, state.baseRate, state.confidence].some((each) => each !== null);

@@ -1,4 +1,4 @@
-// The saved report, as far as the page reads it, and what render/page_data.py adds.
+// The saved report, as far as the page reads it, and what render/page/script_data.py adds.
 type Variables = Record<string, number>;
 type Formula = (variables: Variables) => number;
 type Pair = [number, number];
@@ -127,7 +127,7 @@ interface PageData {
   colours: string[];
   columns: string[];
   metrics: Record<string, Metric>;
-  restated: Record<string, number>;
+  restated: Record<string, Metric>;
   downloaded: string[];
   gapMetrics: string[];
   weakMetrics: string[];

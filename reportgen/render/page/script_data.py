@@ -36,7 +36,7 @@ def script_data(stage: Stage) -> dict[str, Any]:
         "colours": [theme.model_colour(number) for number in range(len(report.models))],
         "columns": report.segment_columns,
         "metrics": {key: _metric(metric, stage) for key, metric in METRICS.items()},
-        "restated": {metric.key: stage.formula(metric.formula) for metric in RESTATED},
+        "restated": {metric.key: _metric(metric, stage) for metric in RESTATED},
         "downloaded": [metric.key for metric in AT_THRESHOLD],
         "gapMetrics": whole.task.gaps,
         "weakMetrics": whole.task.weak_segments,

@@ -125,6 +125,6 @@ export function followPointer(chart) {
     if (event.pointerType !== "touch") move(event, true);
   });
   element.addEventListener("pointermove", (event) => move(event, element.hasPointerCapture(event.pointerId)));
-  element.addEventListener("pointerup", (event) => event.button || move(event, true));
+  element.addEventListener("pointerup", (event) => element.hasPointerCapture(event.pointerId) && move(event, true));
   element.addEventListener("pointerleave", hideTooltip);
 }

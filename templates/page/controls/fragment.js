@@ -1,16 +1,16 @@
 // The reader's choices in the address, so that a link, a new tab and Back all keep them.
-import { CELLS, CHOICES, page } from "../data.js";
-import { all, around, first, write } from "../dom.js";
+import { CELLS, CHOICES, CHOSEN, entry, page } from "../data.js";
+import { all, around, first } from "../dom.js";
 import { isKnown, named, parse } from "../formats.js";
 import { viewInWords } from "../parts/sentences.js";
 import { hasOwnGains, initial, state, update } from "../state.js";
+import { say } from "./toast.js";
 
 // Safari before 17 throws past 100 changes of the address in 30 s.
 const PAUSE = 350;
-const CHOSEN = /** @type {Choice[]} */ (Object.keys(CHOICES));
 // A notebook's frame has no address of its own.
 const hasAddress = location.protocol !== "about:";
-const links = all("nav a").map((link) => ({ link, section: link.getAttribute("href")?.slice(1) ?? "" }));
+const links = all('a[href^="#"]').map((link) => ({ link, section: link.getAttribute("href")?.slice(1) ?? "" }));
 let section = "";
 
 /** @param {string} target the id of a section, or nothing */
@@ -55,10 +55,21 @@ function choicesIn(query) {
   for (const what of CHOSEN.filter((each) => query.has(each))) {
     found[what] = CHOICES[what].indexOf(query.get(what) ?? "");
     // The link's other choices were made for what is gone.
-    const gone = `This report has no ${what} ${named(query.get(what))}, so it shows its own view.`;
-    if (found[what] < 0) return { ...initial(), gone };
+    if (found[what] < 0) return lacking(`no ${what} ${named(query.get(what))}`);
   }
+  if (query.has("goal") && !found.goal) return lacking("no such goal as the link's");
+  if (found.threshold !== null && !first("#threshold")) return lacking("no threshold to move");
   return { ...found, gone: "" };
+}
+
+/** @param {string} what */
+const lacking = (what) => ({ ...initial(), gone: `This report has ${what}, so it shows its own view.` });
+
+/** The id of the first part that shows the reader's choices. With many classes, one class's part comes late. */
+function firstChanged() {
+  const isOfOneClass = state.class !== page.start.class || state.threshold !== null || state.goal;
+  if (entry(0, 0).whole.counts || isOfOneClass) return "explorer";
+  return state.confidence === null ? "classes-section" : "confidence-section";
 }
 
 /** @param {string} id */
@@ -75,11 +86,13 @@ function readFragment(isArrival) {
   const query = new URLSearchParams(text.includes("=") ? text : "");
   section = text.includes("=") ? (query.get("section") ?? "") : text;
   const { gone, ...choices } = choicesIn(query);
+  const before = fragment("");
   update(choices);
-  write(first("#linked"), gone || (isArrival && fragment("") ? `This link shows ${viewInWords()}.` : ""));
-  const isOutOfSight = Number(first("#explorer")?.getBoundingClientRect().top) > innerHeight - 250;
+  const isOther = fragment("") && fragment("") !== before;
+  say(gone || (isOther ? `This link shows ${viewInWords()}.` : ""));
+  const isOutOfSight = Number(document.getElementById(firstChanged())?.getBoundingClientRect().top) > innerHeight - 250;
   if (section) goTo(section);
-  else if (isArrival && fragment("") && isOutOfSight) goTo("explorer");
+  else if (isArrival && isOther && isOutOfSight) goTo(firstChanged());
 }
 
 let written = Number.NEGATIVE_INFINITY;
@@ -94,7 +107,6 @@ function writeNow() {
 }
 
 export function writeFragment() {
-  write(first("#linked"), "");
   for (const each of links) each.link.setAttribute("href", `#${fragment(each.section)}`);
   clearTimeout(timer);
   timer = setTimeout(writeNow, written + PAUSE - performance.now());
@@ -103,13 +115,12 @@ export function writeFragment() {
 export function setUpFragment() {
   addEventListener("hashchange", () => readFragment(false));
   addEventListener("click", (event) => {
-    const own = links.find(({ link }) => link === around(event, "nav a"));
+    const own = links.find(({ link }) => link === around(event, "a"));
     if (!own || event.ctrlKey || event.metaKey || event.shiftKey) return;
     // Back must find the choices as they are now.
     writeNow();
     if (!hasAddress) event.preventDefault();
     if (!hasAddress || own.section === section) goTo(own.section);
   });
-  first("#linked")?.addEventListener("click", () => write(first("#linked"), ""));
   readFragment(true);
 }

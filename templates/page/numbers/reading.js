@@ -109,9 +109,9 @@ export class Reading {
    * @returns {Estimate}
    */
   restated(key) {
-    const formula = FORMULAS[page.restated[key]];
+    const [formula, reason] = [FORMULAS[page.restated[key].formula ?? -1], page.restated[key].undefined];
     const stored = this.isOwn && state.baseRate === null && this.result.restated?.[key];
-    return stored || withEnds(formula(this.variables), () => this.table?.range(formula), page.metrics[key].undefined);
+    return stored || withEnds(formula(this.variables), () => this.table?.range(formula), reason);
   }
 }
 

@@ -1,6 +1,6 @@
-// What each data-of attribute stands for, under the reader's choices. render/readings.py has the same names.
-import { entry, page } from "../data.js";
-import { goalCut } from "../goals.js";
+// What each data-of attribute stands for, under the reader's choices. render/page/readings.py has the same names.
+import { entry, modelOf, page } from "../data.js";
+import { cutFor } from "../goals.js";
 import { explored, listeners, state } from "../state.js";
 import { cellsAt, locate } from "../sweep.js";
 import { sum } from "./intervals.js";
@@ -26,7 +26,7 @@ function once(name, make) {
 
 /** @param {Result} result @param {Goal} goal */
 function atGoal(result, goal) {
-  const cut = result.sweep && goalCut(result.sweep, goal, state.gains);
+  const cut = result.sweep && cutFor(result.sweep, goal, state.gains);
   return new Reading(result, cut === undefined ? null : result.sweep?.threshold[cut]);
 }
 
@@ -57,12 +57,15 @@ function segmentThreshold() {
 function amounts() {
   const result = explored();
   const { cells, caught, sweep } = result.amounts ?? {};
-  const own = Reading.of(result, cells ?? undefined, caught ? { amount_caught: caught } : {});
-  const wanted = now().threshold;
-  if (now().isOwn || !sweep || wanted === null) return Object.assign(own, { isNear: !now().isOwn });
+  const { isOwn, threshold: wanted, sweep: whole } = now();
+  if (isOwn || !sweep || !whole || wanted === null) {
+    const own = Reading.of(result, cells ?? undefined, caught && { amount_caught: caught });
+    return Object.assign(own, isOwn ? { threshold: wanted } : { isNear: true });
+  }
   // Where no row lies between two thresholds, their amounts are the same.
-  const stored = sweep.threshold.map((threshold) => new Reading(result, threshold).variables);
-  const counts = { threshold: sweep.threshold, tp: stored.map(({ tp }) => tp), fp: stored.map(({ fp }) => fp) };
+  const cuts = sweep.threshold.map((threshold) => locate(whole, threshold, modelOf(result).single_precision)[0]);
+  const [positives, negatives] = [whole.tp, whole.fp].map((column) => cuts.map((at) => column[at]));
+  const counts = { threshold: sweep.threshold, tp: positives, fp: negatives };
   const [cut] = locate(counts, wanted);
   const isNear = counts.tp[cut] !== now().variables.tp || counts.fp[cut] !== now().variables.fp;
   const unknown = sweep.threshold.map(() => Number.NaN);
@@ -143,6 +146,6 @@ export const segments = () =>
  */
 export function changeIn(key) {
   const [pair, { comparison }] = [[reading("challenger"), reading("baseline")], entry(challenger(), state.source)];
-  const together = once("correlations", () => (pair[0].result.counts ? correlations(pair, comparison) : []));
+  const together = () => once("correlations", () => comparison && correlations(pair, comparison)) ?? [];
   return once(`change in ${key}`, () => difference(key, pair, comparison, together));
 }

@@ -12,6 +12,16 @@ import { critical, twoTails } from "./normal.js";
 const nameOf = ({ result }) => named(Object.values(result.segment ?? {})[0] ?? page.wording.blank);
 
 /**
+ * A small segment may be stored only at another threshold, where any rate would differ.
+ * @param {Reading} reading
+ */
+const isComparable = ({ isNear }) => !isNear;
+
+/** @param {Reading[]} segments */
+const caveat = (segments) =>
+  segments.every(isComparable) ? "" : "This leaves out the small segments that are counted at another threshold.";
+
+/**
  * The likelihood ratio test of two rates, with Yates's half a case.
  * @param {Rate[]} rates
  */
@@ -43,6 +53,7 @@ function sizeOf({ result }, key) {
 /** @param {Reading[]} segments of one column @param {string} key */
 function againstTheRest(segments, key) {
   const known = segments
+    .filter(isComparable)
     .map((reading) => ({ reading, size: sizeOf(reading, key), own: reading.estimate(key) }))
     .map((each) => ({ ...each, value: each.own.value ?? 0, trials: effectiveTrials(each.own) }))
     .filter(({ size, trials }) => size && trials);
@@ -78,7 +89,7 @@ export function weakest(columns, whole) {
     const place = filled(page.wording[reading.result.pooled ? "pool" : "segment"], { column, name: nameOf(reading) });
     return filled(page.wording[key], { place, own: show(value, "percent"), elsewhere: show(elsewhere, "percent") });
   });
-  return sentences.join(" ") || page.wording.noneWeak;
+  return `${sentences.join(" ") || page.wording.noneWeak} ${caveat(columns.flat())}`.trim();
 }
 
 /**
@@ -87,7 +98,7 @@ export function weakest(columns, whole) {
  */
 export function gaps(segments) {
   const sentences = page.gapMetrics.map((key) => {
-    const known = segments.filter((each) => !each.result.pooled && each.value(key) !== null);
+    const known = segments.filter((each) => !each.result.pooled && isComparable(each) && each.value(key) !== null);
     if (known.length < 2) return "";
     known.sort((a, b) => Number(a.value(key)) - Number(b.value(key)));
     const pair = [known[known.length - 1], known[0]];
@@ -106,5 +117,5 @@ export function gaps(segments) {
       interval: isKnown(least) ? ` (${changeSpan(least, most, style)})` : "",
     });
   });
-  return sentences.filter(Boolean).join(" ");
+  return [...sentences, caveat(segments.filter(({ result }) => !result.pooled))].filter(Boolean).join(" ");
 }

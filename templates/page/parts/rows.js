@@ -25,27 +25,42 @@ function sorted(list, { key, sign }) {
   return [...list].sort((a, b) => sign * (key === "name" ? name(a).localeCompare(name(b)) : order(a) - order(b)));
 }
 
-/** Gives each table the rows of the view on display. */
-export function showTables() {
-  for (const body of /** @type {HTMLTableSectionElement[]} */ (all("[data-rows]"))) {
+/** @type {Map<Element, string>} */
+const filledWith = new Map();
+
+/** @param {HTMLTableSectionElement} body @param {[string, number][]} list */
+function fill(body, list) {
+  const rows = [...body.rows];
+  while (rows.length < list.length) rows.push(/** @type {HTMLTableRowElement} */ (rows[0].cloneNode(true)));
+  for (const spare of rows.splice(Math.max(list.length, 1))) spare.remove();
+  body.append(...rows.filter((row) => !row.parentNode));
+  rows.forEach((row, at) => {
+    const [of, number] = list[at] ?? ["now", -1];
+    const own = page.labels[number] ?? { kind: "", texts: {} };
+    labels.set(row, own);
+    Object.assign(row, { className: own.kind, hidden: !list.length });
+    row.dataset.of = of;
+    if (own.texts.segment) row.dataset.segment = own.texts.segment;
+    else delete row.dataset.segment;
+    if (of === `model:${state.model}` || of === `source:${state.source}`) row.classList.add("own");
+    first("button", row)?.toggleAttribute("disabled", own.kind.includes("unusable"));
+  });
+}
+
+/**
+ * Gives each table the rows of the view on display, and says whether any changed.
+ * @param {HTMLElement} section
+ */
+export function showTables(section) {
+  const bodies = /** @type {HTMLTableSectionElement[]} */ (all("[data-rows]", section));
+  const changed = bodies.filter((body) => {
     const { scope, lists } = page.tables[Number(body.dataset.rows)];
-    const stored = page.lists[lists[viewNumber(scope)]];
-    const list = state.sorting && body.closest(".leaderboard") ? sorted(stored, state.sorting) : stored;
-    const rows = [...body.rows];
-    while (rows.length < list.length) rows.push(/** @type {HTMLTableRowElement} */ (rows[0].cloneNode(true)));
-    for (const spare of rows.splice(Math.max(list.length, 1))) spare.remove();
-    body.append(...rows.filter((row) => !row.parentNode));
-    rows.forEach((row, at) => {
-      const [of, number] = list[at] ?? ["now", -1];
-      const own = page.labels[number] ?? { kind: "", texts: {} };
-      labels.set(row, own);
-      Object.assign(row, { className: own.kind, hidden: !list.length });
-      row.dataset.of = of;
-      if (own.texts.segment) row.dataset.segment = own.texts.segment;
-      else delete row.dataset.segment;
-      if (of === `model:${state.model}` || of === `source:${state.source}`) row.classList.add("own");
-      const button = first("button", row);
-      if (button) button.toggleAttribute("disabled", own.kind.includes("unusable"));
-    });
-  }
+    const number = lists[viewNumber(scope)];
+    const order = state.sorting && body.closest(".leaderboard") && sorted(page.lists[number], state.sorting);
+    const key = JSON.stringify([number, order, state.model, state.source]);
+    if (key === filledWith.get(body)) return false;
+    fill(body, order ?? page.lists[number]);
+    return filledWith.set(body, key);
+  });
+  return changed.length > 0;
 }

@@ -1,13 +1,13 @@
 // The words that only the page can know, since they depend on the reader's choices.
-import { CELLS, CHOICES, entry, page } from "../data.js";
+import { CELLS, CHOICES, CHOSEN, entry, page } from "../data.js";
 import { isKnown, named, show } from "../formats.js";
 import { isMoved, now, reading, segments } from "../numbers/readings.js";
 import { gaps, weakest } from "../numbers/segments.js";
-import { explored, hasOwnGains, state } from "../state.js";
+import { explored, hasOwnGains, hasOwnNumbers, state } from "../state.js";
 
 /** @typedef {import("../numbers/reading.js").Reading} Reading */
 
-const isOtherView = () => state.model !== page.start.model || state.source !== page.start.source;
+const isOtherView = () => CHOSEN.some((what) => state[what] !== page.start[what]);
 
 /**
  * When an element with data-when is shown.
@@ -18,7 +18,7 @@ export const CONDITIONS = {
   unmoved: () => !isMoved(),
   calibrated: () => Boolean(explored().calibration),
   withheld: () => !CELLS.every((cell) => isKnown(reading("amounts").variables[cell])),
-  changed: () => isMoved() || isOtherView() || hasOwnGains() || state.baseRate !== null || state.confidence !== null,
+  changed: () => isOtherView() || hasOwnNumbers(),
 };
 
 /** @param {number} change @param {string} noun */
@@ -52,6 +52,7 @@ export const SENTENCES = {
   model: ({ result }) => result.model,
   role: ({ result }) => (result.model === CHOICES.model[0] ? "baseline" : "challenger"),
   near: ({ isNear, threshold }) => (isNear ? `at ${threshold}` : ""),
+  nearby: ({ isNear, threshold }) => (isNear ? `, at ${threshold}` : ""),
   counted: ({ isNear, threshold, result }) =>
     isNear || (result.counts && !result.one_vs_rest && threshold !== now().threshold)
       ? `These are counted at ${threshold}, the nearest threshold that is stored for them.`

@@ -1,6 +1,6 @@
 // Dots with their intervals, set in a table's rows. The twin of render/sections/whiskers.py.
 import { page } from "../data.js";
-import { all, write } from "../dom.js";
+import { all, hide, write } from "../dom.js";
 import { isKnown } from "../formats.js";
 import { changeIn, reading } from "../numbers/readings.js";
 
@@ -13,7 +13,7 @@ function draw(whisker, [value, low, high, reference]) {
   const [line, range, dot] = /** @type {HTMLElement[]} */ ([...whisker.children]);
   /** @param {HTMLElement} part @param {number | null | undefined} left */
   const place = (part, left) => {
-    part.hidden = !isKnown(left);
+    hide(part, !isKnown(left));
     part.style.left = `${Number(left) * 100}%`;
   };
   place(line, reference);
@@ -25,10 +25,10 @@ function draw(whisker, [value, low, high, reference]) {
 /**
  * A metric's whiskers share an axis from 0 to a round share.
  * @param {HTMLElement} axis
+ * @param {HTMLElement[]} whiskers
  */
-function showRates(axis) {
+function showRates(axis, whiskers) {
   const key = axis.dataset.axis ?? "";
-  const whiskers = all(`[data-whisker="${key}"]`).filter((each) => !each.closest("tr")?.hidden);
   const found = whiskers.map((each) => reading(each.closest("tr")?.dataset.of ?? "now").estimate(key));
   const highest = Math.max(0, ...found.map(({ value, high }) => high ?? value ?? 0));
   const [top, overall] = [page.whiskerTops.find((each) => each >= highest) ?? 1, reading("segmented").value(key)];
@@ -52,7 +52,18 @@ function showChange(whisker) {
   draw(whisker, [dot, ...(direction > 0 ? [one, other] : [other, one]), 0.5]);
 }
 
-export function showWhiskers() {
-  all("[data-axis]").forEach(showRates);
-  all("[data-change-whisker]").forEach(showChange);
+/**
+ * Finds a section's whiskers, and gives a function that moves them.
+ * @param {HTMLElement} section
+ */
+export function whiskersIn(section) {
+  const changes = all("[data-change-whisker]", section);
+  const rates = all("[data-axis]", section).map((axis) => ({
+    axis,
+    whiskers: all(`tr:not([hidden]) [data-whisker="${axis.dataset.axis}"]`, section),
+  }));
+  return () => {
+    for (const { axis, whiskers } of rates) showRates(axis, whiskers);
+    changes.forEach(showChange);
+  };
 }

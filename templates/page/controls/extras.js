@@ -1,19 +1,22 @@
 // The controls that belong to one section each.
-import { percentIn, shifted, showIn } from "./controls.js";
-import { CELLS, page, report } from "./data.js";
-import { all, around, first, on } from "./dom.js";
-import { isKnown, parse } from "./formats.js";
-import { now, reading } from "./numbers/readings.js";
-import { hasOwnGains, moveTo, pick, state, update } from "./state.js";
-import { countsAt, metricOf } from "./sweep.js";
+import { NOT_A_NUMBER, percentIn, shifted, showIn, thresholdIn } from "../controls.js";
+import { CELLS, page, report } from "../data.js";
+import { all, around, first, on } from "../dom.js";
+import { isKnown, parse } from "../formats.js";
+import { now, reading } from "../numbers/readings.js";
+import { hasOwnGains, moveTo, pick, state, update } from "../state.js";
+import { countsAt, metricOf } from "../sweep.js";
+import { say } from "./toast.js";
+
+const sorters = all("[data-sort]");
 
 export function showExtras() {
   for (const cell of CELLS) showIn(`[data-gain="${cell}"]`, state.gains[`gain_${cell}`]);
   showIn("#prevalence", Number(shifted(now().variables.base_rate, 2).toPrecision(4)));
-  for (const heading of all("th:has([data-sort])")) {
-    const sign = first("[data-sort]", heading)?.dataset.sort === state.sorting?.key ? state.sorting?.sign : 0;
-    if (sign) heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    else heading.removeAttribute("aria-sort");
+  for (const sorter of sorters) {
+    const [heading, sign] = [sorter.closest("th"), sorter.dataset.sort === state.sorting?.key && state.sorting?.sign];
+    if (sign) heading?.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    else heading?.removeAttribute("aria-sort");
   }
   const slider = first("#confidence");
   if (!slider) return;
@@ -65,6 +68,15 @@ function followClick(event) {
   if (key) update({ sorting: { key, sign } });
 }
 
+/**
+ * Puts a box's number back, and says why. The bar's status line may be out of sight from here.
+ * @param {string} advice
+ */
+function refuse(advice) {
+  update({});
+  say(advice);
+}
+
 export function setUpExtras() {
   // Without scripts these are plain text, where a dead button would mislead.
   for (const text of all("[data-use], [data-sort]")) {
@@ -74,11 +86,22 @@ export function setUpExtras() {
   }
   on("[data-gain]", "change", (box) => {
     const gain = parse(box.value || "0");
-    update(isKnown(gain) ? { gains: { ...state.gains, [`gain_${box.dataset.gain}`]: gain } } : {});
+    if (isKnown(gain)) update({ gains: { ...state.gains, [`gain_${box.dataset.gain}`]: gain } });
+    else refuse("Give a number, such as -2.5 or 1000.");
   });
   on("#prevalence", "change", (box) => {
     const share = percentIn(box);
-    update({ baseRate: share > 0 && share < 1 ? share : null });
+    if (!box.value.trim()) update({ baseRate: null });
+    else if (share > 0 && share < 1) update({ baseRate: share });
+    else refuse("Give a percentage between 0 and 100.");
+  });
+  on("#confidence-value", "change", (box) => {
+    const confidence = thresholdIn(box);
+    if (isKnown(confidence)) update({ confidence });
+    else refuse(NOT_A_NUMBER);
+  });
+  on("#confidence", "input", (slider) => {
+    update({ confidence: reading("confidence").sweep?.threshold[slider.valueAsNumber] }, true);
   });
   const charted = () => {
     const pickers = /** @type {HTMLSelectElement[]} */ (all("[data-charted]"));

@@ -1,10 +1,10 @@
 // The switches and the tooltips of confusion tables, with two classes or many.
 
-import { page } from "./data.js";
-import { all, around, first, write } from "./dom.js";
-import { filled, named, show } from "./formats.js";
-import { listeners } from "./state.js";
-import { hideTooltip, showTooltip } from "./tooltip.js";
+import { page } from "../data.js";
+import { all, around, first, write } from "../dom.js";
+import { filled, named, show } from "../formats.js";
+import { listeners } from "../state.js";
+import { hideTooltip, showTooltip } from "../tooltip.js";
 
 /** @type {WeakSet<Element>} */
 const transposed = new WeakSet();
