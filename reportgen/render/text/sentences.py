@@ -72,10 +72,10 @@ def against_nothing(view: View) -> str:
         if 0 < view.value("prevalence") < RARE and view.value("flagged"):
             # Accuracy would favour doing nothing, however useful the model is.
             by_chance = view.value("flagged * prevalence")
-            about = whole(round(by_chance, 0 if by_chance >= 1 else 2))
+            about = f"about {whole(round(by_chance))}" if by_chance > 0.5 else "none, most likely"
             return (
                 f"{start} miss all {whole(positives)}. Picking {whole(view.value('flagged'))} at"
-                f" random would catch about {about}."
+                f" random would catch {about}."
             )
         if positives:
             start += f" miss all {whole(positives)}"
@@ -177,7 +177,8 @@ def decision_change(evaluation: Evaluation, result: Result) -> str:
     paired = own or evaluation.comparison(other.model, result.split)
     old, new = other.counts, result.counts
     if not (old and new):
-        assert paired  # only an engine gives none, and it compares no models of many classes
+        # Only an engine or a what-if gives none, and neither compares models of many classes.
+        assert paired and paired.changes
         right, wrong = paired.changes.newly_right, paired.changes.newly_wrong
         gained, lost = (right, wrong) if own else (wrong, right)
         return (
