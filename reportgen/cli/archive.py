@@ -4,7 +4,7 @@ import functools
 import sys
 from pathlib import Path
 
-from reportgen import storage
+from reportgen import limits, storage
 from reportgen.cli.console import Arguments
 from reportgen.errors import PdfUnavailableError, SettingsError, as_flag, option
 from reportgen.findings.what_if import refuse_as_release
@@ -20,7 +20,8 @@ from reportgen.text.escaping import printable
 def archive(arguments: Arguments) -> int:
     """Add a report as a release, in every format."""
     with helper_process() as renderer:
-        from reportgen.render.releases import index_page
+        from reportgen.render.archive_index import index_page
+        from reportgen.render.writers.html import needs_other_templates
 
         path, folder = Path(arguments["report"]), Path(arguments["to"])
         content = storage.read_bytes(path)
@@ -33,11 +34,18 @@ def archive(arguments: Arguments) -> int:
         check_vacant(folder, name, arguments["replace"])
         warn_if_partial(evaluation, "The release")
         files = {"report.json": storage.to_json(evaluation)}
-        evaluation.presentation.release = evaluation.presentation.release or name
+        built_as, templates = evaluation.presentation.release, arguments.get("templates")
+        both = f"{name} (built as {built_as})"[: limits.NAME_CHARACTERS]
+        evaluation.presentation.release = name if built_as in (None, name) else both
         is_page = not loading.is_json(content)
-        files["report.html"] = content if is_page else Html(renderer).report(evaluation)
+        files["report.html"] = content if is_page else Html(renderer, templates).report(evaluation)
         try:
-            files["report.pdf"] = Pdf(renderer).report(evaluation)
+            if needs_other_templates(files["report.html"], templates):
+                raise PdfUnavailableError(
+                    "It would not match the page, which was made with templates. To add it, archive"
+                    f" again with those in {option('templates')}, and {option('replace', True)}."
+                )
+            files["report.pdf"] = Pdf(renderer, templates).report(evaluation)
         except PdfUnavailableError as error:
             print(f"warning: the release has no PDF. {error.spelt(as_flag)}", file=sys.stderr)
         page = functools.partial(index_page, renderer)
@@ -48,7 +56,7 @@ def archive(arguments: Arguments) -> int:
 
 def index(arguments: Arguments) -> int:
     """Make the index anew from the folders."""
-    from reportgen.render.releases import index_page
+    from reportgen.render.archive_index import index_page
 
     folder = Path(arguments["folder"])
     with helper_process() as renderer:

@@ -1,6 +1,5 @@
-"""reportgen build and demo: reports from predictions."""
+"""reportgen build: a report from predictions."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ from reportgen.cli import console
 from reportgen.cli.console import Arguments
 from reportgen.cli.progress import progress
 from reportgen.document import Evaluation
-from reportgen.errors import PdfUnavailableError, SettingsError, as_flag
+from reportgen.errors import SettingsError
 from reportgen.render.writers.targets import check_targets, deliver, writers_for
 from reportgen.settings.options import over_config, parse_settings, read_config
 
@@ -70,21 +69,3 @@ def _account(evaluation: Evaluation) -> None:
     for line in filter(None, (*data.understood, evaluation.sampling.weighting)):
         console.say(f"  {line}")
     console.say_findings(evaluation.verdict, evaluation.notices)
-
-
-def demo(arguments: Arguments) -> int:
-    """Build each example."""
-    from reportgen.render.assets import folder
-    from reportgen.render.writers.pdf import load_weasyprint
-
-    endings = [".html", ".pdf"]
-    try:
-        load_weasyprint()
-    except PdfUnavailableError as error:
-        print(f"warning: {error.spelt(as_flag)}", file=sys.stderr)
-        endings.remove(".pdf")
-    examples = folder("examples")
-    for config in sorted(str(each) for each in examples.iterdir() if each.name.endswith(".toml")):
-        targets = [str(Path(arguments["to"], Path(config).stem + ending)) for ending in endings]
-        build({"config": config, "output": targets})
-    return 0

@@ -8,6 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from reportgen.errors import ReportgenError, ReportgenWarning, as_flag, suggestion
@@ -22,7 +23,7 @@ EXIT_CODES = (
     "  4 a fault in reportgen"
 )
 REPORT = "a saved .json or .html report"
-SHARED_MODULES = {"demo": "build", "index": "archive", "verify": "archive"}
+SHARED_MODULES = {"index": "archive", "verify": "archive"}
 OWN_FAULT, INTERRUPTED = 4, 130
 
 
@@ -175,6 +176,9 @@ def make_parser() -> argparse.ArgumentParser:
     archive.add_argument("--to", metavar="DIR", required=True, help="the archive; made if need be")
     archive.add_argument(
         "--replace", nargs=0, default=False, help="overwrite a release of this name"
+    )
+    archive.add_argument(
+        "--templates", metavar="DIR", type=Path, help="the templates that the report was made with"
     )
 
     for name, summary in (

@@ -13,11 +13,12 @@ from reportgen.document import FORMAT, Evaluation
 from reportgen.document.presentation import timestamp
 from reportgen.errors import OutputError, SettingsError, option, quoted
 from reportgen.releases import layout
+from reportgen.releases.history import History, origin_of
 from reportgen.releases.layout import Release
 from reportgen.storage import to_json, unwind_on_sigterm, write_durably, write_files, writing
 
-# Gives the index page from the releases in order and the ledger to embed.
-IndexPage = Callable[[list[Release], dict[str, str]], bytes]
+# Gives the index page from the releases and the ledger to embed.
+IndexPage = Callable[[History, dict[str, str]], bytes]
 
 # A name that is one folder on every system, and no device on Windows.
 NAME = re.compile(
@@ -69,11 +70,13 @@ def add_release(
         ledger = _ledger(folder, rebuild=False)
         manifests = _manifests(folder)
         latest = max((release.number for release, _ in manifests.values()), default=0)
-        number = manifests[name][0].number if name in manifests else latest + 1
-        release = _describe(evaluation, name, number, files)
+        release = _describe(evaluation, name, latest + 1, files)
+        if name in manifests:
+            earlier = manifests[name][0]
+            release.number, release.replaced = earlier.number, earlier.archived
         manifests[name] = release, layout.digest(to_json(release))
         ledger.pop(name, None)
-        page = _index(manifests, ledger, index_page)
+        page = _index(folder, manifests, ledger, index_page, {name: files[layout.REPORT]})
 
         incoming, place = folder / f"{layout.INCOMING}{name}", folder / name
         incoming.mkdir()
@@ -95,7 +98,7 @@ def rebuild_index(folder: Path, index_page: IndexPage) -> None:
     if not folder.is_dir():
         raise OutputError(f"{folder}: there is no such folder.")
     with _locked(folder):
-        page = _index(_manifests(folder), _ledger(folder, rebuild=True), index_page)
+        page = _index(folder, _manifests(folder), _ledger(folder, rebuild=True), index_page, {})
         write_files({folder / layout.INDEX: page})
         _discard_replaced(folder)
 
@@ -165,13 +168,18 @@ def _manifests(folder: Path) -> dict[str, tuple[Release, str]]:
 
 
 def _index(
-    manifests: dict[str, tuple[Release, str]], ledger: dict[str, str], page: IndexPage
+    folder: Path,
+    manifests: dict[str, tuple[Release, str]],
+    ledger: dict[str, str],
+    page: IndexPage,
+    unwritten: Mapping[str, bytes],
 ) -> bytes:
     releases = sorted(
         (release for release, _ in manifests.values()), key=lambda r: (r.number, r.name)
     )
     hashes = {name: found for name, (_, found) in manifests.items()} | ledger
-    return layout.sealed(page(releases, dict(sorted(hashes.items()))))
+    history = History(releases, layout.release_folders(folder), unwritten)
+    return layout.sealed(page(history, dict(sorted(hashes.items()))))
 
 
 def _describe(
@@ -191,6 +199,7 @@ def _describe(
         gated=evaluation.gated_metrics,
         metrics=lead.metrics,
         sha256={file: layout.digest(content) for file, content in files.items()},
+        origin=origin_of(files[layout.REPORT]),
     )
 
 

@@ -23,8 +23,30 @@ ARCHIVED = (
 FileName = Annotated[str, msgspec.Meta(pattern=r"^report\.(html|json|pdf)$")]
 
 
+class _Data(msgspec.Struct):
+    name: str
+
+
+class _Presentation(msgspec.Struct):
+    release: str | None = None
+
+
+class Origin(msgspec.Struct):
+    """What a release was built from, under the keys that a report's JSON has."""
+
+    data: _Data
+    presentation: _Presentation
+    primary: str | None
+    classes: Annotated[list[str], msgspec.Meta(min_length=2)]
+    level: float
+
+    @property
+    def multiclass(self) -> bool:
+        return len(self.classes) > 2
+
+
 class Release(msgspec.Struct):
-    """A release's manifest. It holds all that the index shows, so that no report is opened."""
+    """A release's manifest. It holds the release's row of the index, so that few are opened."""
 
     format: int
     name: str
@@ -38,6 +60,9 @@ class Release(msgspec.Struct):
     gated: list[str]
     metrics: dict[str, Estimate]
     sha256: dict[FileName, str]
+    origin: Origin | None = None
+    # When the release that this one took the place of was archived.
+    replaced: str | None = None
 
 
 def digest(content: bytes) -> str:

@@ -1,15 +1,12 @@
-"""Pages about several releases: what changed between two, and an archive's index."""
+"""The page, PDF and Markdown that say what changed between two releases."""
 
 import dataclasses
-import re
 from pathlib import Path
 from typing import Any
 
-from reportgen.document import Estimate, Evaluation, Presentation
-from reportgen.metrics.catalogue import METRICS
+from reportgen.document import Evaluation, Presentation
 from reportgen.releases.compare import ReleaseChanges
-from reportgen.releases.layout import Release
-from reportgen.render.charts.comparison_data import overlay_of, trend_of
+from reportgen.render.charts.comparison_data import overlay_of
 from reportgen.render.charts.renderer import Renderer
 from reportgen.render.environment import templates
 from reportgen.render.page.pictures import Pictures
@@ -19,9 +16,7 @@ from reportgen.render.writers.html import shell
 from reportgen.render.writers.markdown import render_markdown
 from reportgen.render.writers.pdf import PdfLayout
 from reportgen.storage import to_json
-from reportgen.tasks.task import TASKS, task_of
-
-MOST_CHARTED = 60
+from reportgen.tasks.task import task_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,35 +59,3 @@ class ChangesReport:
             return shell(
                 environment, pictures, variables, body, {"report-data": changes}, []
             ).encode()
-
-
-def _tick(release: Release) -> str:
-    """A short, plain name can be drawn; any other goes by its number in the table."""
-    return (
-        release.name
-        if re.fullmatch(r"[\w.-]{1,12}", release.name, re.ASCII)
-        else f"#{release.number}"
-    )
-
-
-def index_page(renderer: Renderer, releases: list[Release], ledger: dict[str, str]) -> bytes:
-    """An archive's index: its releases in order, the trends, and the ledger of hashes."""
-    followed = (key for task in TASKS for key in task.followed)
-    wanted = dict.fromkeys([*(releases[-1].gated if releases else ()), *followed])
-    keys = [k for k in wanted if k in METRICS and any(k in each.metrics for each in releases)][:3]
-    charted, unknown = releases[-MOST_CHARTED:], Estimate(None, None, None)
-    trends = {
-        key: trend_of(METRICS[key], [(_tick(r), r.metrics.get(key, unknown)) for r in charted])
-        for key in keys
-    }
-    variables = {
-        "title": releases[-1].title if releases else "Releases",
-        "presentation": Presentation(),
-        "paper": False,
-    }
-    with templates(None) as environment:
-        pictures = Pictures(renderer)
-        body = environment.get_template("index.html.j2").render(
-            variables, pictures=pictures, releases=releases, trends=trends, charted=len(charted)
-        )
-        return shell(environment, pictures, variables, body, {"ledger": ledger}, []).encode()

@@ -73,11 +73,9 @@ def test_a_release_holds_its_files_and_their_hashes(kept, cli, pango, visit):
     shutil.move("kept", "moved")
     assert cli("verify moved").out == "2 releases, all intact.\n"
     page = visit(Path("moved/index.html").resolve())
-    assert page.locator("tbody th").all_text_contents() == ["v10", "v9 final"]
-    assert (
-        page.locator(".verdict").all_text_contents() == ["pass"]
-        and page.locator(".chart svg").count() == 3
-    )
+    assert page.locator("tbody th").all_inner_texts() == ["v10", "v9 final"]
+    assert page.locator("tbody .verdict").all_text_contents() == ["\N{EN DASH}", "pass"]
+    assert page.locator(".chart svg").count() == 3
     assert page.get_attribute("tr.own th a", "href") == "./v9%20final/report.html"
 
 

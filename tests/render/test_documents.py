@@ -132,10 +132,10 @@ def test_without_pango_html_works_and_pdf_says_how_to_get_it(tmp_path):
     assert (done.returncode, done.stdout, list(tmp_path.glob("r.*"))) == (2, "", [])
     assert all(word in done.stderr for word in ("apt install", "brew install", "Windows"))
     assert run("demo").returncode == 0
-    assert {path.suffix for path in (tmp_path / "output").iterdir()} == {".html"}
-    assert (
-        run("archive", "output/infection.html", "--release", "v1", "--to", "kept").returncode == 0
-    )
+    output = tmp_path / "output"
+    made = {path.relative_to(output).as_posix() for path in output.rglob("*")}
+    assert {"doctor_visits_changes.html", "doctor_visits_archive/v2/report.html"} < made
+    assert "infection.html" in made and not any(name.endswith(".pdf") for name in made)
 
 
 def test_markdown_is_short_and_goes_to_stdout(cli):

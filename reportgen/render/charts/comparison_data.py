@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from reportgen.document import Estimate, Result
 from reportgen.findings.words import segment_name
@@ -16,17 +16,22 @@ MOST_TICKS = 12
 MOST_POINTS = 2400  # of all the curves of an overlay
 
 
-def trend_of(metric: Metric, estimates: Sequence[tuple[str, Estimate]]) -> Inputs | None:
-    """Each estimate comes with its label: a number, a band or a period."""
+def trend_of(
+    metric: Metric, estimates: Sequence[tuple[str, Estimate]], breaks: Container[int] = ()
+) -> Inputs | None:
+    """Each estimate comes with its label: a number, a band or a period. The line is broken before
+    the places in `breaks`."""
     if all(each.value is None for _, each in estimates):
         return None
     # Labels are drawn, and a control character in a loaded report's would abort the renderer.
     labels = [re.sub("[^ -~]", "?", label).removeprefix("week of ") for label, _ in estimates]
     labels = [label.replace(" to under ", "\N{EN DASH}") for label in labels]
-    points = []
+    points: list[tuple[float | str | None, ...]] = []
     for at, (_, each) in enumerate(estimates):
         interval = formats.span(each.low, each.high, metric.style)
         tip = f"{labels[at]}: {formats.show(each.value, metric.style)}\n{interval}"
+        if at in breaks:
+            points.append((at - 0.5, None, None, None, ""))
         points.append((at, *short(each.value, each.low, each.high), tip))
     signals = {
         "x_low": -0.5,

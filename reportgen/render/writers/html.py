@@ -21,6 +21,7 @@ from reportgen.render.page.scripts import linked
 
 # A larger report is packed. Up to this, any program can read it from the page.
 LARGEST_PLAIN_JSON = 12_000_000
+MARK = "<!-- templates sha256 "
 
 
 def embedded(value: Any) -> Markup:
@@ -71,6 +72,20 @@ def _hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
+def templates_mark(overrides: Path) -> str:
+    """A page's last line. By it, `archive` knows whether its PDF would match the page."""
+    files = sorted(path for ending in ("j2", "css") for path in overrides.rglob(f"*.{ending}"))
+    # As text, so that a checkout with other line ends gives the same.
+    texts = {p.relative_to(overrides).as_posix(): p.read_text("latin-1") for p in files}
+    return f"{MARK}{hashlib.sha256(msgspec.json.encode(texts)).hexdigest()} -->"
+
+
+def needs_other_templates(page: bytes, overrides: Path | None) -> bool:
+    """Whether the page was made with templates, and not with these."""
+    last = page.rstrip().rpartition(b"\n")[2].decode("latin-1")
+    return last.startswith(MARK) and not (overrides and last == templates_mark(overrides))
+
+
 def report_html(evaluation: Evaluation, renderer: Renderer, overrides: Path | None = None) -> str:
     with templates(overrides) as environment:
         stage = layout.set_stage(evaluation, Pictures(renderer), paper=False)
@@ -80,11 +95,6 @@ def report_html(evaluation: Evaluation, renderer: Renderer, overrides: Path | No
         page = script_data(stage)
         script = linked(lambda path: source(environment, path), stage.formulas)
         scripts = [script, built("vega.js").read_text("utf-8")] if stage.charts else [script]
-        return shell(
-            environment,
-            stage.pictures,
-            variables,
-            body,
-            {"report-data": evaluation, "page-data": page},
-            scripts,
-        )
+        data = {"report-data": evaluation, "page-data": page}
+        html = shell(environment, stage.pictures, variables, body, data, scripts)
+    return f"{html}\n{templates_mark(overrides)}" if overrides else html
