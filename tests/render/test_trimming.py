@@ -48,7 +48,7 @@ WORDS = {
     "about": ["Gouda"],
     "calibration": ['"mean_predicted"', '"treat_all"'],
     "gains": ['"deciles":{'],
-    "value": ['"restated":{"precision":{', '"cells":{'],
+    "value": ['"restated":{"precision":{"value"', '"cells":{'],
 }
 
 
