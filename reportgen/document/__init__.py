@@ -22,9 +22,12 @@ from reportgen.document.findings import Gate as Gate
 from reportgen.document.findings import Notice as Notice
 from reportgen.document.findings import Outcome as Outcome
 from reportgen.document.findings import OverallVerdict as OverallVerdict
+from reportgen.document.findings import Pairing as Pairing
 from reportgen.document.findings import Segment as Segment
 from reportgen.document.findings import Unjudged as Unjudged
 from reportgen.document.findings import WhatIf as WhatIf
+from reportgen.document.results import FEWEST_GROUPS as FEWEST_GROUPS
+from reportgen.document.results import MOST_GROUPS as MOST_GROUPS
 from reportgen.document.results import PAIRS as PAIRS
 from reportgen.document.results import AmountCells as AmountCells
 from reportgen.document.results import Amounts as Amounts
@@ -38,9 +41,12 @@ from reportgen.document.results import Decision as Decision
 from reportgen.document.results import DecisionCurve as DecisionCurve
 from reportgen.document.results import Difference as Difference
 from reportgen.document.results import Estimate as Estimate
+from reportgen.document.results import GroupSums as GroupSums
 from reportgen.document.results import Histogram as Histogram
 from reportgen.document.results import MulticlassResult as MulticlassResult
+from reportgen.document.results import PairedBy as PairedBy
 from reportgen.document.results import Result as Result
 from reportgen.document.results import Safe as Safe
+from reportgen.document.results import Sums as Sums
 from reportgen.document.results import Sweep as Sweep
 from reportgen.document.results import Verdict as Verdict

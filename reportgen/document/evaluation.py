@@ -21,6 +21,7 @@ ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
 Part = Literal[
     "models", "sources", "segments", "classes", "one_vs_rest", "confidence", "sweep", "histogram",
     "candidates", "value", "deciles", "calibration", "notes", "provenance", "findings", "payoff",
+    "group_sums",
 ]  # fmt: skip
 
 

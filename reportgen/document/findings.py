@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reportgen.document.results import Verdict
+from reportgen.document.results import PairedBy, Verdict
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 Segment = dict[str, str | None]
@@ -49,6 +49,16 @@ class ClassSummary(Struct):
     most_missed_wrong: float
 
 
+class Pairing(Struct):
+    """How two results were paired: `by` what, in how many groups, and about what share of their
+    cases they have in common. Independent samples have null and two zeros."""
+
+    by: PairedBy | None
+    shared: float
+    groups: int
+    text: str
+
+
 class Check(Struct):
     """One rule applied to one result. `baseline` is the model that --no-worse held it against."""
 
@@ -87,6 +97,8 @@ class Gate(Struct):
     # Why it passes a model that a verdict calls worse.
     explanation: str | None = None
     unjudged: list[Unjudged] = []
+    # With a baseline report, how far the lead was paired with its counterpart.
+    pairing: Pairing | None = None
 
     @property
     def passed(self) -> bool:

@@ -15,6 +15,8 @@ PAIRS = (
     "tp_tp", "fp_fp", "fn_fn", "tn_tn", "tp_fp", "tp_fn", "tp_tn", "fp_fn", "fp_tn", "fn_tn",
 )  # fmt: skip
 Verdict = Literal["better", "worse", "unclear"]
+PairedBy = Literal["cluster", "id", "position"]
+FEWEST_GROUPS, MOST_GROUPS = 8, 64
 
 
 class Columns(Struct, omit_defaults=True):
@@ -144,11 +146,38 @@ class Deciles(Columns):
     negatives: Counted
 
 
-class Decision(Struct):
+class Sums(Struct):
+    """A sum for each group, in whole `step`s. `unit` is what one independent unit can add."""
+
+    step: Annotated[float, Meta(ge=1e-200, le=1e150)]
+    unit: Annotated[float, Meta(ge=0, le=1e150)]
+    values: list[Annotated[int, Meta(ge=-(2**53), le=2**53)]]
+
+
+class GroupSums(Struct, omit_defaults=True):
+    """What pairs a result with another: sums over groups of cases, dealt `by` a hash.
+
+    `sums` has the four cells, the influence values of other metrics, and "classes", which shows
+    whether two results are of the same cases. `is_counted` says that a row stood for several
+    cases, and `is_sorted` that the positions followed the scores.
+    """
+
+    by: PairedBy
+    sums: dict[str, Sums]
+    is_counted: bool = False
+    is_sorted: bool = False
+
+    @property
+    def groups(self) -> int:
+        return len(self.sums["classes"].values)
+
+
+class Decision(Struct, omit_defaults=True):
     """A confusion table and its metrics, for decisions that no threshold here made."""
 
     counts: Cells
     metrics: dict[str, Estimate]
+    group_sums: GroupSums | None = None
 
 
 class AmountCells(Struct):
@@ -217,6 +246,7 @@ class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
     pooled: int | None = None
     # How many independent, equal rows would carry as much, where weights or clusters differ.
     effective_rows: float | None = None
+    group_sums: GroupSums | None = None
 
 
 class BinaryResult(BaseResult, kw_only=True, tag="binary"):

@@ -8,6 +8,7 @@ from reportgen.errors import SettingsError, option
 from reportgen.evaluation.segments import Division, divide
 from reportgen.settings.options import Settings
 from reportgen.stats.curves.budget import PARTS_OF_A_WHOLE, Detail, detail_for
+from reportgen.stats.groups import Hashes
 from reportgen.tally.entries import Tally
 from reportgen.tasks.task import Task
 
@@ -20,6 +21,9 @@ class Job(NamedTuple):
     divisions: list[Division]
     detail: Detail
     segment_detail: Detail
+    # What deals the rows into groups, where sums of those are stored, and the segments' metrics.
+    hashes: Hashes | None
+    summed: set[str]
 
 
 def plan(
@@ -51,7 +55,19 @@ def plan(
     details = detail_for(
         [n * max(1, classes / PARTS_OF_A_WHOLE) for n in wholes], {*task.required_changes, *ruled}
     )
-    of_segments = detail_for([n / PARTS_OF_A_WHOLE for n in segments], {*task.of_segments, *ruled})
-    return [
-        Job(*part, details[part[1] != primary], of_segments[part[1] != primary]) for part in parts
-    ]
+    needed = {*task.of_segments, *ruled}
+    of_segments = detail_for([n / PARTS_OF_A_WHOLE for n in segments], needed)
+    jobs = []
+    for tally, split, divisions in parts:
+        is_other = split != primary
+        hashes = None if is_other else _hashes(tally)
+        levels = details[is_other], of_segments[is_other]
+        jobs.append(Job(tally, split, divisions, *levels, hashes, needed))
+    return jobs
+
+
+def _hashes(tally: Tally) -> Hashes | None:
+    """An engine's entries are bins, whose cases can't be dealt out."""
+    if tally.design.rows is not None:
+        return None
+    return tally.hashes or Hashes.of_positions(tally.design.size)

@@ -37,6 +37,7 @@ from reportgen.tally.entries import Tally
 from reportgen.tasks.amounts import withhold_as
 from reportgen.tasks.binary import Binary, Scoring
 from reportgen.tasks.class_order import shuffled_classes
+from reportgen.tasks.group_sums import add_group_sums, is_sorted
 from reportgen.tasks.multiclass import Multiclass
 from reportgen.tasks.task import DECISIONS, MULTICLASS, SCORES, task_for
 from reportgen.version import VERSION
@@ -190,6 +191,8 @@ class Run:
             if tally.design.cluster is not None and isinstance(result, BinaryResult):
                 negative, positive = map(tally.design.units_among, (~tally.label, tally.label))
                 result.class_clusters = int(negative), int(positive)
+            if job.hashes:
+                add_group_sums(analysis, result, job.hashes, is_sorted(analysis, job.hashes))
             self.results.append(result)
             if analysis.ranking and self.task is not DECISIONS:
                 self.rankings[model.name, split] = analysis.ranking
@@ -208,18 +211,19 @@ class Run:
         self.comparisons += each(compared, challengers)
         for division in job.divisions:
             for analysis, result in wholes:
-                self._segments(analysis, result, division, job.segment_detail, each)
+                self._segments(analysis, result, division, job, each)
 
     def _segments(
-        self, whole: Analysis, of_whole: Result, division: Division, detail: Detail, each: Map
+        self, whole: Analysis, of_whole: Result, division: Division, job: Job, each: Map
     ) -> None:
         # Dealing the whole's order out to the segments leaves each of them sorted. Plain rows of
         # one model have no order, and none is made: for a million rows that takes 90 ms, and
         # sorting every segment's bare scores 20-40 ms. Many classes have no one order to share.
         order = whole.ranking.order if isinstance(whole, Binary) else None
         column, ordered, place, segments, hidden = division
+        detail, in_order = job.segment_detail, of_whole.group_sums and of_whole.group_sums.is_sorted
         name, split, threshold = of_whole.model, of_whole.split, of_whole.threshold
-        tally = Tally(whole.tally.label, [whole.model], whole.tally.design)
+        tally = Tally(whole.tally.label, [whole.model], whole.tally.design, hashes=job.hashes)
         shared = (
             whole.shared(of_whole, detail) if isinstance(whole, Binary) and of_whole.sweep else None
         )
@@ -227,8 +231,10 @@ class Run:
         def segment(named: tuple[str | None, int | None], entries: Ints) -> Result:
             part = tally.take(entries if order is None else order[entries])
             result: Result
+            own: Analysis
             if isinstance(whole, Multiclass):
-                result = self._analysis(part, part.models[0], detail).result(threshold, split)
+                own = self._analysis(part, part.models[0], detail)
+                result = own.result(threshold, split)
             else:
                 own = Binary(part, part.models[0], self.scoring, detail, order is not None)
                 result = own.result(threshold, split, is_segment=True)
@@ -236,6 +242,8 @@ class Run:
                     result.sweep = segment_sweep(
                         own.ranking, shared, of_whole.sweep, whole.steps.are_limited
                     )
+            if part.hashes and of_whole.group_sums and not named[1]:  # pools are never matched
+                add_group_sums(own, result, part.hashes, bool(in_order), job.summed)
             result.segment, result.pooled = {column: named[0]}, named[1]
             return result
 

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from reportgen.document import Difference, Evaluation, Gap, Result, Verdict
+from reportgen.document import Difference, Evaluation, Gap, Pairing, Result, Verdict
+from reportgen.findings import pairing
+from reportgen.findings.pairing import Side
 from reportgen.findings.words import segment_name
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.differences import judge, unpaired_difference
@@ -24,6 +26,8 @@ class Pair(Struct):
     old: Result
     new: Result
     metrics: dict[str, Difference]
+    # How far group sums paired them, where those were tried.
+    pairing: Pairing | None = None
 
 
 class Matches(NamedTuple):
@@ -45,6 +49,17 @@ def unpaired(
     return Pair(old, new, found)
 
 
+def of_results(
+    old: Side, new: Side, keys: Iterable[str] = METRICS, payoff_rows: float | None = None
+) -> Pair:
+    """Paired as far as their group sums allow. `payoff_rows` is what both payoffs are scaled to."""
+    pair = unpaired(old.result, new.result, new.report.level, keys)
+    pair.pairing = found = pairing.pairing(old, new)
+    for key, apart in pair.metrics.items() if found.by else ():
+        pair.metrics[key] = pairing.difference(old, new, key, found.groups, payoff_rows) or apart
+    return pair
+
+
 def of_models(evaluation: Evaluation, old: Result, new: Result) -> Pair:
     """The baseline and a challenger on one source, either way round. Paired, if the report is."""
     if paired := evaluation.comparison(new.model, new.split):
@@ -59,7 +74,12 @@ def _negated(change: Difference) -> Difference:
     return Difference(value, low, high, change.reason, p=change.p)
 
 
-def of_segments(old: list[Result], new: list[Result], level: float, keys: Iterable[str]) -> Matches:
+def of_segments(
+    reports: tuple[Evaluation, Evaluation],
+    old: list[Result],
+    new: list[Result],
+    keys: Iterable[str],
+) -> Matches:
     """One column's segments in two reports. Pools have no partner, since their groups differ."""
     # A cell that says "(blank)" is not a blank one.
     before, after = (
@@ -71,7 +91,11 @@ def of_segments(old: list[Result], new: list[Result], level: float, keys: Iterab
         for side in (old, new)
     )
     return Matches(
-        [unpaired(before[name], r, level, keys) for name, r in after.items() if name in before],
+        [
+            of_results(Side(reports[0], before[name]), Side(reports[1], r), keys)
+            for name, r in after.items()
+            if name in before
+        ],
         [result for name, result in after.items() if name not in before],
         [result for name, result in before.items() if name not in after],
     )

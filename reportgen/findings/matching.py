@@ -70,23 +70,3 @@ def leading_pair(old: Evaluation, new: Evaluation) -> tuple[Result, Result]:
     before = counterpart(now, new, old)
     assert before
     return before, now
-
-
-def same_data(old: Evaluation, new: Evaluation) -> bool:
-    """The same file, or as many rows of each class, which other data would hardly have."""
-    if old.data.sha256 and old.data.sha256 == new.data.sha256:
-        return True
-    return old.lead.rows == new.lead.rows and _class_sizes(old.lead) == _class_sizes(new.lead)
-
-
-def _class_sizes(result: Result) -> list[float]:
-    if cells := result.row_counts or result.counts:
-        return [cells.tp + cells.fn]
-    return sorted(round(sum(row), 6) for row in result.confusion or ())
-
-
-SAME_DATA = (
-    "Both reports seem to be on the same rows. Treating them as independent makes the intervals of"
-    " the changes too wide. For the paired test, put both models' scores in one file and build with"
-    " --score old=COL --score new=COL."
-)

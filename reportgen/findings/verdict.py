@@ -6,8 +6,9 @@ import msgspec
 
 from reportgen.document import Estimate, Evaluation, OverallVerdict, Result, Verdict
 from reportgen.errors import SettingsError, joined, listed, option, quoted, suggestion
-from reportgen.findings.comparison import Pair, judge_together, of_models, unpaired
+from reportgen.findings.comparison import Pair, judge_together, of_models, of_results
 from reportgen.findings.matching import leading_pair
+from reportgen.findings.pairing import Side
 from reportgen.findings.words import named
 from reportgen.metrics.catalogue import METRICS
 from reportgen.tasks.task import task_of
@@ -111,7 +112,8 @@ def between_models(report: Evaluation, ruled: list[str]) -> OverallVerdict | Non
 def between_reports(old: Evaluation, new: Evaluation, ruled: list[str]) -> OverallVerdict:
     """The new report's lead against its counterpart, with whatever else makes the two unlike."""
     before, now = (_at_standard_size(r, new.payoff == old.payoff) for r in leading_pair(old, new))
-    pair, release = unpaired(before, now, new.level), old.presentation.release
+    pair = of_results(Side(old, before), Side(new, now), payoff_rows=PAYOFF_ROWS)
+    release = old.presentation.release
     (verdicts,) = judge_together([(pair, _deciding(new, pair, ruled))], new.level)
     origin = f"release {named(release)}" if release else "the baseline report"
     baseline, size = f"{named(before.model)} of {origin}", f" for every {PAYOFF_ROWS:,} rows"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen import limits
-from reportgen.document import Provenance
+from reportgen.document import PairedBy, Provenance
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.inputs.infer import score_kinds
 from reportgen.inputs.infer.candidates import refuse_stacked_candidates
@@ -18,6 +18,7 @@ from reportgen.inputs.infer.roles import Roles
 from reportgen.inputs.infer.score_columns import ScoreColumns
 from reportgen.inputs.predictions import Description, Grouping, Predictions, Scores
 from reportgen.inputs.table import names
+from reportgen.inputs.table.column import Categories, text_bytes
 from reportgen.inputs.table.dataset import Dataset, Field
 from reportgen.inputs.table.dates import dated
 from reportgen.inputs.table.filters import GroupMinimum
@@ -29,6 +30,7 @@ from reportgen.inputs.table.weights import read_weights, weighting
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.design import renumbered
+from reportgen.stats.groups import Hashes, hash_texts
 
 
 def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = False) -> Predictions:
@@ -44,12 +46,14 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     for raw in inferred.raw_scores:
         missing.note_numbers(raw.columns, raw.values, "score")
         score_kinds.check_range(raw, settings.score_is)
-    amount, cluster = _amount(roles.amount, missing), _codes(roles.cluster, missing, "cluster")
-    _codes(roles.split, missing, "source")  # named only once the rows are narrowed
+    amount = _amount(roles.amount, missing)
+    cluster, hashed = _cases(roles, missing)
+    _categories(roles.split, missing, "source")  # named only once the rows are narrowed
 
     narrow = missing.drop_rows()
     actual, answers, amount, cluster = map(narrow, (actual, answers, amount, cluster))
     weight, count = narrow(weight), narrow(count)
+    hashes = hashed and Hashes(hashed.by, narrow(hashed.values))
     cluster = None if cluster is None else renumbered(cluster)
     factors, sampling = weighting(actual, problem.classes, count, settings)
     described = [
@@ -83,7 +87,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     filters = [data.filters[each] for each in roles.conditions]
     about = Description(problem.classes.names, provenance, sampling, notices, filters)
     return Predictions(
-        label, models, source, segments, cluster, weight, count, amount, factors, about
+        label, models, source, segments, cluster, weight, count, amount, factors, about, hashes
     )
 
 
@@ -100,7 +104,7 @@ def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
     ]
     if early:
         data.filter(early, _group_minimum(roles, settings, [data.table]), joined=False)
-    if roles.ids:
+    if data.truth:
         data.join(roles.ids[0], roles.ids[1], filtered=bool(early))
     if late := [each for each in roles.conditions if each not in early]:
         data.filter(late, _group_minimum(roles, settings, data.tables))
@@ -182,13 +186,23 @@ def _amount(field: Field | None, missing: MissingValues) -> Floats | None:
     return amount
 
 
-def _codes(field: Field | None, missing: MissingValues, what: str) -> Ints | None:
+def _categories(field: Field | None, missing: MissingValues, what: str) -> Categories | None:
     if field is None:
         return None
     column = field.read()
-    codes = column.categories().codes
-    missing.note(column, codes < 0, what)
-    return codes
+    found = column.categories()
+    missing.note(column, found.codes < 0, what)
+    return found
+
+
+def _cases(roles: Roles, missing: MissingValues) -> tuple[Ints | None, Hashes | None]:
+    """Each row's cluster, and the hash of that or else of its id."""
+    by: PairedBy = "cluster" if roles.cluster else "id"
+    found = _categories(roles.cluster or next(iter(roles.ids), None), missing, by)
+    if found is None:
+        return None, None
+    hashes = Hashes(by, found.spread(hash_texts(*text_bytes(found.texts)), 0))
+    return found.codes if roles.cluster else None, hashes
 
 
 def _check_shown_names(where: str, grouping: Grouping, minimum: GroupMinimum) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from reportgen.document import Notice, Provenance, Sampling, ScoreKind
 from reportgen.stats.arrays import Floats, Ints, taken
 from reportgen.stats.curves.binned import ScoreBins
+from reportgen.stats.groups import Hashes
 
 
 @dataclass(frozen=True)
@@ -71,3 +72,5 @@ class Predictions:
     # The factor on each class's weights that undoes downsampling.
     class_factors: Floats | None
     description: Description
+    # Of the cluster or else the id, if either is given.
+    hashes: Hashes | None = None

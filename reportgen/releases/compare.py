@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.document import FORMAT, Drift, Evaluation, Notice, OverallVerdict, Result
 from reportgen.errors import as_flag
 from reportgen.findings import matching
-from reportgen.findings.comparison import Pair, judge_by_metric, of_segments, unpaired
+from reportgen.findings.comparison import Pair, judge_by_metric, of_results, of_segments
 from reportgen.findings.notices import drift_notice
+from reportgen.findings.pairing import Side, advice
 from reportgen.findings.verdict import between_reports
 from reportgen.findings.words import named
 from reportgen.metrics.catalogue import METRICS
@@ -53,12 +54,13 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     before, now = matching.leading_pair(old, new)
     for each in (old, new):
         each.need("classes")
-    overall, segments = unpaired(before, now, new.level, COMPARED), []
+    sides = Side(old, before), Side(new, now)
+    overall, segments = of_results(*sides, COMPARED), []
     for column in new.segment_columns:
         if earlier := find_name(column, old.segment_columns):
             olds = old.segments(before.model, before.split, earlier)
             news = new.segments(now.model, now.split, column)
-            segments += of_segments(olds, news, new.level, COMPARED).pairs
+            segments += of_segments((old, new), olds, news, COMPARED).pairs
     for family in ([overall], segments):
         judge_by_metric((pair.metrics for pair in family), new.level)
 
@@ -72,8 +74,7 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
         if each.what_if
     ]
     notices += [drift_notice(drift, *map(named, names))] if drift and drift.alarm else []
-    if matching.same_data(old, new):
-        notices.append(Notice("same_data", matching.SAME_DATA))
+    notices += [Notice("not_paired", text) for text in advice(*sides)]
     return ReleaseChanges(
         old=names[0],
         new=names[1],

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Mapping
 import msgspec
 
 from reportgen.document import (
+    FEWEST_GROUPS,
+    MOST_GROUPS,
     PAIRS,
     BinaryResult,
     Cells,
+    Decision,
     Estimate,
     Evaluation,
     MulticlassResult,
@@ -140,12 +143,38 @@ def _result(report: Evaluation, result: Result) -> None:
     task = task_of(report)
     _need(isinstance(result, task.result_type), "a result does not match the classes")
     _estimates(result.metrics)
+    _group_sums(report, result)
     may_be_lean = result.segment and result.split != report.primary and not report.multiclass
     _has(result.metrics, task.of_segments if may_be_lean else task.required)
     if isinstance(result, BinaryResult):
         _two_classes(report, result, task)
     else:
         _many_classes(report, result, task)
+
+
+def _group_sums(report: Evaluation, result: Result | Decision) -> None:
+    if (own := result.group_sums) is None:
+        return
+    sizes = {len(each.values) for each in own.sums.values()}
+    _need("classes" in own.sums and len(sizes) == 1, "its group sums are incomplete")
+    is_dealt = own.groups >= FEWEST_GROUPS and MOST_GROUPS % own.groups == 0
+    _need(is_dealt and (own.by == "cluster") == report.sampling.clustered, "its groups are wrong")
+    counts = msgspec.structs.asdict(result.counts) if result.counts else {}
+    cells = own.sums.keys() & set(Cells.__struct_fields__)
+    _need(not cells or cells == counts.keys(), "its group sums are incomplete")
+    for key, each in own.sums.items():
+        total = each.step * sum(each.values)
+        possible = each.step * max(map(abs, each.values)) < LARGEST
+        _need(possible and (each.unit > 0 or key == "classes"), "a group's sum is impossible")
+        if key in cells:
+            # Each is rounded to a step. Those of a sample or of counted rows add up to less.
+            is_exact = each.step == each.unit == 1 and not (
+                own.is_counted or report.sampling.weighted
+            )
+            excess = total - counts[key]
+            _need(min(each.values) >= 0, "a group's sum is impossible")
+            fits = excess == 0 if is_exact else excess <= each.step * own.groups + total / 100
+            _need(fits, "its group sums do not follow from the counts")
 
 
 def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> None:
@@ -170,6 +199,7 @@ def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> N
         _estimates(own.metrics)
         _has(own.metrics, task.per_class)
         _follow_from(own.metrics, own.counts, None)
+        _group_sums(report, own)
     for one in result.one_vs_rest or ():
         _need((one.model, one.split) == (result.model, result.split), "a class has another model")
         _estimates(one.metrics)

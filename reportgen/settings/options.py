@@ -119,7 +119,7 @@ class Settings:
     )
     drop_missing: bool = switch(DATA, "leave out and count rows that lack a needed value")
     truth: Path | None = declare(DATA, "FILE", "take labels from this file, by --id", Path)
-    id: str | None = declare(DATA, "COL", "the column that joins the two files")
+    id: str | None = declare(DATA, "COL", "names a case: pairs two reports, and joins --truth")
     columns: tuple[str, ...] = declare(
         DATA, "A,B,C", "the columns' names, for a file with no header", parsers.names, ()
     )

@@ -1,10 +1,14 @@
-"""Differences between independent estimates, and verdicts that allow for many tests."""
+"""Differences between saved estimates, and verdicts that allow for many tests."""
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from reportgen.document import Difference, Estimate
+from reportgen.stats.intervals.student import student_critical, student_p
+
+# A change is taken to come from whole units, up to this many. Past that, the groups' spread shows.
+WHOLE_UNITS = 25
 
 
 def normal_critical(level: float, tests: int = 1) -> float:
@@ -26,6 +30,35 @@ def unpaired_difference(new: Estimate, old: Estimate, level: float, tests: int =
     p = math.erfc(abs(change) / error / math.sqrt(2)) if error else float(change == 0)
     reach = normal_critical(level, tests)
     return Difference(change, change - reach * down, change + reach * up, p=p)
+
+
+def grouped_difference(
+    change: float, by_group: Sequence[float], unit: float, widest: float, level: float
+) -> Difference:
+    """A change from what each group adds to it. One case or cluster can add up to `unit`.
+
+    Where two models differ on few cases, the groups show too little spread, or none. So each end
+    takes the variance that would hold there, as in Tango's interval. If m units differ, with a net
+    gain of d, the likeliest number under a true gain of D is (m + sqrt(m² + 4 D (D - d))) / 2.
+    """
+    degrees, mean = len(by_group) - 1, fmean(by_group)
+    seen = math.fsum((each - mean) ** 2 for each in by_group) * (degrees + 1) / degrees
+    variance = max(seen, unit * min(abs(change), WHOLE_UNITS * unit))
+    critical = student_critical(normal_critical(level), degrees)
+
+    def reach(outwards: float) -> float:
+        found = critical * math.sqrt(variance)
+        if found + outwards < 0:
+            return found
+        found += critical**2 * unit
+        for _ in range(20):  # each round at least halves the error
+            grown = 2 * unit * math.sqrt(found * max(found + outwards, 0))
+            found = critical * math.sqrt((variance + math.hypot(variance, grown)) / 2)
+        return found
+
+    low, high = max(change - reach(-change), -widest), min(change + reach(change), widest)
+    p = student_p(abs(change) / math.sqrt(variance), degrees) if variance else 1.0
+    return Difference(change, min(low, change), max(high, change), p=p)
 
 
 def judge(family: Sequence[tuple[Difference, int]], level: float) -> None:

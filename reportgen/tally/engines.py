@@ -128,6 +128,7 @@ def _supported(settings: Settings) -> Settings:
             "Intervals for clusters need the rows; evaluate a sample.",
         ),
         (settings.truth, option("truth"), "Join the labels in the engine."),
+        (settings.id, option("id"), "Pairing two reports needs the rows; evaluate a sample."),
         (settings.score_is == "confidence", "A confidence", "Convert it in the engine."),
         (settings.predicted and settings.score, both, "Give one of them."),
     ):

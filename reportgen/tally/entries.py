@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from reportgen.inputs.predictions import Description, Grouping, Predictions, Scores
 from reportgen.stats.arrays import Floats, Ints, taken
 from reportgen.stats.design import Design
+from reportgen.stats.groups import Hashes
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Tally:
     own_amount: Floats | None = None
     source: Grouping | None = None
     segments: list[Grouping] = field(default_factory=list)
+    hashes: Hashes | None = None
 
     def take(self, entries: Ints) -> "Tally":
         """These entries in this order, to be divided further only by segment."""
@@ -35,7 +37,10 @@ class Tally:
         models = [model.take(entries) for model in self.models]
         segments = [each.take(entries) for each in self.segments]
         design = self.design.take(entries)
-        return Tally(self.label[entries], models, design, amount, own_amount, None, segments)
+        hashes = self.hashes and self.hashes.take(entries)
+        return Tally(
+            self.label[entries], models, design, amount, own_amount, None, segments, hashes
+        )
 
 
 # Models are paired within one tally. Those that were counted apart have a tally each.
@@ -51,4 +56,6 @@ def make_tally(keys: Predictions, design: Design, amount: Floats | None) -> Tall
         amount = None if amount is None else amount * factor
     design = replace(design, sampled=keys.description.sampling.weighted)
     own_amount = keys.amount if design.rows is None else None
-    return Tally(keys.label, keys.models, design, amount, own_amount, keys.source, keys.segments)
+    return Tally(
+        keys.label, keys.models, design, amount, own_amount, keys.source, keys.segments, keys.hashes
+    )

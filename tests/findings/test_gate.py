@@ -77,15 +77,6 @@ def test_values_are_compared_unrounded_and_undefined_fails():
     assert report.check(no_worse="recall", baseline=report).outcome == "inconclusive"
 
 
-def test_the_same_data_gets_a_warning_about_pairing(cli, reports):
-    assert (
-        "--score old=COL --score new=COL"
-        in cli("check poor.json --baseline good.json --no-worse f1").err
-    )
-    reportgen.evaluate(data=sample(5, rows=3000)).save("later.json")
-    assert "--score old" not in cli("check later.json --baseline good.json --no-worse f1").err
-
-
 def test_a_baseline_report_gets_a_verdict_in_words(reports):
     gate = reportgen.load("poor.json").check(no_worse="gini", baseline="good.json")
     assert gate.against_baseline == "“blunt” is worse than “score” of release “good” in Gini."

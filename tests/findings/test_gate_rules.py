@@ -165,13 +165,6 @@ def test_baselines_that_are_refused(cli):
         new.check("f1>0", baseline="old.json")
 
 
-def test_the_same_file_gets_a_warning_about_pairing(cli):
-    decided(*GOOD).to_csv("r.csv")
-    same, other = reportgen.evaluate(data="r.csv"), reportgen.evaluate(data=decided(5, 5, 5, 5))
-    assert "same rows" in same.check(no_worse="f1:0.5", baseline=same).warnings[0]
-    assert same.check(no_worse="f1:0.5", baseline=other).warnings == []
-
-
 def test_a_margin_on_segments_or_another_source_does_not_explain_a_loss():
     gate = by_group(a=GOOD, z=POOR).check(no_worse="recall:0.1 [by=g]", baseline=by_group(a=GOOD))
     assert gate.explanation.endswith("no rule limits its loss in recall.")
@@ -305,17 +298,6 @@ def test_a_paired_rule_reads_the_source_that_it_is_about():
         ("pass", "new on valid against old"),
     ]
     assert report.verdict.outcome == "worse" and "200 fewer positives" in report.to_markdown()
-
-
-@pytest.mark.parametrize(
-    ("cells", "is_same"), [((6, 4, 4, 6), True), ((6, 4, 5, 5), False), ((6, 4, 4, 7), False)]
-)
-def test_rows_look_the_same_if_each_class_is_as_large(cli, cells, is_same):
-    decided(9, 1, 1, 9).to_csv("old.csv")
-    decided(*cells).to_csv("new.csv")
-    old, new = (reportgen.evaluate(data=f"{name}.csv") for name in ("old", "new"))
-    warnings = new.check(no_worse="f1:0.9", baseline=old).warnings
-    assert any("same rows" in each for each in warnings) == is_same
 
 
 @pytest.mark.parametrize("option", ["require", "no_worse"])

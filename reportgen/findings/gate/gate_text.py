@@ -70,7 +70,8 @@ def as_text(gate: Gate) -> str:
 def remarks(gate: Gate, beside: OverallVerdict | None) -> list[str]:
     """What follows the headline. `beside` is a verdict that is printed anyway."""
     against = None if beside and beside.text == gate.against_baseline else gate.against_baseline
-    return [*filter(None, (gate.explanation, against))]
+    paired = gate.pairing.text if gate.pairing else None
+    return [*filter(None, (gate.explanation, against, paired))]
 
 
 def as_markdown(gate: Gate, beside: OverallVerdict | None = None, most: int = MOST_ROWS) -> str:

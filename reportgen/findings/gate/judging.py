@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from reportgen.document import Check, Evaluation, Gate, Outcome, OverallVerdict, Result, Unjudged
 from reportgen.errors import SettingsError, joined, option, quoted
 from reportgen.findings import matching
-from reportgen.findings.comparison import of_models, of_segments, unpaired
+from reportgen.findings.comparison import of_models, of_results, of_segments
 from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
+from reportgen.findings.pairing import Side, advice, pairing
 from reportgen.findings.what_if import refuse_as_release
 from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS
@@ -38,8 +39,10 @@ def judge(
         refuse_as_release(baseline, "the baseline")
     if evaluation.what_if:
         gate.warnings.append("These checks are of a what-if, restated at another threshold.")
-    if baseline and matching.same_data(baseline, evaluation):
-        gate.warnings.append(matching.SAME_DATA)
+    if baseline:
+        sides = [*map(Side, (baseline, evaluation), matching.leading_pair(baseline, evaluation))]
+        gate.pairing = pairing(*sides)
+        gate.warnings += advice(*sides)
     for rule in settings.gate_rules:
         for whole in scope.wholes(rule, evaluation):
             AppliedRule(rule, evaluation, whole, baseline).add_to(gate)
@@ -137,7 +140,8 @@ class AppliedRule:
         if rule.comparison:
             return checks.require(rule, whole)
         if self.baseline:
-            pair = unpaired(self._old_whole(self.baseline), whole, self.baseline.level)
+            before = Side(self.baseline, self._old_whole(self.baseline))
+            pair = of_results(before, Side(self.evaluation, whole), [rule.metric.key])
             return checks.no_worse(rule, pair, _origin(self.baseline))
         comparison = self.evaluation.comparison(whole.model, whole.split)
         if comparison is None or rule.metric.key not in comparison.metrics:
@@ -207,7 +211,7 @@ class AppliedRule:
         segments, left_over = self._segments(column)
         olds = self.baseline.segments(old.model, old.split, earlier) if earlier else []
         keys = [self.rule.metric.key]
-        pairs, new, vanished = of_segments(olds, segments, self.baseline.level, keys)
+        pairs, new, vanished = of_segments((self.baseline, self.evaluation), olds, segments, keys)
         pooled = sum(each.rows for each in segments if each.pooled)
         found = SegmentOutcomes(new=new, vanished=vanished, small_rows=left_over + pooled)
         for pair in pairs:

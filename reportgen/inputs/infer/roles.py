@@ -121,8 +121,8 @@ def _positions(fields: list[Field | None], table: Table) -> set[int]:
 
 def check_combination(settings: Settings) -> None:
     """Refuse options that do not go together, before any data is read."""
-    if (settings.truth is None) != (settings.id is None):
-        raise SettingsError(f"{option('truth')} and {option('id')} go together: give both.")
+    if settings.truth is not None and settings.id is None:
+        raise SettingsError(f"{option('truth')} needs {option('id')}, which joins the two files.")
     score, predicted = option("score"), option("predicted")
     if settings.score_is == "confidence" and len(settings.score) > 1:
         confidence = option("score_is", "confidence")

@@ -36,7 +36,7 @@ class Header(NamedTuple):
 def name_rater(settings: Settings) -> NameRater:
     """Usual names count only for the roles that the options leave open."""
     scores = [part for score in settings.score for part in (score, score.partition("=")[2])]
-    named = [*(getattr(settings, key) for key in names.COLUMN_OPTIONS), settings.id, *settings.by]
+    named = [*(getattr(settings, key) for key in names.COLUMN_OPTIONS), *settings.by]
     given = {names.folded(name) for name in (*named, *scores) if name}
     usual = (() if settings.label else names.LABELS) + (() if scores else USUAL_SCORES)
     return lambda cell: 2 if (name := names.folded(cell)) in given else int(name in usual)

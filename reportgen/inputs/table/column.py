@@ -156,6 +156,14 @@ def text_cells(texts: Iterable[str]) -> Any:
     return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)])
 
 
+def text_bytes(texts: Any) -> tuple[NDArray[np.uint8], Ints]:
+    """An array of strings as their UTF-8 bytes, and the offsets at which they start and end."""
+    texts = texts.cast(pa.large_string())
+    _, offsets, content = texts.buffers()
+    ends = np.frombuffer(offsets, np.int64, len(texts) + 1, texts.offset * 8)
+    return np.frombuffer(content or b"", np.uint8), ends
+
+
 def as_text(cells: Any) -> Any:
     """Cells as strings, without spaces around them."""
     texts = cells.cast(pa.string())

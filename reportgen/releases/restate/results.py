@@ -6,7 +6,15 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from reportgen.document import AmountCells, Amounts, BinaryResult, Estimate, Evaluation, Sweep
+from reportgen.document import (
+    AmountCells,
+    Amounts,
+    BinaryResult,
+    Cells,
+    Estimate,
+    Evaluation,
+    Sweep,
+)
 from reportgen.metrics.catalogue import METRICS, RESTATED, odds_at
 from reportgen.releases.restate.choice import Choice, place_of, safe_thresholds
 from reportgen.stats.counts import Counts
@@ -72,6 +80,8 @@ def _move(report: Evaluation, result: BinaryResult, threshold: float, at: int) -
     assert sweep
     table = stored_table(sweep, at, report)
     result.threshold, result.counts = threshold, Counts(*table.cells).cells()
+    if own := result.group_sums:  # all but the cells' sums hold at any threshold
+        own.sums = {k: each for k, each in own.sums.items() if k not in Cells.__struct_fields__}
     if result.row_counts:
         tp, fp = sweep.tp_rows, sweep.fp_rows
         result.row_counts = (

@@ -41,13 +41,13 @@ MOVABLE: tuple[Part, ...] = ("sweep", "histogram")
 # threshold do?
 SECTIONS = (
     Section("summary", "Summary", ("findings", "payoff"), is_live=False),
-    Section("classes", "Classes", ("classes", "one_vs_rest"), is_live=False),
+    Section("classes", "Classes", ("classes", "one_vs_rest", "group_sums"), is_live=False),
     Section("confidence", "Confidence", ("confidence",), is_live=False),
     Section("explorer", "At the threshold", (*MOVABLE, "one_vs_rest")),
     Section("curves", "Curves", (*MOVABLE, "one_vs_rest")),
-    Section("metrics", "Metrics", (*MOVABLE, "one_vs_rest")),
-    Section("models", "Models", ("models", *MOVABLE, "payoff")),
-    Section("segments", "Segments", ("segments",)),
+    Section("metrics", "Metrics", (*MOVABLE, "one_vs_rest", "group_sums")),
+    Section("models", "Models", ("models", *MOVABLE, "payoff", "group_sums")),
+    Section("segments", "Segments", ("segments", "group_sums")),
     Section("sources", "Data sources", ("sources",)),
     Section("calibration", "Calibration", ("calibration", "histogram")),
     Section("thresholds", "Other thresholds", ("candidates", *MOVABLE, "payoff")),

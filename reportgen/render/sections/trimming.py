@@ -32,6 +32,7 @@ FIELDS: dict[Part, tuple[str, ...]] = {
     "value": ("restated",),
     "deciles": ("deciles", "ks_threshold"),
     "calibration": ("calibration", "decision_curve"),
+    "group_sums": ("group_sums",),
 }
 # The summary's sentences and the gate read these.
 NEEDED_SETTINGS = ("amount", "predicted", "split", "primary")

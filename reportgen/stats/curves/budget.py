@@ -18,6 +18,8 @@ class Detail(NamedTuple):
     digits: int | None
     # The only metrics of a segment or a comparison. None keeps all.
     metrics: set[str] | None = None
+    # The most groups whose sums pair it with another result.
+    groups: int = 64
 
     def keeps(self, key: str) -> bool:
         """Whether a segment or a comparison has this metric."""
@@ -30,8 +32,8 @@ class Detail(NamedTuple):
 
 
 FULL = Detail(2000, 1000, 100, None)
-REDUCED = Detail(100, 300, 20, 5)
-SPARSE = Detail(30, 100, 20, 4)
+REDUCED = Detail(100, 300, 20, 5, groups=32)
+SPARSE = Detail(30, 100, 20, 4, groups=16)
 LEAST = Detail(0, 0, 10, 3)
 # Each level, and how many whole results may share it.
 LEVELS = ((FULL, 20), (REDUCED, 100), (SPARSE, 500))

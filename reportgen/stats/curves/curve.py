@@ -35,6 +35,7 @@ class Curve:
         self.fp = ranking.negatives.above(self.cuts.negatives)
         self.positives, self.negatives = ranking.positives.mass, ranking.negatives.mass
         self.steps = len(self.tp) - 1
+        self._sample: tuple[Ints, Ints] | None = None
 
     def counts(self, index: Any) -> Counts:
         """The tables at these corners."""
@@ -54,6 +55,25 @@ class Curve:
         ):
             found[side.order] = np.repeat(numbers + offset, np.diff(places[::-1]))
         return found
+
+    def _steps_of(self, rows: Ints) -> Ints:
+        """`row_steps` for a sample of the rows, which spares finding the order of them all."""
+        if self._sample is None or self._sample[0] is not rows:
+            ranking, found = self.ranking, np.empty(len(rows), np.intp)
+            scores = ranking.scores[rows] * ranking.rule.sign
+            order = np.argsort(scores)  # searches in order stay in the cache
+            is_positive = ranking.label[rows][order]
+            for side, places, own, last in zip(
+                ranking.sides,
+                self.cuts,
+                (order[is_positive], order[~is_positive]),
+                (self.steps, 2 * self.steps),
+                strict=True,
+            ):
+                at = np.searchsorted(side.scores, scores[own]).astype(places.dtype)
+                found[own] = last - np.searchsorted(places[::-1], at, "right")
+            self._sample = rows, found
+        return self._sample[1]
 
     @cached_property
     def _sizes(self) -> tuple[float, float]:
@@ -80,7 +100,9 @@ class Curve:
         design = self.ranking.design
 
         def influence(rows: slice) -> Any:
-            return by_step[self.row_steps[rows]]
+            return by_step[
+                self.row_steps[rows] if isinstance(rows, slice) else self._steps_of(rows)
+            ]
 
         if design.cluster is None:
             # Independent rows are summed step by step, with no need to know which row is where.
