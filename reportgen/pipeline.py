@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from reportgen.findings.conclusions import conclude
 from reportgen.inputs.infer.roles import check_combination
 from reportgen.inputs.readers.files import DataFile
 from reportgen.inputs.readers.reader import refuse_names
-from reportgen.releases.baseline import baseline_of
+from reportgen.releases.baseline import baseline_of, with_bands_of
 from reportgen.settings.options import Settings, parse_settings
 from reportgen.stats.curves.ranking import Ranking
 from reportgen.tally.entries import Tallied
@@ -20,7 +21,7 @@ from reportgen.tally.rows import tally_rows
 
 Rankings = dict[tuple[str, str | None], Ranking]
 # Reads the data, which is put off until the settings have been checked.
-Counting = Callable[[], Tallied]
+Counting = Callable[[Settings], Tallied]
 
 
 def build(read: Counting, settings: Settings) -> tuple[Evaluation, Rankings]:
@@ -28,7 +29,7 @@ def build(read: Counting, settings: Settings) -> tuple[Evaluation, Rankings]:
     # What can be refused without the data is refused before it is read.
     check_combination(settings)
     baseline, presentation = baseline_of(settings), present(settings)
-    run = Run(*read(), settings)
+    run = Run(*read(with_bands_of(baseline, settings) if baseline else settings), settings)
     evaluation = run.evaluate(presentation)
     conclude(evaluation, settings, baseline, run.units)
     return evaluation, run.rankings
@@ -38,14 +39,14 @@ def prepare(data: Any, options: dict[str, Any]) -> tuple[Settings, Counting, lis
     """For Python's arguments: the settings, how to tally the data, and the files that hold it."""
     if isinstance(data, str | os.PathLike):
         file, settings = DataFile(os.fspath(data)), parse_settings(options)
-        return settings, lambda: tally_rows(file, settings), file.paths
+        return settings, partial(tally_rows, file), file.paths
     from reportgen.inputs.readers.frames import NAME, Frame, is_lazy  # a file needs no Narwhals
 
     frame = None if is_lazy(data) else Frame(data)
     settings = parse_settings(frame.add_arrays(options) if frame else options)
     refuse_names(NAME, settings.columns)
     if frame:
-        return settings, lambda: tally_rows(frame.reader(), settings), []
+        return settings, lambda final: tally_rows(frame.reader(), final), []
     from reportgen.tally.engines import tally_in_engine
 
-    return settings, lambda: tally_in_engine(data, settings), []
+    return settings, partial(tally_in_engine, data), []

@@ -9,7 +9,7 @@ from reportgen.cli.progress import progress
 from reportgen.document import Evaluation
 from reportgen.errors import SettingsError
 from reportgen.render.writers.targets import check_targets, deliver, writers_for
-from reportgen.settings.options import over_config, parse_settings, read_config
+from reportgen.settings.options import Settings, over_config, parse_settings, read_config
 
 
 def build(arguments: Arguments) -> int:
@@ -34,9 +34,9 @@ def build(arguments: Arguments) -> int:
         inputs = [*file.paths, settings.truth, settings.notes, settings.baseline]
         check_targets(targets, inputs, "report")
 
-        def read() -> Any:
+        def read(final: Settings) -> Any:
             step("Reading")
-            tallied = tally_rows(file, settings)
+            tallied = tally_rows(file, final)
             step("Counting")
             return tallied
 

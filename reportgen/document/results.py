@@ -178,6 +178,7 @@ class Decision(Struct, omit_defaults=True):
     counts: Cells
     metrics: dict[str, Estimate]
     group_sums: GroupSums | None = None
+    against_first: dict[str, Difference] | None = None
 
 
 class AmountCells(Struct):
@@ -247,6 +248,8 @@ class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
     # How many independent, equal rows would carry as much, where weights or clusters differ.
     effective_rows: float | None = None
     group_sums: GroupSums | None = None
+    # Where a segment is too small for group sums: its change from the first model's, paired by row.
+    against_first: dict[str, Difference] | None = None
 
 
 class BinaryResult(BaseResult, kw_only=True, tag="binary"):

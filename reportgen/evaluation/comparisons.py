@@ -1,5 +1,7 @@
 """Each model against the baseline, on the same rows."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from reportgen.document import Comparison, Difference, EqualFlagged, Overlap, Result
@@ -12,18 +14,22 @@ from reportgen.tasks.binary import OVER_ALL_THRESHOLDS, Binary
 from reportgen.tasks.multiclass import Multiclass
 
 
-def compare_binary(
-    model: Binary, baseline: Binary, thresholds: dict[str, float | None], split: str | None
-) -> Comparison:
-    """The differences at each model's own threshold, over all thresholds, and at equal flagging."""
+def _decisions(
+    model: Binary, baseline: Binary, thresholds: dict[str, float | None]
+) -> PairedDecisions:
+    new, old = (each.flags(thresholds[each.model.name]) for each in (model, baseline))
+    return PairedDecisions(model.tally.label, new, old, model.tally.design)
+
+
+def _differences(
+    model: Binary, baseline: Binary, paired: PairedDecisions, keys: Collection[str]
+) -> tuple[dict[str, Difference], float]:
+    """At each model's own threshold and over all thresholds, with the classes' separation."""
     label, design = model.tally.label, model.tally.design
-    old_flags = baseline.flags(thresholds[baseline.model.name])
-    paired = PairedDecisions(label, model.flags(thresholds[model.model.name]), old_flags, design)
-    keeps = model.detail.keeps
-    wanted = [each for each in model.scoring.metrics if keeps(each.key)]
+    wanted = [each for each in model.scoring.metrics if each.key in keys]
     metrics = paired.differences(wanted, model.scoring.constants)
     separation = 1.0
-    for key in filter(keeps, OVER_ALL_THRESHOLDS):
+    for key in (each for each in OVER_ALL_THRESHOLDS if each in keys):
         new, old = (each.ranking_statistic(key) for each in (model, baseline))
         auc_label = label if key == "roc_auc" else None
         if key == "roc_auc":
@@ -31,6 +37,19 @@ def compare_binary(
         if key == "average_precision":
             new, old = model.curve.for_pairing(new), baseline.curve.for_pairing(old)
         metrics[key] = statistic_difference(new, old, METRICS[key], design, auc_label, separation)
+    return metrics, separation
+
+
+def compare_binary(
+    model: Binary, baseline: Binary, thresholds: dict[str, float | None], split: str | None
+) -> Comparison:
+    """The differences at each model's own threshold, over all thresholds, and at equal flagging."""
+    label, design = model.tally.label, model.tally.design
+    old_flags = baseline.flags(thresholds[baseline.model.name])
+    paired = _decisions(model, baseline, thresholds)
+    metrics, separation = _differences(
+        model, baseline, paired, [*filter(model.detail.keeps, METRICS)]
+    )
     auc = metrics["roc_auc"]
     value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))
     metrics["gini"] = Difference(value, low, high, auc.reason, se, p=auc.p)
@@ -48,6 +67,31 @@ def compare_binary(
     )
     return Comparison(
         model.model.name, baseline.model.name, split, metrics, paired.changes(), equal
+    )
+
+
+def compare_segment(
+    model: Binary | Multiclass,
+    baseline: Binary | Multiclass,
+    thresholds: dict[str, float | None],
+    keys: Collection[str],
+) -> dict[str, Difference]:
+    """The differences in some metrics on a segment."""
+    if isinstance(model, Binary) and isinstance(baseline, Binary):
+        return _differences(model, baseline, _decisions(model, baseline, thresholds), keys)[0]
+    assert isinstance(model, Multiclass) and isinstance(baseline, Multiclass)
+    found = compare_multiclass(model, baseline, None).metrics
+    return {key: each for key, each in found.items() if key in keys}
+
+
+def compare_class(
+    model: Multiclass, baseline: Multiclass, number: int, keys: Collection[str]
+) -> dict[str, Difference]:
+    """The differences on one class against the rest."""
+    flags = (each == number for each in (model.label, model.predicted, baseline.predicted))
+    label, new, old = flags
+    return PairedDecisions(label, new, old, model.design).differences(
+        map(METRICS.__getitem__, keys), {}
     )
 
 

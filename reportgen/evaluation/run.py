@@ -20,7 +20,13 @@ from reportgen.document import (
 from reportgen.document.presentation import recorded_settings, timestamp
 from reportgen.errors import SettingsError, option
 from reportgen.evaluation import sources
-from reportgen.evaluation.comparisons import both_flag, compare_binary, compare_multiclass
+from reportgen.evaluation.comparisons import (
+    both_flag,
+    compare_binary,
+    compare_class,
+    compare_multiclass,
+    compare_segment,
+)
 from reportgen.evaluation.plan import Job, plan
 from reportgen.evaluation.segments import Division
 from reportgen.evaluation.thresholds import Thresholds
@@ -45,6 +51,9 @@ from reportgen.version import VERSION
 # Below this, threads would only queue for the interpreter.
 ROWS_WORTH_A_THREAD = 25_000
 FEW_MODELS = 5
+# Of the segments that are too small for group sums, so many are paired by row, over all
+# challengers. So are as many classes.
+MOST_PAIRED_BY_ROW = 100
 
 Analysis = Binary | Multiclass
 Whole = tuple[Analysis, Result]
@@ -209,13 +218,44 @@ class Run:
 
         (baseline, _), *challengers = wholes = list(each(whole, tally.models))
         self.comparisons += each(compared, challengers)
+        small: list[tuple[Result, Division, int]] = []
         for division in job.divisions:
             for analysis, result in wholes:
-                self._segments(analysis, result, division, job, each)
+                found = enumerate(self._segments(analysis, result, division, job, each))
+                if job.hashes and analysis is not baseline:
+                    small += [
+                        (r, division, at) for at, r in found if not (r.group_sums or r.pooled)
+                    ]
+        self._pair_segments(job, small)
+        if job.hashes and isinstance(baseline, Multiclass):
+            self._pair_classes(baseline, challengers)
+
+    def _pair_segments(self, job: Job, small: list[tuple[Result, Division, int]]) -> None:
+        """Hold the largest of these challengers' segments against the baseline's, row by row."""
+        tally, chosen = job.tally, self.thresholds.chosen
+        for result, division, at in sorted(small, key=lambda x: -x[0].rows)[:MOST_PAIRED_BY_ROW]:
+            models = [tally.models[0], *(m for m in tally.models if m.name == result.model)]
+            part = Tally(tally.label, models, tally.design).take(
+                np.flatnonzero(division.place == at)
+            )
+            old, new = (self._analysis(part, each, job.segment_detail) for each in part.models)
+            keys = {*self.task.by_segment_changes, *(r.metric.key for r in self.settings.no_worse)}
+            result.against_first = compare_segment(new, old, chosen, keys & result.metrics.keys())
+
+    def _pair_classes(self, baseline: Multiclass, challengers: list[Whole]) -> None:
+        small = [
+            (own, new, number)
+            for new, result in challengers
+            for number, own in enumerate(result.per_class or ())
+            if not own.group_sums and isinstance(new, Multiclass)
+        ]
+        small.sort(key=lambda each: -each[0].counts.tp - each[0].counts.fn)
+        for own, new, number in small[:MOST_PAIRED_BY_ROW]:
+            own.against_first = compare_class(new, baseline, number, self.task.by_class_changes)
 
     def _segments(
         self, whole: Analysis, of_whole: Result, division: Division, job: Job, each: Map
-    ) -> None:
+    ) -> list[Result]:
         # Dealing the whole's order out to the segments leaves each of them sorted. Plain rows of
         # one model have no order, and none is made: for a million rows that takes 90 ms, and
         # sorting every segment's bare scores 20-40 ms. Many classes have no one order to share.
@@ -252,3 +292,4 @@ class Run:
         left_over = tally.design.total_rows - sum(result.rows for result in results)
         gaps = largest_gaps(results, self.task.gaps, self.settings.level)
         self.segmentations += [Segmentation(name, split, column, ordered, gaps, left_over, hidden)]
+        return results

@@ -57,7 +57,20 @@ def of_results(
     pair.pairing = found = pairing.pairing(old, new)
     for key, apart in pair.metrics.items() if found.by else ():
         pair.metrics[key] = pairing.difference(old, new, key, found.groups, payoff_rows) or apart
+    if old.report is new.report and (by_row := _by_row(old.result, new.result, new.report)):
+        pair.metrics |= {key: by_row[key] for key in pair.metrics if key in by_row}
+        pair.pairing = Pairing("position", 1, 0, "The two are paired by row.")
     return pair
+
+
+def _by_row(old: Result, new: Result, report: Evaluation) -> dict[str, Difference]:
+    """Copies of a small segment's or class's stored changes, if one side is the first model."""
+    first = report.models[0].name
+    if old.model == first:
+        return {key: structs.replace(each) for key, each in (new.against_first or {}).items()}
+    return {
+        k: _negated(each) for k, each in (old.against_first or {}).items() if new.model == first
+    }
 
 
 def of_models(evaluation: Evaluation, old: Result, new: Result) -> Pair:

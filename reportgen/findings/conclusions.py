@@ -28,7 +28,7 @@ def conclude(
     _choose_lead(evaluation, settings.lead, ruled)
     against = verdict.between_reports(baseline, evaluation, ruled) if baseline else None
     evaluation.verdict = evaluation.verdict or against
-    evaluation.notices = gather_notices(evaluation, evaluation.notices, units)
+    evaluation.notices = gather_notices(evaluation, evaluation.notices, units, baseline)
     evaluation.gate = judge(evaluation, settings, baseline, against) if ruled else None
 
 

@@ -12,7 +12,11 @@ from reportgen.document import (
     Result,
 )
 from reportgen.findings import weak_segments
+from reportgen.findings.changes import losses
+from reportgen.findings.changes.breakdown import break_down, compared_models
+from reportgen.findings.matching import leading_pair
 from reportgen.findings.miscalibration import worst_band
+from reportgen.findings.pairing import Side
 from reportgen.findings.sources import Sources
 from reportgen.findings.tuning import on_new_rows
 from reportgen.findings.what_if import restated_notice
@@ -39,7 +43,10 @@ DOUBTS = (
 CODES: dict[str, Part | None] = {
     "restated": None,
     **dict.fromkeys(DOUBTS),
+    "class_worse": "classes",
+    "segment_worse": "segments",
     "source_worse": "sources",
+    "segments_unmatched": "segments",
     "chosen_on_this_data": None,
     "few_cases": None,
     "weakest_segment": "segments",
@@ -54,7 +61,7 @@ CODES: dict[str, Part | None] = {
 # The codes that rest on the threshold, or on the lead that follows from it.
 AT_THRESHOLD = (
     "restated", "nothing_flagged", "everything_flagged", "predictions_differ",
-    "chosen_on_this_data", "weakest_segment",
+    "chosen_on_this_data", "weakest_segment", "segment_worse", "segments_unmatched",
 )  # fmt: skip
 MOVES = {
     "up": "moved up",
@@ -65,7 +72,9 @@ MOVES = {
 }
 
 
-def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) -> list[Notice]:
+def gather_notices(
+    evaluation: Evaluation, earlier: list[Notice], units: float, baseline: Evaluation | None = None
+) -> list[Notice]:
     """`earlier` are those that needed the rows. `units` counts the primary source's independent
     rows or clusters."""
     lead = evaluation.lead
@@ -73,6 +82,7 @@ def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) 
         *earlier,
         *about_the_primary_source(evaluation),
         *_about_the_sample(evaluation, units),
+        *_about_the_changes(evaluation, baseline),
     ]
     if isinstance(lead, BinaryResult):
         notices += _about_the_classes(evaluation, lead, units)
@@ -94,6 +104,7 @@ def gather_notices(evaluation: Evaluation, earlier: list[Notice], units: float) 
 def restated_notices(evaluation: Evaluation) -> list[Notice]:
     """A what-if's notices. Those that hold at any threshold stay, since some needed the rows."""
     notices = [each for each in evaluation.notices if each.code not in AT_THRESHOLD]
+    notices += _about_the_changes(evaluation, None)
     for model in evaluation.models:
         result = evaluation.result(model.name, evaluation.primary)
         own = [
@@ -135,6 +146,18 @@ def _ranked(notices: list[Notice], evaluation: Evaluation) -> list[Notice]:
         return is_aside and not is_doubt, order.get(notice.code, len(order)), is_aside
 
     return sorted(notices, key=rank)
+
+
+def _about_the_changes(evaluation: Evaluation, baseline: Evaluation | None) -> Iterator[Notice]:
+    """Where the lead is worse than the model that its verdict names, and than a baseline report."""
+    if sides := compared_models(evaluation):
+        old, new = (named(each.result.model) for each in sides)
+        yield from losses.notices(break_down(*sides), evaluation, new, old)
+    if baseline:
+        before, now = map(Side, (baseline, evaluation), leading_pair(baseline, evaluation))
+        release = baseline.presentation.release
+        old = f"release {named(release)}" if release else "the baseline report"
+        yield from losses.notices(break_down(before, now), evaluation, named(now.result.model), old)
 
 
 def about_the_primary_source(evaluation: Evaluation) -> Iterator[Notice]:

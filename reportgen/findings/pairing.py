@@ -123,7 +123,8 @@ def _influence(side: Side, key: str, groups: int, rows: float | None) -> Influen
     stored, factor = result.group_sums.sums, 2 if key == "gini" else 1
     if own := stored.get("roc_auc" if key == "gini" else key):
         return Influence([factor * each for each in _merged(own, groups)], factor * own.unit)
-    if not ((formula := METRICS[key].formula) and result.counts and "tp" in stored):
+    formula = METRICS[key].formula
+    if not (formula and METRICS[key].at_threshold and result.counts and "tp" in stored):
         return None
     cells = msgspec.structs.asdict(result.counts)
     gains = msgspec.structs.asdict(report.payoff) if report.payoff else {}

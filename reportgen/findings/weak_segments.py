@@ -62,7 +62,7 @@ def _against_the_rest(
     known = [
         (result, rate, size)
         for result in evaluation.segments(whole.model, whole.split, column)
-        if (size := _size(result, key, evaluation.sampling.weighted))
+        if (size := judged_size(result, key, evaluation.sampling.weighted))
         and (rate := as_rate(result.metrics[key], evaluation.level))
     ]
     total = sum(size for _, _, size in known)
@@ -82,7 +82,7 @@ def _against_the_rest(
         yield Weakness(result, key, mean, harm, p_between(rate, rest) if is_behind else 1)
 
 
-def _size(result: Result, key: str, weighted: bool) -> float:
+def judged_size(result: Result, key: str, weighted: bool) -> float:
     """What a segment counts for among the others, or 0 if it can't be judged."""
     if (cells := result.counts) is None:
         return sum(map(sum, result.confusion)) if result.confusion else result.rows

@@ -65,7 +65,10 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     models, lines = map(list, zip(*described, strict=True))
 
     label: NDArray[Any] = actual.view(bool) if problem.binary else actual.astype(np.intp)
-    segments = [read_grouping(field.read(), settings.date_order, count) for field in roles.by]
+    segments = [
+        read_grouping(field.read(), settings.date_order, count, roles.bands.get(field))
+        for field in roles.by
+    ]
     for grouping in segments:
         _check_shown_names(
             data.table.name, grouping, GroupMinimum(settings.min_group, count, cluster)

@@ -1,18 +1,37 @@
 """Reading the report that another is held against."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from reportgen.document import Evaluation
 from reportgen.errors import InputError
+from reportgen.findings.words import segment_name
 from reportgen.releases import layout
 from reportgen.releases.verify import release_faults, verify
 from reportgen.saved.loading import read_report
 from reportgen.settings.options import Settings
+from reportgen.settings.values import Bands
+from reportgen.text.bands import edges_of, period_of
 
 
 def baseline_of(settings: Settings) -> Evaluation | None:
     """The report that --baseline names, if it is given."""
     return read_baseline(settings.baseline) if settings.baseline else None
+
+
+def with_bands_of(baseline: Evaluation, settings: Settings) -> Settings:
+    """The settings that cut columns as the baseline did, so that the segments match.
+
+    The cuts are read from its segments' names, which a report in any format has.
+    """
+    found = []
+    for own in baseline.segmentations:
+        if (own.model, own.split) == (baseline.lead_model, baseline.primary):
+            # A band that is empty or pooled on one source may be named on another.
+            segments = (baseline.segments(own.model, s, own.column) for s in baseline.splits)
+            names = [segment_name(each) for some in segments for each in some if own.ordered]
+            found.append(Bands("", own.column, edges_of(names), period_of(names)))
+    return replace(settings, bands=(*settings.bands, *found))
 
 
 def read_baseline(path: Path, even_failed: bool = False) -> Evaluation:

@@ -8,7 +8,9 @@ import numpy as np
 from reportgen.document import FORMAT, Drift, Evaluation, Notice, OverallVerdict, Result
 from reportgen.errors import as_flag
 from reportgen.findings import matching
-from reportgen.findings.comparison import Pair, judge_by_metric, of_results, of_segments
+from reportgen.findings.changes import losses
+from reportgen.findings.changes.breakdown import break_down
+from reportgen.findings.comparison import Pair, judge_by_metric, of_results
 from reportgen.findings.notices import drift_notice
 from reportgen.findings.pairing import Side, advice
 from reportgen.findings.verdict import between_reports
@@ -19,7 +21,6 @@ from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.curves.sweep import locate, sweep_counts
 from reportgen.stats.drift import score_drift
 from reportgen.tasks.task import task_of
-from reportgen.text.names import find_name
 
 # A payoff is a total, and so would mostly show the change in the number of rows.
 COMPARED = [key for key in METRICS if key != "payoff"]
@@ -44,25 +45,22 @@ class ReleaseChanges(msgspec.Struct, kw_only=True):
     main_metric: str
     overall: Pair
     segments: list[Pair]
+    classes: list[Pair]
+    only_old: list[Result]
+    only_new: list[Result]
     drift: Drift | None
     altered: list[Altered]
     notices: list[Notice]
 
 
 def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
-    """The new report's lead against its counterpart in the old one, as a whole and by segment."""
+    """The new report's lead against its counterpart in the old one, as a whole and in its parts."""
     before, now = matching.leading_pair(old, new)
     for each in (old, new):
         each.need("classes")
     sides = Side(old, before), Side(new, now)
-    overall, segments = of_results(*sides, COMPARED), []
-    for column in new.segment_columns:
-        if earlier := find_name(column, old.segment_columns):
-            olds = old.segments(before.model, before.split, earlier)
-            news = new.segments(now.model, now.split, column)
-            segments += of_segments((old, new), olds, news, COMPARED).pairs
-    for family in ([overall], segments):
-        judge_by_metric((pair.metrics for pair in family), new.level)
+    overall, parts = of_results(*sides, COMPARED), break_down(*sides, COMPARED)
+    judge_by_metric([overall.metrics], new.level)
 
     names = [each.presentation.release or default for each, default in ((old, "old"), (new, "new"))]
     if names[0] == names[1]:
@@ -73,6 +71,7 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
         for name, each in zip(names, (old, new), strict=True)
         if each.what_if
     ]
+    notices += losses.notices(parts, new, named(names[1]), named(names[0]))
     notices += [drift_notice(drift, *map(named, names))] if drift and drift.alarm else []
     notices += [Notice("not_paired", text) for text in advice(*sides)]
     return ReleaseChanges(
@@ -81,7 +80,7 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
         verdict=between_reports(old, new, new.gated_metrics),
         main_metric=main if (main := task_of(new).main) in overall.metrics else "balanced_accuracy",
         overall=overall,
-        segments=segments,
+        **msgspec.structs.asdict(parts),
         drift=drift,
         altered=_altered(old, new, overall),
         notices=notices,

@@ -19,7 +19,13 @@ from reportgen.render import theme
 from reportgen.render.assets import built, folder
 from reportgen.render.page import readings
 from reportgen.render.page.stage import typeset
-from reportgen.render.sections import class_rows, comparison_rows, threshold_rows, whiskers
+from reportgen.render.sections import (
+    change_rows,
+    class_rows,
+    comparison_rows,
+    threshold_rows,
+    whiskers,
+)
 from reportgen.render.sections.registry import Body
 from reportgen.render.text import methods, notes, section_sentences, sentences, threshold_sentences
 from reportgen.text import formats
@@ -94,6 +100,7 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "methods": methods,
         "Body": Body,
         "readings": readings,
+        "change_rows": change_rows,
         "class_rows": class_rows,
         "comparison_rows": comparison_rows,
         "threshold_rows": threshold_rows,

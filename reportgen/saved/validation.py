@@ -143,7 +143,7 @@ def _result(report: Evaluation, result: Result) -> None:
     task = task_of(report)
     _need(isinstance(result, task.result_type), "a result does not match the classes")
     _estimates(result.metrics)
-    _group_sums(report, result)
+    _for_pairing(report, result)
     may_be_lean = result.segment and result.split != report.primary and not report.multiclass
     _has(result.metrics, task.of_segments if may_be_lean else task.required)
     if isinstance(result, BinaryResult):
@@ -152,7 +152,8 @@ def _result(report: Evaluation, result: Result) -> None:
         _many_classes(report, result, task)
 
 
-def _group_sums(report: Evaluation, result: Result | Decision) -> None:
+def _for_pairing(report: Evaluation, result: Result | Decision) -> None:
+    _estimates(result.against_first or {}, is_change=True)
     if (own := result.group_sums) is None:
         return
     sizes = {len(each.values) for each in own.sums.values()}
@@ -199,7 +200,7 @@ def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> N
         _estimates(own.metrics)
         _has(own.metrics, task.per_class)
         _follow_from(own.metrics, own.counts, None)
-        _group_sums(report, own)
+        _for_pairing(report, own)
     for one in result.one_vs_rest or ():
         _need((one.model, one.split) == (result.model, result.split), "a class has another model")
         _estimates(one.metrics)

@@ -102,6 +102,14 @@ class Settings:
         "the summary's source. Default holdout or test, else the largest but training",
     )
     by: tuple[str, ...] = declare(SAMPLE, "COL", "segments; repeatable", default=())
+    bands: tuple[values.Bands, ...] = declare(
+        SAMPLE,
+        "COL=E1,E2",
+        "where to cut a numeric --by column, or day, week, month, quarter or year for dates."
+        " Default as in --baseline, else by the data",
+        values.bands,
+        (),
+    )
     min_group: int = declare(
         SAMPLE, "N", "pool segments under N rows. Default 10", parsers.positive_integer, 10
     )

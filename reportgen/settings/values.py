@@ -8,6 +8,7 @@ from typing import Any
 from reportgen.metrics.catalogue import METRICS, find_metric
 from reportgen.metrics.goals import OPTIMISABLE, TRADE_OFFS, Goal
 from reportgen.settings.parsers import number_or_nan, text
+from reportgen.text.bands import PERIODS
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,34 @@ class Threshold(Parsed):
     # The number on scores that are percentages, where 35% is 35.
     on_percent: float | None = None
     goal: Goal | None = None
+
+
+@dataclass(frozen=True)
+class Bands(Parsed):
+    """--bands: where a column's numbers are cut, or the period that its dates fall into.
+
+    With neither, each number is a segment. Those that were taken from a baseline report have no
+    `typed` text, and apply only as far as the column suits them.
+    """
+
+    column: str
+    edges: tuple[float, ...] = ()
+    period: str | None = None
+
+
+def bands(value: Any) -> Bands:
+    """COL=E1,E2 or COL=PERIOD."""
+    column, _, rest = (each.strip() for each in text(value).rpartition("="))
+    if column and rest.lower() in PERIODS:
+        return Bands(text(value), column, period=rest.lower())
+    edges = tuple(map(number_or_nan, rest.split(",")))
+    if not column or any(map(math.isnan, edges)):
+        raise ValueError(
+            f"give COL=E1,E2 as in age=18,65, or for dates COL= and one of {', '.join(PERIODS)}"
+        )
+    if list(edges) != sorted(set(edges)):
+        raise ValueError("give the edges in rising order, with no commas inside a number")
+    return Bands(text(value), column, edges)
 
 
 def condition(value: Any) -> Condition:

@@ -29,9 +29,10 @@ class Task:
     by_segment: Keys
     by_source: Keys
     per_class: Keys = ()
-    # Pictured by segment, and compared by segment between two releases.
+    # Pictured by segment, and set old against new by segment and by class.
     pictured: Keys
     by_segment_changes: Keys
+    by_class_changes: Keys = ()
     # Where the largest gap between segments is measured, and where a weak one is looked for.
     gaps: Keys
     weak_segments: Keys
@@ -60,7 +61,7 @@ DECISIONS = Task(
     by_segment=("prevalence", "flagged_rate", "recall", "fpr", "precision"),
     by_source=("prevalence", "recall", "precision"),
     pictured=("recall", "fpr"),
-    by_segment_changes=("recall", "precision"),
+    by_segment_changes=("recall", "fpr", "precision"),
     gaps=("flagged_rate", "recall", "fpr"),
     weak_segments=("recall", "fpr"),
     shifted=("recall", "precision", "accuracy", "balanced_accuracy"),
@@ -74,6 +75,7 @@ SCORES = replace(
     headline=(*DECISIONS.headline, "roc_auc"),
     leaderboard=("roc_auc", "average_precision", "recall", "precision", "f1"),
     by_segment=(*DECISIONS.by_segment, "roc_auc"),
+    by_segment_changes=(*DECISIONS.by_segment_changes, "roc_auc"),
     weak_segments=(*DECISIONS.weak_segments, "roc_auc"),
     shifted=("roc_auc", "average_precision", *DECISIONS.shifted),
     followed=("roc_auc", "recall", "precision"),
@@ -91,7 +93,8 @@ MULTICLASS = Task(
     by_source=("balanced_accuracy", "f1_macro"),
     per_class=("recall", "precision", "f1", "specificity"),
     pictured=("accuracy", "balanced_accuracy"),
-    by_segment_changes=(),
+    by_segment_changes=("accuracy", "balanced_accuracy", "f1_macro"),
+    by_class_changes=("recall", "precision", "f1"),
     gaps=("accuracy",),
     weak_segments=("accuracy",),
     shifted=("accuracy", "balanced_accuracy", "f1_macro"),

@@ -26,7 +26,8 @@ LONG = "x" * (limits.NAME_CHARACTERS + 1)
 
 
 def read(data, **options):
-    return prepare(data, options)[1]()
+    settings, read, _ = prepare(data, options)
+    return read(settings)
 
 
 @pytest.mark.parametrize("pack", PACKERS)

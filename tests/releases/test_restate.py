@@ -22,7 +22,7 @@ EVERYTHING = {"by": "region", "amount": "price", "payoff": "tp=9,fp=-2", "preval
 # What is stored around a threshold, or only a build can know.
 UNCOMPARED = {
     "created", "what_if", "made_at", "sweep", "histogram", "overlap", "equal_flagged",
-    "rows_on_threshold", "group_sums",
+    "rows_on_threshold", "group_sums", "against_first",
 }  # fmt: skip
 
 

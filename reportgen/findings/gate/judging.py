@@ -143,13 +143,16 @@ class AppliedRule:
             before = Side(self.baseline, self._old_whole(self.baseline))
             pair = of_results(before, Side(self.evaluation, whole), [rule.metric.key])
             return checks.no_worse(rule, pair, _origin(self.baseline))
-        comparison = self.evaluation.comparison(whole.model, whole.split)
-        if comparison is None or rule.metric.key not in comparison.metrics:
+        return checks.no_worse(rule, of_models(self.evaluation, self._first_model(), whole))
+
+    def _first_model(self) -> Result:
+        """What a rule holds the whole against, where there is no baseline report."""
+        comparison = self.evaluation.comparison(self.whole.model, self.whole.split)
+        if comparison is None or self.rule.metric.key not in comparison.metrics:
             self.evaluation.need("models")
             raise self._unpaired()
         self._refuse_accidental_threshold(self.evaluation, comparison.baseline)
-        old = self.evaluation.result(comparison.baseline, whole.split)
-        return checks.no_worse(rule, of_models(self.evaluation, old, whole))
+        return self.evaluation.result(comparison.baseline, self.whole.split)
 
     def _unpaired(self) -> SettingsError:
         if len(self.evaluation.models) > 1 and self.whole.model == self.evaluation.models[0].name:
@@ -159,8 +162,8 @@ class AppliedRule:
             )
         what = "the segments of " * ("by" in self.rule.scope) + checks.subject(self.whole)
         return self.rule.error(
-            f"there is no paired baseline for {what}. Add {option('baseline', 'REPORT')} or, for a"
-            f" whole source, build with two {option('score')} columns, the baseline first."
+            f"there is no paired baseline for {what}. Add {option('baseline', 'REPORT')}, or"
+            f" build with two {option('score')} columns, the baseline first."
         )
 
     def _old_whole(self, baseline: Evaluation) -> Result:
@@ -201,24 +204,24 @@ class AppliedRule:
         return found
 
     def _no_worse_of(self, column: str) -> SegmentOutcomes:
-        if self.baseline is None:
-            raise self._unpaired()
-        self.baseline.need("segments")
-        old = self._old_whole(self.baseline)
-        earlier = find_name(column, self.baseline.segment_columns)
+        report = self.baseline or self.evaluation
+        report.need("segments")
+        old = self._old_whole(self.baseline) if self.baseline else self._first_model()
+        earlier = find_name(column, report.segment_columns)
         if earlier is None and self.rule.scope["by"] != EVERY:
             raise self.rule.error(f"the baseline has no segments by {quoted(column)}.")
         segments, left_over = self._segments(column)
-        olds = self.baseline.segments(old.model, old.split, earlier) if earlier else []
+        olds = report.segments(old.model, old.split, earlier) if earlier else []
         keys = [self.rule.metric.key]
-        pairs, new, vanished = of_segments((self.baseline, self.evaluation), olds, segments, keys)
+        pairs, new, vanished = of_segments((report, self.evaluation), olds, segments, keys)
         pooled = sum(each.rows for each in segments if each.pooled)
         found = SegmentOutcomes(new=new, vanished=vanished, small_rows=left_over + pooled)
+        origin = _origin(self.baseline) if self.baseline else ""
         for pair in pairs:
             if any(checks.lacks_a_class(self.rule, each) for each in (pair.new, pair.old)):
                 found.lacking.append(pair.new)
             else:
-                found.judged.append(checks.no_worse(self.rule, pair, _origin(self.baseline)))
+                found.judged.append(checks.no_worse(self.rule, pair, origin))
         return found
 
     def _left_open(self, found: SegmentOutcomes, column: str) -> list[Check]:

@@ -10,6 +10,7 @@ from reportgen.inputs.table.column import Column
 from reportgen.inputs.table.dataset import Dataset, Field
 from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings
+from reportgen.settings.values import Bands
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Roles:
         self.weight, self.count, self.amount = map(optional, ("weight", "count", "amount"))
         self.split, self.cluster, self.predicted = map(optional, ("split", "cluster", "predicted"))
         self.by = list(dict.fromkeys(data.find(name, option("by")) for name in settings.by))
+        self.bands = self._bands(settings.bands)
         self.conditions = settings.where
         self.ids = [Field(t, t.find(settings.id, option("id"))) for t in data.tables if settings.id]
         self.models = [self._model(text) for text in settings.score]
@@ -49,6 +51,22 @@ class Roles:
         for field in (*self.texts, *self.numbers):
             names.check_length(field.table.name, "column", [field.name])
         names.check_length(option("score"), "model", [model.name for model in self.models])
+
+    def _bands(self, given: tuple[Bands, ...]) -> dict[Field, Bands]:
+        """Those that were typed come first, and so override a baseline's."""
+        found: dict[Field, Bands] = {}
+        for each in given:
+            if not each.typed:
+                alike = (f for f in self.by if names.folded(f.name) == names.folded(each.column))
+                found = dict.fromkeys(alike, each) | found
+                continue
+            field = self.data.find(each.column, option("bands"))
+            if field not in self.by:
+                raise SettingsError(f"{option('bands', each)} needs {option('by', field.name)}.")
+            if field in found:
+                raise SettingsError(f"{option('bands')}: {quoted(field.name)} is given twice.")
+            found[field] = each
+        return found
 
     def _model(self, text: str) -> ModelColumns:
         """[NAME=]COL, where a column's name may hold "=" too, as KNIME's and CatBoost's do."""

@@ -2,6 +2,8 @@
 
 import contextlib
 import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +17,7 @@ from reportgen.inputs.table.column import Categories, Column, as_text, matches
 from reportgen.inputs.table.numbers import is_missing, read_numbers
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.text import numerals
+from reportgen.text.bands import PERIODS
 
 MOST_PERIODS = 24
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
@@ -69,7 +72,9 @@ def _in_range(first: float, last: float) -> bool:
     return FIRST_DAY <= first <= last < LAST_DAY
 
 
-def periods(column: Column, found: Categories, days: Categories, order: str | None) -> Grouping:
+def periods(
+    column: Column, found: Categories, days: Categories, order: str | None, period: str | None
+) -> Grouping:
     """Rows grouped by period. `found` has the column's texts, and `days` the date of each."""
     texts = days.texts.to_pylist()
 
@@ -100,30 +105,32 @@ def periods(column: Column, found: Categories, days: Categories, order: str | No
             parsed[at] = parser.parse(texts[at], default=start, dayfirst=day_first)
         except (ValueError, OverflowError):
             raise column.error(row_of(at), ", which is not a date.") from None
-    codes, names = _coarsened(parsed)
+    codes, names = _coarsened(parsed, period)
     return Grouping(column.name, found.spread(days.spread(codes, -1), -1), names, ordered=True)
 
 
-def _coarsened(days: np.ndarray) -> tuple[Ints, list[str]]:
-    """The finest of days, weeks, months, quarters and years that gives few enough periods."""
+def _coarsened(days: np.ndarray, period: str | None) -> tuple[Ints, list[str]]:
+    """By this kind of period, or else by the finest that gives few enough."""
     known = ~np.isnat(days)
     months = days[known].astype("M8[M]")
     # Day 0, the first of January 1970, was three days after a Monday.
     mondays = days[known] - ((days[known].astype(int) + 3) % 7).astype("m8[D]")
     quarters = months - (months.astype(int) % 3).astype("m8[M]")
-    for starts, name in (
+    kinds: tuple[tuple[Any, Callable[[Any], str]], ...] = (
         (days[known], str),
         (mondays, lambda day: f"week of {day}"),
         (months, str),
         (quarters, lambda month: f"{str(month)[:4]} Q{month.astype(int) % 12 // 3 + 1}"),
         (months.astype("M8[Y]"), str),
-    ):
+    )
+    for starts, name in [kinds[list(PERIODS).index(period)]] if period else kinds:
         distinct, numbers = np.unique(starts, return_inverse=True)
         names = [name(start) for start in distinct]
         if len(distinct) <= MOST_PERIODS:
             break
-    if (days[known] == months).all() and len(distinct) == len(np.unique(days[known])):
+    is_exact = period is None and len(distinct) == len(np.unique(days[known]))
+    if is_exact and (days[known] == months).all():
         names = [str(month) for month in np.unique(months)]  # dates that stand for months
-    codes = np.full(len(days), -1, np.int16)
+    codes = np.full(len(days), -1, np.int32)
     codes[known] = numbers
     return codes, names

@@ -1,30 +1,56 @@
 """Groups from a column: its values, bands of its numbers, or periods of its dates."""
 
 import contextlib
-from itertools import compress, pairwise
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen import limits
-from reportgen.errors import InputError
+from reportgen.errors import InputError, option, quoted
 from reportgen.inputs.predictions import Grouping
 from reportgen.inputs.table.column import Column, as_text, categories, matches
 from reportgen.inputs.table.dates import DATE, TIME_OF_DAY, dated, periods
 from reportgen.inputs.table.numbers import is_missing, read_numbers
+from reportgen.settings.values import Bands
 from reportgen.stats.arrays import Floats
+from reportgen.stats.curves.ranking import as_compared
 from reportgen.stats.decimals import shortest_between
-from reportgen.text import formats, numerals
+from reportgen.text import numerals
+from reportgen.text.bands import band_names, period_of
 from reportgen.text.spelling import plain_group
 
 BANDS = 5
 MOST_UNBANDED = 12
+# Where a baseline has a segment for each number, so has a column with up to this many.
+MOST_AS_BEFORE = 100
 
 
-def read_grouping(column: Column, date_order: str | None, count: Floats | None) -> Grouping:
+def read_grouping(
+    column: Column, date_order: str | None, count: Floats | None, bands: Bands | None = None
+) -> Grouping:
     """The segments of a --by column. `count` says how many cases each row stands for."""
-    column = dated(column)
+    if bands and bands.edges:
+        try:
+            return _cut(column.name, read_numbers(column), np.array(bands.edges))
+        except InputError:
+            if bands.typed:
+                raise
+    period = bands.period if bands else None
+    most = MOST_AS_BEFORE if bands and not (bands.edges or period) else MOST_UNBANDED
+    found = _grouping(dated(column), date_order, count, period, most)
+    if bands and bands.typed and not (found.ordered and period_of(found.names) == period):
+        raise InputError(
+            f"{option('bands', bands)}: column {quoted(column.name)} does not hold dates."
+            f" For numbers give the edges, as in {option('bands', f'{column.name}=10,20')}."
+        )
+    return found
+
+
+def _grouping(
+    column: Column, date_order: str | None, count: Floats | None, period: str | None, most: int
+) -> Grouping:
     if _is_continuous(column):
         # Spares making a category of every number. A stray word is met on the long way.
         with contextlib.suppress(InputError):
@@ -40,10 +66,10 @@ def read_grouping(column: Column, date_order: str | None, count: Floats | None) 
     if (is_date & ~is_number).sum() > known.sum() * 0.8 or (known.any() and is_date[known].all()):
         if (odd := known & ~is_date).any():
             raise column.error(found.first_row(int(odd.argmax())), ", which is not a date.")
-        return periods(column, found, categories(pa.chunked_array([dates])), date_order)
+        return periods(column, found, categories(pa.chunked_array([dates])), date_order, period)
     if not (known.any() and is_number[known].all()):
         return Grouping(column.name, found.codes, found.texts.to_pylist())
-    if known.sum() > MOST_UNBANDED:
+    if known.sum() > most:
         with contextlib.suppress(InputError):  # versions such as 2.3.1 only look like numbers
             return _bands(column.name, read_numbers(column), count)
     # They keep their spelling, since 1.1 and 1.10 may be two things. Among numbers, NA is a blank.
@@ -83,14 +109,15 @@ def _bands(name: str, values: Floats, count: Floats | None) -> Grouping:
     if (ordered == np.round(ordered)).all():
         above = above + 0.5  # so that a whole number can be the edge
     edges = np.unique(shortest_between(below, above, above, values.dtype))
-    edges = _held_by_many_or_none(edges, ordered, reached)
+    return _cut(name, values, _held_by_many_or_none(edges, ordered, reached))
+
+
+def _cut(name: str, values: Floats, edges: Floats) -> Grouping:
     if not len(edges):
         return Grouping(name, np.where(np.isnan(values), -1, 0).astype(np.int8), ["all"], True)
-    shown = [formats.exact(edge) for edge in edges.tolist()]
-    inner = [f"{low} to under {high}" for low, high in pairwise(shown)]
-    bands = np.searchsorted(edges.astype(values.dtype), values, "right")
-    codes = np.where(np.isnan(values), -1, bands).astype(np.int8)
-    return Grouping(name, codes, [f"under {shown[0]}", *inner, f"{shown[-1]} and over"], True)
+    bands = np.searchsorted(as_compared(edges, values.dtype), values, "right")
+    codes = np.where(np.isnan(values), -1, bands).astype(np.min_scalar_type(-len(edges) - 2))
+    return Grouping(name, codes, band_names(edges.tolist()), True)
 
 
 def _held_by_many_or_none(edges: Floats, ordered: Floats, reached: Floats) -> Floats:

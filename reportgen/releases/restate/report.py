@@ -11,6 +11,7 @@ from reportgen.errors import ReportgenWarning, SettingsError, joined, option
 from reportgen.findings import conclusions
 from reportgen.findings.comparison import judge_by_metric, largest_gaps, unpaired
 from reportgen.findings.words import plural
+from reportgen.metrics.catalogue import RANKING
 from reportgen.releases.restate.choice import Choice, binary_results, choose, nearest_stored
 from reportgen.releases.restate.comparisons import move_comparison
 from reportgen.releases.restate.results import move_segment, move_whole
@@ -120,6 +121,12 @@ def _compare(report: Evaluation, choices: dict[str, Choice]) -> None:
             move_comparison(report, each)
         if each.baseline in choices:
             each.equal_flagged = None  # it matched what the baseline flagged before
+    for part in report.results:
+        if part.against_first and choices.keys() & {part.model, report.models[0].name}:
+            kept = {
+                m.key: part.against_first[m.key] for m in RANKING if m.key in part.against_first
+            }
+            part.against_first = kept or None
     for split in report.splits:
         judge_by_metric((c.metrics for c in report.comparisons if c.split == split), report.level)
     for shift in report.shifts:

@@ -2,7 +2,6 @@
 
 from reportgen import limits
 from reportgen.document import Check, Evaluation, Notice, Result
-from reportgen.findings.comparison import Pair
 from reportgen.findings.notices import MOVES
 from reportgen.findings.words import plural, segment_name
 from reportgen.metrics.catalogue import METRICS
@@ -14,7 +13,6 @@ from reportgen.text import formats
 
 # Of one column's segments, this many are pictured. Bands and periods always fit.
 MOST_PICTURED, MOST_IN_ORDER = 12, 26
-MOST_PAIRS = 100
 
 
 def models(view: View) -> list[Reading]:
@@ -102,13 +100,3 @@ def _left_out(report: Evaluation, results: list[Result], most: int) -> set[int]:
     cited = [f.segment for f in findings if f.segment and (f.model, f.split) == about]
     named.sort(key=lambda each: (each.segment not in cited[: most // 2], -each.rows))
     return set(map(id, named[most:]))
-
-
-def pairs_shown(pairs: list[Pair]) -> list[Pair]:
-    """For two releases: the segments that got worse in any way, then the largest."""
-
-    def rank(pair: Pair) -> tuple[bool, int]:
-        return all(each.verdict != "worse" for each in pair.metrics.values()), -pair.new.rows
-
-    kept = set(map(id, sorted(pairs, key=rank)[:MOST_PAIRS]))
-    return [pair for pair in pairs if id(pair) in kept]

@@ -23,6 +23,7 @@ from reportgen.render.sections.registry import EVERY, OF_ONE_CLASS, chosen_secti
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 FIELDS: dict[Part, tuple[str, ...]] = {
+    "models": ("against_first",),
     "classes": ("confusion", "per_class"),
     "one_vs_rest": ("one_vs_rest",),
     "confidence": ("confidence",),
@@ -114,6 +115,12 @@ def _result(result: AnyResult, out: set[Part]) -> AnyResult:
     copy = replace(result, **dict.fromkeys(names.intersection(result.__struct_fields__)))
     lost = {"payoff": "payoff" in out, "amount_caught": {"value", "findings"} <= out}
     copy.metrics = {key: each for key, each in copy.metrics.items() if not lost.get(key)}
+    if copy.against_first:
+        copy.against_first = {
+            k: each for k, each in copy.against_first.items() if k in copy.metrics
+        }
+    if isinstance(copy, MulticlassResult) and copy.per_class and "models" in out:
+        copy.per_class = [replace(each, against_first=None) for each in copy.per_class]
     if isinstance(copy, MulticlassResult) and copy.one_vs_rest:
         copy.one_vs_rest = [_result(each, out) for each in copy.one_vs_rest]
     if isinstance(copy, BinaryResult) and copy.amounts and "value" in out:

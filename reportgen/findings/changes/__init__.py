@@ -1,0 +1,1 @@
+"""Where a model differs from its baseline: by segment and by class."""

@@ -1,0 +1,119 @@
+"""Notices of the segments and classes that got worse, and of segments on one side only."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reportgen.document import Evaluation, Notice, Result
+from reportgen.findings.changes.breakdown import Breakdown
+from reportgen.findings.comparison import Pair
+from reportgen.findings.weak_segments import judged_size
+from reportgen.findings.words import in_plain_words, isolated, named, plural, segment_name, some_of
+from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.rates import as_rate, p_between
+from reportgen.tasks.task import task_of
+from reportgen.text.formats import percent
+
+# Of segments, and of classes, so many get a sentence each. Others are named in the last one.
+MOST_TOLD = 2
+OF_A_CLASS = {
+    "recall": "it recognises {} of that class",
+    "precision": "it is right {} of the time when it names that class",
+}
+
+
+class Loss(NamedTuple):
+    """`harm` is how much was lost at least: by the near end of the change's interval."""
+
+    pair: Pair
+    metric: str
+    harm: float
+
+
+def notices(found: Breakdown, report: Evaluation, new: str, old: str) -> list[Notice]:
+    """`report` is the new side's. `new` and `old` are what sentences call the two sides."""
+    told = []
+    for code, pairs, keys, many in (
+        ("class_worse", found.classes, tuple(OF_A_CLASS), "classes"),
+        ("segment_worse", found.segments, task_of(report).weak_segments, "segments"),
+    ):
+        losses = _losses(pairs, keys, report)
+        for at, (pair, key, _) in enumerate(losses[:MOST_TOLD], 1):
+            now, before = (percent(r.metrics[key].value or 0) for r in (pair.new, pair.old))
+            name = named(segment_name(pair.new))
+            if code == "class_worse":
+                place = f"on {name}: {OF_A_CLASS[key].format(now)}"
+            else:
+                what = in_plain_words(report, key, now)
+                place = f"where {isolated(_column(pair.new))} is {name}: there {what}"
+            text = f"{new} does worse than {old} {place}, against {before}."
+            if at == MOST_TOLD and (rest := [segment_name(x.pair.new) for x in losses[at:]]):
+                text += f" Other {many} that got worse: {some_of(rest)}."
+            told.append(Notice(code, text, pair.new.model, pair.new.split, pair.new.segment, key))
+    return told + list(_unmatched(found, report, new, old))
+
+
+def _column(result: Result) -> str:
+    return next(iter(result.segment or ()))
+
+
+def _losses(pairs: list[Pair], keys: Sequence[str], report: Evaluation) -> list[Loss]:
+    """Each pair's greatest loss, if it has one that stands out, the greatest first.
+
+    Significance decides whether to speak, and harm the order. A loss that the column's other
+    segments share is the whole's, as when a threshold has moved, and would say nothing of where.
+    """
+    families = defaultdict(list)
+    for pair, key in ((pair, key) for pair in pairs for key in keys if key in pair.metrics):
+        size = min(judged_size(r, key, report.sampling.weighted) for r in (pair.old, pair.new))
+        if size and (change := pair.metrics[key]).value is not None and change.p is not None:
+            families[_column(pair.new), key].append((pair, size, change.value))
+    # Bonferroni's rule. The lead was picked among the challengers, so each of those counts too.
+    tests = sum(map(len, families.values())) * max(len(report.models) - 1, 1)
+    found = []
+    for (_, key), family in families.items():
+        way = METRICS[key].direction
+        total, moved = sum(each[1] for each in family), sum(each[1] * each[2] for each in family)
+        for pair, size, value in family:
+            elsewhere = (moved - size * value) / (total - size) if len(family) > 1 else 0
+            change = pair.metrics[key]
+            harm = -way * ((change.high if way > 0 else change.low) or 0)
+            if harm > max(0, -way * elsewhere) and _p(pair, key, report) * tests < 1 - report.level:
+                found.append(Loss(pair, key, harm))
+    # A rate at the threshold says more plainly what was lost than ROC AUC does.
+    found.sort(key=lambda each: (each.metric == "roc_auc", -each.harm))
+    worst = {id(each.pair): each for each in reversed(found)}
+    return sorted(worst.values(), key=lambda each: -each.harm)
+
+
+def _p(pair: Pair, key: str, report: Evaluation) -> float:
+    """Far out in the tail, independent samples' intervals would invent findings in small groups."""
+    p = pair.metrics[key].p or 0
+    old, new = (as_rate(each.metrics[key], report.level) for each in (pair.old, pair.new))
+    is_paired = pair.pairing and pair.pairing.by
+    return max(p, p_between(old, new)) if old and new and not is_paired else p
+
+
+def _unmatched(found: Breakdown, report: Evaluation, new: str, old: str) -> Iterator[Notice]:
+    """For the columns that both sides have."""
+    keys = task_of(report).weak_segments
+    for column in report.segment_columns:
+        fresh, gone = (
+            [r for r in side if not r.pooled and _column(r).casefold() == column.casefold()]
+            for side in (found.only_new, found.only_old)
+        )
+        if not (gone or any(_column(pair.new) == column for pair in found.segments)):
+            continue
+        parts = []
+        for side, results in ((new, fresh), (old, gone)):
+            if not results:
+                continue
+            names, figure = [segment_name(each) for each in results], ""
+            rows = plural(sum(each.rows for each in results), "row")
+            known = [(k, results[0].metrics[k].value) for k in keys if k in results[0].metrics]
+            for key, value in [each for each in known if each[1] is not None][: len(results) == 1]:
+                figure = f", where {in_plain_words(report, key, percent(value or 0))}"
+            parts.append(f"only {side} has {some_of(names)} ({rows}{figure})")
+        if parts:
+            text = f"By {isolated(column)}, {', and '.join(parts)}."
+            yield Notice("segments_unmatched", f"{text} Those can't be compared.")
