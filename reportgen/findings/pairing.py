@@ -54,7 +54,7 @@ def pairing(old: Side, new: Side) -> Pairing:
     if (before.is_sorted or after.is_sorted) and old.report is not new.report:
         return _independent("sorted")
     groups = min(before.groups, after.groups)
-    one, other = (_merged(each.sums["classes"], groups) for each in (before, after))
+    one, other = (_folded(each.sums["classes"], groups) for each in (before, after))
     varies = len(set(one)) > 1 and len(set(other)) > 1
     shared = statistics.correlation(one, other) if varies else 0
     if shared >= SAME_CASES and _sizes(old.result) == _sizes(new.result):
@@ -113,8 +113,12 @@ def difference(
     return grouped_difference(now - was, changes, unit, highest - lowest, new.report.level)
 
 
+def _folded(own: Sums, groups: int) -> list[int]:
+    return [sum(own.values[at::groups]) for at in range(groups)]
+
+
 def _merged(own: Sums, groups: int) -> list[float]:
-    return [own.step * sum(own.values[at::groups]) for at in range(groups)]
+    return [own.step * each for each in _folded(own, groups)]
 
 
 def _influence(side: Side, key: str, groups: int, rows: float | None) -> Influence | None:

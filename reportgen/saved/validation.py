@@ -173,7 +173,8 @@ def _for_pairing(report: Evaluation, result: Result | Decision) -> None:
                 own.is_counted or report.sampling.weighted
             )
             excess = total - counts[key]
-            _need(min(each.values) >= 0, "a group's sum is impossible")
+            is_possible = min(each.values) >= 0 and each.step <= sum(counts.values())
+            _need(is_possible, "a group's sum is impossible")
             fits = excess == 0 if is_exact else excess <= each.step * own.groups + total / 100
             _need(fits, "its group sums do not follow from the counts")
 

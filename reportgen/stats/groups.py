@@ -160,11 +160,15 @@ class Groups:
             sums = np.bincount(codes * MOST_GROUPS + self.group, weight, self.size * MOST_GROUPS)
             return sums.reshape(self.size, MOST_GROUPS)
 
-        actual = by_class(self.label, self.weight)
-        tp = by_class(self.label, self.weight * (predicted == self.label))
-        fp = by_class(predicted.astype(np.intp), self.weight) - tp
-        rest = actual.sum(axis=0) - actual
-        cells = np.array([tp, fp, actual - tp, rest - fp])
+        right, wrong = (
+            self.weight * side for side in (predicted == self.label, predicted != self.label)
+        )
+        tp, fn = by_class(self.label, right), by_class(self.label, wrong)
+        fp = by_class(predicted.astype(np.intp), wrong)
+        # The other classes are added up, since a heavy class taken from the total would leave dust.
+        actual = np.pad(tp + fn, ((1, 1), (0, 0)))
+        rest = actual.cumsum(axis=0)[:-2] + actual[::-1].cumsum(axis=0)[::-1][2:]
+        cells = np.array([tp, fp, fn, rest - fp])
         return [self._of_table(cells[:, number], number) for number in classes]
 
     def _of_table(self, cells: Floats, number: int) -> GroupSums | None:

@@ -177,5 +177,6 @@ def test_among_many_segments_those_that_got_worse_are_shown(cli):
     for name, cells in (("old", (29, 1, 1, 29)), ("new", (1, 29, 29, 1))):
         reportgen.evaluate(data=grouped(**usual, zeta=cells), by="g").save(f"{name}.json")
     done = cli("compare old.json new.json -o c.html -o -")
-    assert done.out.count("| g: ") == 100 and "| g: zeta | 0.967 | 0.033 | worse |" in done.out
+    assert done.out.count("| g: ") == 100
+    assert "0.967 → 0.033 **worse** |" in done.out.split("| g: zeta |")[1].splitlines()[0]
     assert "zeta</bdi></th>" in Path("c.html").read_text("utf-8")

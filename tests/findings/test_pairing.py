@@ -191,3 +191,16 @@ def test_damaged_sums_are_refused(cli, tmp_path, damage):
 def test_a_loss_as_large_as_the_margin_seldom_passes(name):
     passed, _ = saved_pairs.simulate(saved_pairs.CASES[name], 100, 300_000)
     assert np.mean(list(passed.values())) <= 0.04
+
+
+@pytest.mark.parametrize("weights", [(1e-50, 1e50), (1e50, 1e-50), (1e-55, 1e-55)])
+def test_sums_of_extreme_weights_load_and_pair(tmp_path, weights):
+    built(weight=np.take(weights, DATA.label) * DATA.w).save(tmp_path / "r.json")
+    report = reportgen.load(tmp_path / "r.json")
+    assert report.check(no_worse="recall:0.02", baseline=tmp_path / "r.json").passed
+
+
+def test_net_benefit_is_paired_only_at_the_same_odds():
+    assert built("near").check(no_worse="net_benefit:0.01", baseline=built()).passed
+    with pytest.raises(reportgen.SettingsError, match="the thresholds differ"):
+        built(threshold=0.4).check(no_worse="net_benefit:0.01", baseline=built())
