@@ -434,6 +434,7 @@ def test_a_summary_of_many_classes_needs_no_table(tmp_path):
     ("labels", "options", "negative"),
     [
         (["7", "8", "9"], {"one_vs_rest": True}, "label ≠ 7"),
+        (["cat", "dog", "owl"], {"one_vs_rest": True}, "not cat"),
         (["7", "8", "9"], {"one_vs_rest": True, "positive_name": "ill"}, "not ill"),
         (["7", "not sure", "7"], {}, "label = not sure"),
     ],

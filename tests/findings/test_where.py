@@ -143,3 +143,9 @@ def test_small_classes_and_their_segments_are_paired_by_row():
         "on “2”: it recognises 50.0% of that class, against 75.0%" in said(report, "class_worse")[0]
     )
     assert "where g is “x”" in said(report, "segment_worse")[0]
+
+
+def test_a_what_if_says_if_only_another_model_has_lost_segments(cli):
+    report = reportgen.evaluate(data=sample(1, 1500), score=["other", "score"], by="region")
+    report.save("r.json", threshold=f"other={report.document.results[0].sweep.threshold[333]}")
+    assert "Other models or sources lack some segments" in reportgen.load("r.json").notices[0].text

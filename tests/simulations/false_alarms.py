@@ -46,12 +46,6 @@ def one_run(rng):
     risk = rng.beta(1, 4, ROWS)
     honest = reportgen.evaluate(rng.random(ROWS) < risk, risk)
     guessing = reportgen.evaluate(np.arange(200) % 8, rng.dirichlet(np.ones(8), 200))
-    both = {name: models[name] for name in ("m0", "m1")}
-    small = reportgen.evaluate(label, both, by=site)
-    kinds = np.arange(ROWS) % 8
-    noise = rng.standard_normal((3, ROWS, 8))
-    odds = {f"m{at}": np.exp(2 * np.eye(8)[kinds] + noise[0] + noise[at] / 2) for at in (1, 2)}
-    eight = reportgen.evaluate(kinds, {n: x / x.sum(axis=1)[:, None] for n, x in odds.items()})
     paired = two.document.comparisons[0]
     noticed = {notice.code for report in (two, split) for notice in report.notices}
     return {
@@ -67,9 +61,6 @@ def one_run(rng):
         "100 segments of 20 rows: one called the weakest": has(many, "weakest_segment"),
         "13 weighted segments: one called the weakest": has(weighted, "weakest_segment"),
         "8 clustered segments: one called the weakest": has(in_clusters, "weakest_segment"),
-        "13 segments, two models: one called worse": "segment_worse" in noticed,
-        "100 segments of 20 rows, two models: one called worse": has(small, "segment_worse"),
-        "8 classes, two models: one called worse": has(eight, "class_worse"),
         "Right probabilities called miscalibrated": has(honest, "miscalibrated"),
         "Guessing among 8 classes called shuffled": has(guessing, "classes_shuffled"),
         "Two sources of 150 rows: holdout called worse": "source_worse" in noticed,

@@ -23,7 +23,7 @@ def test_a_result_has_the_metrics_that_its_task_lists(task, tmp_path):
     report = REPORTS[task]()
     lead = report.document.lead
     assert task_of(report.document) is task and type(lead) is task.result_type
-    others = ("key_metrics", "per_class", "refused_options", "leaderboard")
+    others = ("key_metrics", "per_class", "by_class_changes", "refused_options", "leaderboard")
     for name, keys in dataclasses.asdict(task).items():
         if isinstance(keys, tuple) and name not in others:
             assert set(keys) <= lead.metrics.keys(), name

@@ -19,8 +19,9 @@ from reportgen.render.page.pictures import Pictures
 from reportgen.render.page.script_data import script_data
 from reportgen.render.page.scripts import linked
 
-# A larger report is packed. Up to this, any program can read it from the page.
-LARGEST_PLAIN_JSON = 12_000_000
+# Up to this, any program can read a report from the page. A larger one is packed, or its page would
+# pass the 10 MB that mail servers allow.
+LARGEST_PLAIN_JSON = 8_000_000
 MARK = "<!-- templates sha256 "
 
 
