@@ -434,13 +434,13 @@ def test_a_summary_of_many_classes_needs_no_table(tmp_path):
     ("labels", "options", "negative"),
     [
         (["7", "8", "9"], {"one_vs_rest": True}, "label ≠ 7"),
-        (["cat", "dog", "owl"], {"one_vs_rest": True}, "not cat"),
+        (["cat", "dog", "owl"], {"one_vs_rest": True, "positive": "cat"}, "not cat"),
         (["7", "8", "9"], {"one_vs_rest": True, "positive_name": "ill"}, "not ill"),
         (["7", "not sure", "7"], {}, "label = not sure"),
     ],
 )
 def test_the_rest_is_known_from_the_data_and_not_by_its_name(labels, options, negative):
-    report = reportgen.evaluate(labels, [0.9, 0.2, 0.6], positive="7", **options)
+    report = reportgen.evaluate(labels, [0.9, 0.2, 0.6], **{"positive": "7"} | options)
     assert Words.of(report.document).negative == negative
 
 

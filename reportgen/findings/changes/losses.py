@@ -47,10 +47,20 @@ def notices(found: Breakdown, report: Evaluation, new: str, old: str) -> list[No
                 what = in_plain_words(report, key, now)
                 place = f"where {isolated(_column(pair.new))} is {name}: there {what}"
             text = f"{new} does worse than {old} {place}, against {before}."
+            text += _in_return(pair, key, report)
             if at == MOST_TOLD and (rest := [segment_name(x.pair.new) for x in losses[at:]]):
                 text += f" Other {many} that got worse: {some_of(rest)}."
             told.append(Notice(code, text, pair.new.model, pair.new.split, pair.new.segment, key))
     return told + list(_unmatched(found, report, new, old))
+
+
+def _in_return(pair: Pair, key: str, report: Evaluation) -> str:
+    """Misses trade against false alarms, so a loss in one is told with a gain in the other."""
+    other = {"recall": "fpr", "fpr": "recall"}.get(key, "")
+    if other not in pair.metrics or pair.metrics[other].verdict != "better" or report.multiclass:
+        return ""
+    now, before = (percent(r.metrics[other].value or 0) for r in (pair.new, pair.old))
+    return f" But {in_plain_words(report, other, now)}, against {before}."
 
 
 def _column(result: Result) -> str:

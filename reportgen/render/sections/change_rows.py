@@ -22,10 +22,6 @@ class Row(NamedTuple):
     new: Result | None
     pair: Pair | None = None
 
-    @property
-    def is_worse(self) -> bool:
-        return bool(self.pair and any(c.verdict == "worse" for c in self.pair.metrics.values()))
-
 
 class Table(NamedTuple):
     """`groups` has the rows by their column. `more` counts those that are left out."""
@@ -49,8 +45,8 @@ def of_releases(changes: ReleaseChanges, task: Task) -> list[Table]:
     return _tables(found, task, MOST_IN_A_COMPARISON)
 
 
-def of_models(report: Evaluation) -> list[Table]:
-    """The tables of the two models that a report's verdict is about."""
+def of_models(report: Evaluation, only_worse: bool = False) -> list[Table]:
+    """The tables of the two models that a report's verdict is about, or only their losses."""
     if not (sides := compared_models(report)):
         return []
     found = break_down(*sides)
@@ -58,6 +54,9 @@ def of_models(report: Evaluation) -> list[Table]:
     found.only_old, found.only_new = (
         [each for each in side if not each.pooled] for side in (found.only_old, found.only_new)
     )
+    if only_worse:
+        segments, classes = ([*filter(_is_worse, each)] for each in (found.segments, found.classes))
+        found = Breakdown(segments, classes, [], [])
     return _tables(found, task_of(report), MOST_IN_A_REPORT)
 
 
@@ -82,6 +81,10 @@ def _tables(found: Breakdown, task: Task, most: int) -> list[Table]:
     return [_table(kind, rows, keys, most) for kind, rows, keys in kinds if rows]
 
 
+def _is_worse(pair: Pair | None) -> bool:
+    return bool(pair and any(each.verdict == "worse" for each in pair.metrics.values()))
+
+
 def _size(kind: str, result: Result) -> float:
     return result.counts.tp + result.counts.fn if kind == "Class" and result.counts else result.rows
 
@@ -98,7 +101,7 @@ def _result(row: Row) -> Result:
 
 def _table(kind: str, rows: list[Row], keys: tuple[str, ...], most: int) -> Table:
     """Those that got worse are kept first, and then the largest."""
-    ranked = sorted(rows, key=lambda row: (not row.is_worse, -_size(kind, _result(row))))
+    ranked = sorted(rows, key=lambda row: (not _is_worse(row.pair), -_size(kind, _result(row))))
     kept, groups = set(map(id, ranked[:most])), dict[str, list[Row]]()
     for row in (each for each in rows if id(each) in kept):
         groups.setdefault(next(iter(_result(row).segment or ())), []).append(row)
