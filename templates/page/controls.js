@@ -92,15 +92,13 @@ export function thresholdIn(box) {
 
 /** The bar wraps in a narrow window, so only it can say how much of a section's top it covers. */
 function measureBar() {
-  const bars = all(".controls, .controls .dial");
-  const observer = new ResizeObserver(() => {
-    first("#explorer")?.style.setProperty("--bar", `${Math.max(...bars.map((bar) => bar.offsetHeight))}px`);
-  });
-  for (const bar of bars) observer.observe(bar);
+  const heights = all(".controls, .controls .dial").map((bar) => bar.offsetHeight);
+  first("#explorer")?.style.setProperty("--bar", `${Math.max(0, ...heights)}px`);
 }
 
 export function setUpControls() {
   measureBar();
+  for (const bar of all(".controls .dial, .controls")) new ResizeObserver(measureBar).observe(bar);
   on("[data-pick]", "change", (picker) => pick(/** @type {Choice} */ (picker.dataset.pick), Number(picker.value)));
   on("#threshold", "change", (box) => {
     const threshold = thresholdIn(box);

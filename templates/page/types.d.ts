@@ -76,7 +76,7 @@ interface Comparison {
   model: string;
   split: string | null;
   metrics: Record<string, Difference>;
-  changes: Variables;
+  changes?: Variables | null;
   equal_flagged?: { threshold: number; changes: Variables };
   overlap?: { threshold: number[]; baseline_threshold: number[]; tp: number[]; fp: number[] };
 }

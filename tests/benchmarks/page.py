@@ -18,24 +18,35 @@ new MutationObserver(() => {
   if (seen.controls && !waiting) seen.charts ??= performance.now();
 }).observe(document, {subtree: true, attributes: true, attributeFilter: ["class", "data-alive"]});
 """
-# From the input until every chart has run and the page is laid out anew.
-DRAG = """async () => {
-  const slider = document.getElementById("slider"), times = [];
-  const dot = document.querySelector('[data-chart="lift"] path[fill="#1b2430"][stroke="#ffffff"]');
-  slider.scrollIntoView();
+# From the input until all that is in sight has moved and the page is laid out anew. What is out of
+# sight waits until the drag rests, and a threshold that is typed moves everything at once.
+DRAG = """async ([place, witness, event]) => {
+  const slider = document.getElementById("slider"), box = document.getElementById("threshold");
+  const times = [], seen = () => document.querySelector(witness).outerHTML;
+  document.querySelector(place).scrollIntoView();
+  await new Promise(resume => setTimeout(resume, 300));
   for (let step = 0; step < 200; step++) {
     await new Promise(requestAnimationFrame);
-    const start = performance.now();
-    slider.value = Math.round(slider.max * (0.2 + step / 300));
-    const before = dot.getAttribute("transform");
-    slider.dispatchEvent(new Event("input"));
+    const [before, start, at] = [seen(), performance.now(), 0.1 + ((step * 7) % 40) / 100];
+    if (event === "input") slider.value = slider.max * at;
+    else box.value = at.toFixed(2);
+    (event === "input" ? slider : box).dispatchEvent(new Event(event));
     for (let turn = 0; turn < 200; turn++) await null;
     document.body.offsetHeight;
     times.push(performance.now() - start);
-    if (dot.getAttribute("transform") === before) throw new Error("the charts have not moved yet");
+    if (seen() === before) throw new Error(`${witness} has not moved yet`);
   }
   return times.sort((a, b) => a - b);
 }"""
+DOT = '[data-chart="{}"] path[fill="#1b2430"][stroke="#ffffff"]'.format
+# Where the page is scrolled to, something there that must move, and the event.
+STEPS = {
+    "A drag's step, at the confusion table": ("#explorer", DOT("roc"), "input"),
+    "A drag's step, at the models": ("#models-section", ".changes-table", "input"),
+    "A drag's step, at the segments": ("#segments-section", ".pictured", "input"),
+    "A drag's step, at the payoff": ("#value-section", DOT("lift"), "input"),
+    "The whole page, folds and all": ("#explorer", DOT("lift"), "change"),
+}
 
 
 def run(folder, _):
@@ -53,16 +64,19 @@ def run(folder, _):
             seen["paint"] = page.evaluate(
                 "performance.getEntriesByName('first-contentful-paint')[0].startTime"
             )
-            drag = page.evaluate(DRAG)
-            visits.append(seen | {"median": drag[100], "slow": drag[190]})
+            for name, step in STEPS.items():
+                times = page.evaluate(DRAG, list(step))
+                seen[name], seen[name, "slow"] = times[100], times[190]
+            visits.append(seen)
             page.close()
     heading(f"The full example ({path.stat().st_size / 1e6:.2f} MB)", "Median of 5 visits")
     for key, name, style in (
         ("paint", "First paint", "{:.0f} ms"),
         ("controls", "Controls live", "{:.0f} ms"),
         ("charts", "Every chart live", "{:.0f} ms"),
-        ("median", "A drag's step, median", "{:.1f} ms"),
-        ("slow", "A drag's step, 95th percentile", "{:.1f} ms"),
         ("shift", "Cumulative layout shift", "{:.3f}"),
     ):
         line(name, style.format(statistics.median(visit[key] for visit in visits)))
+    for name in STEPS:
+        usual, slow = (statistics.median(v[key] for v in visits) for key in (name, (name, "slow")))
+        line(name, f"{usual:.1f} ms, or {slow:.1f} ms at the 95th percentile")

@@ -79,9 +79,25 @@ def _metric(metric: Metric, stage: Stage) -> dict[str, Any]:
 
 
 def _spec(name: str, stage: Stage) -> dict[str, Any]:
-    spec = vega_specs()[name]
+    spec = _with_still_scales(vega_specs()[name])
     pointer = spec["usermeta"].get("pointer") or {}
     return {"spec": spec, "pointer": {axis: stage.formula(text) for axis, text in pointer.items()}}
+
+
+def _with_still_scales(spec: dict[str, Any]) -> dict[str, Any]:
+    """A scale whose domain reads the moving marker redraws its curve at every step of a drag.
+
+    The marker lies on that curve, so the domain is the same without it.
+    """
+    moving = {data["name"] for data in spec["data"] if "now_" in str(data.get("transform"))}
+
+    def still(scale: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(domain := scale.get("domain"), dict) or "fields" not in domain:
+            return scale
+        fields = [f for f in domain["fields"] if not (isinstance(f, dict) and f["data"] in moving)]
+        return scale | {"domain": domain | {"fields": fields or domain["fields"]}}
+
+    return spec | {"scales": [*map(still, spec["scales"])]}
 
 
 def _raw(encoded: Iterable[bytes]) -> list[msgspec.Raw]:

@@ -103,6 +103,7 @@ export function setUpExtras() {
   on("#confidence", "input", (slider) => {
     update({ confidence: reading("confidence").sweep?.threshold[slider.valueAsNumber] }, true);
   });
+  on("#confidence", "change", () => update({}));
   const charted = () => {
     const pickers = /** @type {HTMLSelectElement[]} */ (all("[data-charted]"));
     return Object.fromEntries(pickers.map(({ dataset, value }) => [`metric_${dataset.charted}`, value]));

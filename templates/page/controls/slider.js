@@ -53,7 +53,12 @@ export function showSlider() {
   const [slider, track] = [/** @type {HTMLInputElement | null} */ (first("#slider")), first(".track")];
   if (!slider || !track) return;
   const view = `${viewNumber("explorer")} ${innerWidth}`;
-  if (view !== drawn) drawScale(track);
+  if (view !== drawn) {
+    // The box beside the track has room for the view's longest threshold, so that no drag resizes either.
+    const lengths = (now().sweep?.threshold ?? []).map((each) => String(each).length);
+    first("#threshold")?.style.setProperty("--longest", String(Math.max(...lengths)));
+    drawScale(track);
+  }
   drawn = view;
   const place = axis().place(now().threshold ?? 0);
   slider.value = String(place * POSITIONS);

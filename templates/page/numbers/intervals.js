@@ -53,7 +53,9 @@ function wilson(hits, trials) {
  * @param {number} distance
  */
 function moved({ hits, misses }, distance) {
-  const [fall, grow, z] = distance > 0 ? [misses, hits, distance] : [hits, misses, -distance];
+  const fall = distance > 0 ? misses : hits;
+  const grow = distance > 0 ? hits : misses;
+  const z = Math.abs(distance);
   const seen = fall.total / fall.seen;
   const size = seen + grow.total / grow.unseen;
   const k = Math.max(seen - ((page.constants.correction * z) / Z) * (1 - seen / size), 0);
@@ -64,15 +66,21 @@ function moved({ hits, misses }, distance) {
 }
 
 /**
- * The table of this size with these three rates.
- * @param {number} size
- * @param {number[]} rates
+ * The table of this size with these three rates, and the other variables that a metric may need.
+ * @param {Variables} variables
+ * @param {number} recall
+ * @param {number} fpr
+ * @param {number} prevalence
  * @returns {Variables}
  */
-export function tableOf(size, [recall, fpr, prevalence]) {
-  const [positives, negatives] = [size * prevalence, size * (1 - prevalence)];
-  const [tp, fp] = [recall * positives, fpr * negatives];
-  return { tp, fp, fn: positives - tp, tn: negatives - fp };
+export function tableWith(variables, recall, fpr, prevalence) {
+  const { gain_tp, gain_fp, gain_fn, gain_tn, base_rate, odds } = variables;
+  const size = variables.tp + variables.fp + variables.fn + variables.tn;
+  const positives = size * prevalence;
+  const negatives = size * (1 - prevalence);
+  const tp = recall * positives;
+  const fp = fpr * negatives;
+  return { tp, fp, fn: positives - tp, tn: negatives - fp, gain_tp, gain_fp, gain_fn, gain_tn, base_rate, odds };
 }
 
 /**
@@ -128,7 +136,7 @@ export class Table {
     const [hits, trials] = rateParts(key, this.variables);
     if (isSimple && trials !== undefined) return wilson(hits, trials);
     if (key in SIDES) return [-Z, Z].map((distance) => moved(this.#odds(key), distance));
-    return key === "flagged_rate" ? this.#flaggedEnds() : this.range((table) => metricOf(key, table));
+    return key === "flagged_rate" ? this.#flaggedEnds() : this.range(FORMULAS[page.metrics[key].formula ?? -1]);
   }
 
   /**
@@ -137,8 +145,14 @@ export class Table {
    */
   range(formula) {
     this.#boundary ??= this.#tablesAround();
-    const values = this.#boundary.map(formula).filter(Number.isFinite);
-    return [Math.min(...values), Math.max(...values)];
+    let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+    for (const table of this.#boundary) {
+      const value = formula(table);
+      if (!Number.isFinite(value)) continue;
+      if (value < low) low = value;
+      if (value > high) high = value;
+    }
+    return [low, high];
   }
 
   /** @param {number[]} own */
@@ -198,18 +212,15 @@ export class Table {
     );
   }
 
+  /** A drag makes a thousand of these for each table in sight, so the loop builds nothing else. */
   #tablesAround() {
     const [basis, lower] = [BASIS.map((key) => this.#odds(key)), root(this.#correlation())];
-    const size = this.#total([0, 1, 2, 3]);
-    const { gain_tp, gain_fp, gain_fn, gain_tn, base_rate, odds } = this.variables;
-    return DIRECTIONS.map(([x, y, z]) => {
-      const rates = basis.map((rate, at) => {
-        const along = lower[at][0] * x + lower[at][1] * y + lower[at][2] * z;
-        return rate.hits.total + rate.misses.total > 0 ? moved(rate, along * Z) : (along + 1) / 2;
-      });
-      const { tp, fp, fn, tn } = tableOf(size, rates);
-      return { tp, fp, fn, tn, gain_tp, gain_fp, gain_fn, gain_tn, base_rate, odds };
-    });
+    /** @param {number} at @param {number[]} direction */
+    const rate = (at, direction) => {
+      const along = lower[at][0] * direction[0] + lower[at][1] * direction[1] + lower[at][2] * direction[2];
+      return basis[at].hits.total + basis[at].misses.total > 0 ? moved(basis[at], along * Z) : (along + 1) / 2;
+    };
+    return DIRECTIONS.map((each) => tableWith(this.variables, rate(0, each), rate(1, each), rate(2, each)));
   }
 
   #flaggedEnds() {

@@ -1,45 +1,33 @@
-// A model minus its baseline, at any two thresholds. docs/methods.md has the method.
+// A model minus its baseline, at any two thresholds: the twin of reportgen/stats/intervals/newcombe.py.
 import { modelOf, page, report } from "../data.js";
 import { locate, metricOf } from "../sweep.js";
-import { BASIS, effectiveTrials, sum, tableOf, Z } from "./intervals.js";
+import { BASIS, effectiveTrials, sum, tableWith, Z } from "./intervals.js";
 import { critical, twoTails } from "./normal.js";
 
 /** @typedef {import("./reading.js").Reading} Reading */
 
-// Python's score test is sharper than this one, and the two differ by chance near the bar. With this much
-// to spare, a verdict here is one that a build at that threshold gives too. It was set by simulation.
+// This interval and a build's score test differ by chance near the bar. With this much to spare, a verdict
+// here is nearly always one that a build at that threshold gives too. It was set by simulation.
 const SPARE = 1.1;
 
 /**
- * What both models flag of a class at the report's own thresholds.
+ * Where it is known what both models flag of a class: that, and what each of them flags there.
  * @param {Reading[]} pair
  * @param {Comparison} comparison
  * @param {"tp" | "fp"} cell
  */
-const ownOverlap = (pair, { changes }, cell) =>
-  Number(pair[0].result.counts?.[cell]) - changes[cell === "tp" ? "newly_caught" : "alarms_added"];
-
-/**
- * The least that both models can flag of a class: a stored overlap, less all that either model has stopped
- * flagging since. At a stored pair of thresholds it is exact.
- * @param {Reading[]} pair
- * @param {Comparison} comparison
- * @param {"tp" | "fp"} cell
- */
-function leastOverlap(pair, comparison, cell) {
-  const { overlap } = comparison;
-  /** @param {number} both @param {(reading: Reading, which: number) => number} flagged there, if that is known */
-  const bound = (both, flagged) =>
-    both - sum(pair, (reading, which) => Math.max(flagged(reading, which) - reading.variables[cell], 0));
-  const bounds = (overlap?.[cell] ?? []).map((both, at) =>
-    bound(both, ({ sweep, result }, which) => {
+function overlaps(pair, { overlap, changes }, cell) {
+  const stored = (overlap?.[cell] ?? []).map((both, at) => {
+    const flagged = pair.map(({ sweep, result }, which) => {
       const threshold = Number(overlap?.[which ? "baseline_threshold" : "threshold"][at]);
       const [cut, exact] = sweep ? locate(sweep, threshold, modelOf(result).single_precision) : [0, false];
-      return sweep && exact ? sweep[cell][cut] : Number.POSITIVE_INFINITY;
-    }),
-  );
-  const own = bound(ownOverlap(pair, comparison, cell), ({ result }) => Number(result.counts?.[cell]));
-  return Math.max(0, own, ...bounds);
+      return sweep && exact ? sweep[cell][cut] : Number.NaN;
+    });
+    return [both, ...flagged];
+  });
+  const own = pair.map(({ result }) => Number(result.counts?.[cell]));
+  const added = Number(changes?.[cell === "tp" ? "newly_caught" : "alarms_added"]);
+  return [...stored, [own[0] - added, ...own]].filter((each) => each.every(Number.isFinite));
 }
 
 /**
@@ -49,20 +37,21 @@ function leastOverlap(pair, comparison, cell) {
  */
 export function correlations(pair, comparison) {
   return /** @type {const} */ (["tp", "fp"]).map((cell, at) => {
-    const size = pair[0].variables[cell] + pair[0].variables[at ? "tn" : "fn"];
+    const flagged = pair.map(({ variables }) => variables[cell]);
+    const size = flagged[0] + pair[0].variables[at ? "tn" : "fn"];
+    // Since a known overlap, the two have lost at most what either has stopped flagging, and likewise gained.
+    let [least, most] = [Math.max(flagged[0] + flagged[1] - size, 0), Math.min(...flagged)];
+    for (const [both, ...then] of overlaps(pair, comparison, cell)) {
+      least = Math.max(least, both + sum(flagged, (now, which) => Math.min(now - then[which], 0)));
+      most = Math.min(most, both + sum(flagged, (now, which) => Math.max(now - then[which], 0)));
+    }
+    const [one, other] = flagged.map((each) => each / size);
+    const [covariance, spread] = [least / size - one * other, Math.sqrt(one * (1 - one) * other * (1 - other))];
+    if (!spread) return 0;
+    if (most / size < one * other) return Math.max(covariance / spread, -1);
+    // Newcombe takes half a case off, so that models that agree on every row still get an interval.
     const trials = Math.min(...pair.map((reading) => effectiveTrials(reading.estimate(BASIS[at]))));
-    /** @param {number} both @param {number[]} flagged */
-    const phi = (both, flagged) => {
-      const [one, other] = flagged.map((each) => each / size);
-      const surplus = both / size - one * other;
-      // Newcombe takes half a case off, so that models that agree on every row still get an interval.
-      const covariance = surplus > 0 ? Math.max(surplus - 0.5 / trials, 0) : surplus;
-      return Math.min(covariance / Math.sqrt(one * (1 - one) * other * (1 - other)), 1) || 0;
-    };
-    const [now, own] = [pair.map((each) => each.variables[cell]), pair.map(({ result }) => result.counts?.[cell] ?? 0)];
-    // Far from a stored pair the bound is loose. Models are opposed only as far as the report's own flags are.
-    const floor = Math.min(phi(ownOverlap(pair, comparison, cell), own), 0);
-    return Math.max(phi(leastOverlap(pair, comparison, cell), now), floor);
+    return Math.min(Math.max(covariance - 0.5 / trials, 0) / spread, 1);
   });
 }
 
@@ -77,9 +66,8 @@ function moves(reading, key, rate) {
   const rates = BASIS.map((each) => reading.value(each) ?? 0);
   const { low, high } = reading.estimate(BASIS[rate]);
   return [low, high].map((end) => {
-    const there = rates.map((value, at) => (at === rate ? (end ?? Number.NaN) : value));
-    const table = tableOf(variables.tp + variables.fp + variables.fn + variables.tn, there);
-    return metricOf(key, { ...variables, ...table }) - metricOf(key, variables);
+    const [recall, fpr, prevalence] = rates.map((value, at) => (at === rate ? (end ?? Number.NaN) : value));
+    return metricOf(key, tableWith(variables, recall, fpr, prevalence)) - metricOf(key, variables);
   });
 }
 

@@ -36,6 +36,8 @@ export function constantsOf(result, threshold) {
 export class Reading {
   /** @type {Table | null | undefined} */
   #table;
+  /** @type {Record<string, Estimate>} */
+  #estimates = {};
 
   /**
    * At the report's own threshold, unless another is `wanted`.
@@ -100,7 +102,9 @@ export class Reading {
   /** @param {string} key @returns {Estimate} */
   estimate(key) {
     const stored = this.isUnchanged(key) && this.result.metrics[key];
-    return stored || withEnds(this.value(key), () => this.table?.ends(key), page.metrics[key].undefined);
+    const reason = page.metrics[key].undefined;
+    this.#estimates[key] ??= stored || withEnds(this.value(key), () => this.table?.ends(key), reason);
+    return this.#estimates[key];
   }
 
   /**

@@ -116,7 +116,7 @@ const KINDS = {
   },
   amounts,
   decile,
-  changes: () => Reading.of(explored(), entry(challenger(), state.source).comparison?.changes),
+  changes: () => Reading.of(explored(), entry(challenger(), state.source).comparison?.changes ?? undefined),
   equal: () => {
     const equal = entry(challenger(), state.source).comparison?.equal_flagged;
     return Reading.of(explored(), equal?.changes, {}, equal?.threshold);

@@ -9,8 +9,11 @@ from helpers import EXAMPLES, ROOT, sample
 import reportgen
 
 pytestmark = [pytest.mark.axe, only_chromium]
-AUDIT = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .map(({ id, nodes }) => `${id}, ${nodes.length} times: ${nodes[0].html} ${nodes[0].failureSummary}`)"""
+AUDIT = """async () => {
+  const { violations, passes } = await axe.run({ resultTypes: ["violations"] });
+  if (!passes.some(({ id }) => id === "color-contrast")) return ["no text was checked"];
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}"""
 
 
 def assert_passes(page):
