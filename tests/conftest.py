@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -145,43 +146,63 @@ def page_file(tmp_path_factory):
     return write
 
 
+@pytest.fixture(scope="session")
+def idle_tabs(launch):
+    """By browser and options. A new window costs more than most tests do."""
+    return defaultdict(list)
+
+
 @pytest.fixture
-def visit(launch, browser_name, page_file):
+def visit(launch, browser_name, page_file, idle_tabs):
     """Opens a report, a file or an address. The test fails on a console error or a request.
 
     A report opens several times as fast without `charts`. Errors that match `expected` pass.
+    A tab is used again by later tests, unless this one closes it.
     """
-    contexts, faults = [], []
+    opened, faults = [], []
 
-    def open_page(report, fragment="", width=1366, scripts=True, charts=True, expected="^$", **how):
-        if isinstance(report, reportgen.Report):
-            report = page_file(report, charts)
-        address = report.as_uri() if isinstance(report, Path) else report
+    def new_tab(scripts, how):
         # Over BiDi, Playwright can set neither of these for one context.
         preferences = [] if scripts else [("javascript.enabled", False)]
         if how.get("color_scheme") == "dark":
             preferences.append(("layout.css.prefers-color-scheme.content-override", 0))
         browser = launch(browser_name, *preferences * (browser_name == "firefox"))
-        size = {"width": width, "height": 768}
-        contexts.append(browser.new_context(viewport=size, java_script_enabled=scripts, **how))
-        page = contexts[-1].new_page()
+        return browser.new_page(java_script_enabled=scripts, **how)
+
+    def open_page(report, fragment="", width=1366, scripts=True, charts=True, expected="^$", **how):
+        if isinstance(report, reportgen.Report):
+            report = page_file(report, charts)
+        address = report.as_uri() if isinstance(report, Path) else report
+        idle = idle_tabs[browser_name, scripts, *how.items()]
+        page = idle.pop() if idle else new_tab(scripts, how)
+        page.set_viewport_size({"width": width, "height": 768})
         page.set_default_timeout(15_000)
 
         def note(text):
             if not re.search(expected, text):
                 faults.append(text)
 
-        page.on("console", lambda m: m.type in ("error", "warning") and note(m.text))
-        page.on("pageerror", lambda error: note(str(error)))
-        page.on("dialog", lambda dialog: faults.append(dialog.message))
-        own = (address, "data:", "blob:")
-        page.on("request", lambda r: r.url.startswith(own) or note(r.url))
+        listeners = {
+            "console": lambda m: m.type in ("error", "warning") and note(m.text),
+            "pageerror": lambda error: note(str(error)),
+            "dialog": lambda dialog: faults.append(dialog.message),
+            "request": lambda r: r.url.startswith((address, "data:", "blob:")) or note(r.url),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+        opened.append((page, listeners, idle, how))
         page.goto(address + fragment)
         if scripts and not address.startswith("http"):
             page.locator(WAITING).first.wait_for(state="detached")
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page, listeners, idle, how in opened:
+        if not page.is_closed():
+            page.mouse.move(0, 0)
+            for event, listener in listeners.items():
+                page.remove_listener(event, listener)
+            page.goto("about:blank")
+            page.emulate_media(media="null", color_scheme=how.get("color_scheme", "light"))
+            idle.append(page)
     assert faults == []

@@ -405,3 +405,4 @@ def test_a_long_drag_changes_the_address_less_often_than_safari_allows(visit, re
     assert times[-1] - times[0] > 30_000
     assert max(((times >= start) & (times < start + 30_000)).sum() for start in times) < 100
     assert page.evaluate("location.hash") == "#threshold=0.8"
+    page.close()  # with its clock
