@@ -16,9 +16,9 @@ test-findings: $(VENV)/with-test $(VENV)/installed
 		--cov=reportgen.render.text.threshold_sentences --cov=reportgen.render.text.section_sentences \
 		--cov-branch --cov-report=term-missing --cov-fail-under=100
 
-# The browser tests again in Firefox, and axe-core's audit of each kind of page.
+# The page's tests again in Firefox, and axe-core's audit of each kind of page.
 test-browsers: $(VENV)/with-test $(VENV)/installed node_modules
-	$(BIN)/pytest -n 2 -m 'firefox or axe'
+	$(BIN)/pytest -n 2 -m 'firefox or axe' tests/render/page tests/render/test_look.py
 
 test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest -m spark

@@ -18,7 +18,11 @@ import reportgen
 from reportgen.cli.main import main
 from reportgen.render.writers.pdf import load_weasyprint
 
-OTHER_NAMES = {"chromium": ("chromium-browser", "google-chrome"), "firefox": ("firefox-esr",)}
+# In order of preference. The headless shell takes half the time of a whole Chromium.
+PROGRAMS = {
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox", "firefox-esr"),
+}
 # A script that has not run yet, or a chart that it has not yet made live.
 WAITING = "body:not(.scripted) #page-data, [data-number]:not([data-alive])"
 
@@ -107,12 +111,12 @@ def launch():
 
     @functools.cache
     def running(name, *preferences):
-        names = (os.environ.get(name.upper(), name), *OTHER_NAMES[name])
+        names = (os.environ.get(name.upper(), ""), *PROGRAMS[name])
         path = next(filter(None, map(shutil.which, names)), None)
         if path is None:
             lacking(f"{name} is not on PATH (or in ${name.upper()}), so the page is not tested")
         if name == "chromium":
-            return playwright.chromium.launch(executable_path=path)
+            return playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         # This channel drives an ordinary Firefox, by WebDriver BiDi.
         return playwright.firefox.launch(
             channel="moz-firefox", executable_path=path, firefox_user_prefs=dict(preferences)

@@ -153,10 +153,10 @@ def test_shared_weights_and_amounts_cost_the_sweep_nothing(options):
 
 
 def test_the_page_says_when_a_goal_is_only_the_best_stored(visit):
-    page = visit(reportgen.evaluate(data=weighted(0, 300), weight="w"))
-    page.select_option("#goal", "max:mcc")
+    page = visit(reportgen.evaluate(data=weighted(0, 300), weight="w"), charts=False)
+    page.select_option("#goal", "max:f1")
     assert page.inner_text("#status") == "This is the best of the stored thresholds."
-    assert "give away one row's weight" in page.inner_text("#thresholds-section")
+    assert "best of the thresholds that the report stores" in page.inner_text("#thresholds-section")
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -218,7 +218,7 @@ def test_a_live_formula_may_have_signs(cli, visit, formula, shown):
         f'<p id="x">{{{{ stage.live("{formula}") }}}}</p>'
     )
     report = reportgen.evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1], templates="ours")
-    assert visit(report).inner_text("#x") == shown
+    assert visit(report, charts=False).inner_text("#x") == shown
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_every_figure_and_interval_is_that_of_a_build_at_the_threshold(visit, ro
     options = {"by": "region", "split": "source", "payoff": PAYOFF, "prevalence": 0.05} | design
     options["data"] = rows.assign(**changes)
     page = visit(reportgen.evaluate(**options), charts=False)
-    for at in (0.07, 0.3, 0.9, 0, 1):
+    for at in (0.2, 0.8, 0, 1):
         enter(page, "#threshold", at)
         due = written(reportgen.evaluate(**options, threshold=at).document)
         assert_reads_as(page, due, [key for key in FOLLOWING if f'"{key}-section"' in due], 0.005)

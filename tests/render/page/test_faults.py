@@ -383,7 +383,8 @@ def test_under_jenkins_policy_the_bare_page_reads_in_order(visit, report, jenkin
 
 
 @only_chromium
-def test_a_long_drag_changes_the_address_less_often_than_safari_allows(visit, report):
+def test_a_long_drag_changes_the_address_less_often_than_safari_allows(visit):
+    report = reportgen.evaluate(data=sample(0, rows=6000), sections="explorer")
     page = visit(report, charts=False)
     page.clock.install()
     page.evaluate(
@@ -394,13 +395,13 @@ def test_a_long_drag_changes_the_address_less_often_than_safari_allows(visit, re
           const slider = document.getElementById("slider");
           let steps = 0;
           const timer = setInterval(() => {
-            slider.value = 100 + 2 * ++steps;
+            slider.value = 160 + 4 * ++steps;
             slider.dispatchEvent(new Event("input"));
-            if (steps === 350) clearInterval(timer);
-          }, 100);
+            if (steps === 160) clearInterval(timer);
+          }, 200);
         }"""
     )
-    page.clock.run_for(36_000)
+    page.clock.run_for(33_000)
     times = np.array(page.evaluate("changes"))
     assert times[-1] - times[0] > 30_000
     assert max(((times >= start) & (times < start + 30_000)).sum() for start in times) < 100

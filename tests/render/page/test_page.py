@@ -13,8 +13,7 @@ from reportgen.text import formats
 
 def test_without_scripts_all_is_there_and_nothing_is_dead(visit, example):
     page = visit(example("infection"), scripts=False)
-    page.click("#metrics-section summary")
-    assert "117 / (117 + 49) = 70.5%" in page.inner_text("#metrics-section")
+    assert "117 / (117 + 49) = 70.5%" in " ".join(page.text_content(".worked").split())
     assert "49.8%" in page.inner_text("#summary-section")
     for name in (
         "distribution",

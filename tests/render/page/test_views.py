@@ -60,7 +60,9 @@ REPORTS = {
     ),
     "many classes": with_many_classes,
     "HTML in names": with_html,
-    "some sections": lambda: three_models(sections="value,segments,notes,models,sources"),
+    "some sections": lambda: three_models(
+        score=["score", "other"], sections="value,segments,notes,models,sources"
+    ),
     "format 1": lambda: reportgen.load(SAVED / "format-1/binary.json"),
     "format 1, many classes": lambda: reportgen.load(SAVED / "format-1/multiclass.json"),
 }  # fmt: skip
