@@ -19,7 +19,7 @@ from reportgen.text import formats
 
 PAYOFF = {"tp": 9, "fp": -2, "fn": -1, "tn": 0}
 WIDTH, HEIGHT = 306, 210  # of a chart's plot, in its own pixels
-# For a test of print styles: over BiDi, Playwright can't emulate paper.
+# In Firefox, Playwright can't emulate paper or a finger, and reports no download.
 only_chromium = pytest.mark.parametrize("browser_name", ["chromium"])
 
 

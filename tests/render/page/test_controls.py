@@ -11,6 +11,7 @@ from browsing import (
     centred,
     enter,
     marker,
+    only_chromium,
     pick,
     texts,
     threshold,
@@ -201,6 +202,7 @@ def test_payoff_base_rate_and_chart_choices(visit, rows, report):
     assert page.inner_html('[data-chart="metrics"]') != drawn
 
 
+@only_chromium
 def test_the_csv_download_is_the_sweep(visit, report):
     page = visit(report, charts=False)
     unfold(page)

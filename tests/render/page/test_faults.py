@@ -217,7 +217,7 @@ def test_long_thresholds_goals_names_and_totals_fit(visit, cli, tmp_path):
         assert pages[0].evaluate(MISFITS) == [], goal
 
 
-def test_a_tooltip_follows_the_threshold_and_goes_with_a_scroll(visit, report):
+def test_a_tooltip_follows_the_threshold_and_goes_with_a_scroll(visit, report, browser_name):
     page, cell = visit(report, charts=False, has_touch=True), "td:has([data-count=fp])"
     centred(page, cell)
     page.focus("#slider")
@@ -227,7 +227,7 @@ def test_a_tooltip_follows_the_threshold_and_goes_with_a_scroll(visit, report):
         assert f"flags {texts(page, 'count')['fp']}." in page.inner_text("#tooltip")
     assert threshold(page) > 0.4
     page.mouse.move(0, 0)
-    page.tap(cell)
+    (page.tap if browser_name == "chromium" else page.click)(cell)
     assert page.is_visible("#tooltip")
     page.evaluate("scrollBy(0, 200)")
     settle(page)
