@@ -154,6 +154,11 @@ def test_the_track_keeps_its_place_under_the_pointer(visit, report, width):
     for goal in ("cost:", "limit:recall"):
         aim(page, goal)
         assert page.locator("#slider").bounding_box() == track
+    status = page.locator("#status").bounding_box()
+    for part in ("#goal", ".explorer .finding"):
+        box = page.locator(part).bounding_box()
+        overlap = min(b["y"] + b["height"] for b in (box, status)) - max(box["y"], status["y"])
+        assert overlap <= 0 < status["height"], part
     before = threshold(page)
     x, y = track["x"] + 8 + (track["width"] - 16) * before, track["y"] + track["height"] / 2
     page.mouse.move(x, y)
