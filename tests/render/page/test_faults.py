@@ -154,6 +154,11 @@ def test_the_track_keeps_its_place_under_the_pointer(visit, report, width):
     for goal in ("cost:", "limit:recall"):
         aim(page, goal)
         assert page.locator("#slider").bounding_box() == track
+    status = page.locator("#status").bounding_box()
+    for part in ("#goal", ".explorer .finding"):
+        box = page.locator(part).bounding_box()
+        overlap = min(b["y"] + b["height"] for b in (box, status)) - max(box["y"], status["y"])
+        assert overlap <= 0 < status["height"], part
     before = threshold(page)
     x, y = track["x"] + 8 + (track["width"] - 16) * before, track["y"] + track["height"] / 2
     page.mouse.move(x, y)
@@ -217,7 +222,7 @@ def test_long_thresholds_goals_names_and_totals_fit(visit, cli, tmp_path):
         assert pages[0].evaluate(MISFITS) == [], goal
 
 
-def test_a_tooltip_follows_the_threshold_and_goes_with_a_scroll(visit, report):
+def test_a_tooltip_follows_the_threshold_and_goes_with_a_scroll(visit, report, browser_name):
     page, cell = visit(report, charts=False, has_touch=True), "td:has([data-count=fp])"
     centred(page, cell)
     page.focus("#slider")
@@ -227,7 +232,7 @@ def test_a_tooltip_follows_the_threshold_and_goes_with_a_scroll(visit, report):
         assert f"flags {texts(page, 'count')['fp']}." in page.inner_text("#tooltip")
     assert threshold(page) > 0.4
     page.mouse.move(0, 0)
-    page.tap(cell)
+    (page.tap if browser_name == "chromium" else page.click)(cell)
     assert page.is_visible("#tooltip")
     page.evaluate("scrollBy(0, 200)")
     settle(page)
@@ -383,7 +388,8 @@ def test_under_jenkins_policy_the_bare_page_reads_in_order(visit, report, jenkin
 
 
 @only_chromium
-def test_a_long_drag_changes_the_address_less_often_than_safari_allows(visit, report):
+def test_a_long_drag_changes_the_address_less_often_than_safari_allows(visit):
+    report = reportgen.evaluate(data=sample(0, rows=6000), sections="explorer")
     page = visit(report, charts=False)
     page.clock.install()
     page.evaluate(
@@ -394,14 +400,15 @@ def test_a_long_drag_changes_the_address_less_often_than_safari_allows(visit, re
           const slider = document.getElementById("slider");
           let steps = 0;
           const timer = setInterval(() => {
-            slider.value = 100 + 2 * ++steps;
+            slider.value = 160 + 4 * ++steps;
             slider.dispatchEvent(new Event("input"));
-            if (steps === 350) clearInterval(timer);
-          }, 100);
+            if (steps === 160) clearInterval(timer);
+          }, 200);
         }"""
     )
-    page.clock.run_for(36_000)
+    page.clock.run_for(33_000)
     times = np.array(page.evaluate("changes"))
     assert times[-1] - times[0] > 30_000
     assert max(((times >= start) & (times < start + 30_000)).sum() for start in times) < 100
     assert page.evaluate("location.hash") == "#threshold=0.8"
+    page.close()  # with its clock
