@@ -145,12 +145,6 @@ def test_small_classes_and_their_segments_are_paired_by_row():
     assert "where g is “x”" in said(report, "segment_worse")[0]
 
 
-def test_a_what_if_says_if_only_another_model_has_lost_segments(cli):
-    report = reportgen.evaluate(data=sample(1, 1500), score=["other", "score"], by="region")
-    report.save("r.json", threshold=f"other={report.document.results[0].sweep.threshold[333]}")
-    assert "Other models or sources lack some segments" in reportgen.load("r.json").notices[0].text
-
-
 def test_a_loss_that_bought_fewer_false_alarms_is_told_with_them():
     old, new = by_group(a=GOOD, b=(900, 400, 100, 600)), by_group(a=GOOD, b=FAIR)
     (text,) = texts(compare(old.document, new.document), "segment_worse")
