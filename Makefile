@@ -42,6 +42,9 @@ simulate: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m simulations.tuning --positives 40 --runs 400
 	PYTHONPATH=tests $(BIN)/python -m simulations.hard_tables
 	PYTHONPATH=tests $(BIN)/python -m simulations.what_ifs
+	PYTHONPATH=tests $(BIN)/python -m simulations.slices
+	PYTHONPATH=tests $(BIN)/python -m simulations.saved_pairs
+	PYTHONPATH=tests $(BIN)/python -m simulations.false_losses
 	$(BIN)/python tests/simulations/false_alarms.py
 
 schema: $(VENV)/installed

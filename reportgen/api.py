@@ -73,6 +73,18 @@ class Report:
         return data_frames.classes_table(self.document)
 
     @property
+    def slices(self) -> pd.DataFrame:
+        """The weak slices that `search` found."""
+        self.document.need("slices")
+        return data_frames.slices_table(self.document)
+
+    @property
+    def examples(self) -> pd.DataFrame:
+        """The mistakes that `examples` asked for."""
+        self.document.need("examples")
+        return data_frames.examples_table(self.document)
+
+    @property
     def verdict(self) -> OverallVerdict | None:
         """Whether the lead is better than its baseline, if there is one."""
         return self.document.verdict

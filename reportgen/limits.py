@@ -7,6 +7,9 @@ SEGMENT_COLUMNS = 20
 SEGMENTS = 5_000  # of one column
 RESULTS = 50_000  # in all: each model on each source, and on each segment or class of those
 COLUMNS = 20_000
+SEARCHED_COLUMNS = 500
+EXAMPLES = 200  # of each kind
+SHOWN_COLUMNS = 8  # of an example
 NAME_CHARACTERS = 200  # of a name that a report shows
 LINE_BYTES = 16 * 1024**2
 UNPACKED_BYTES = 2 * 1024**3  # of a packed file that must be held in memory
@@ -20,3 +23,5 @@ REDUCED_ROWS = 30_000_000  # of the table of counts that an engine hands back
 SHARED_BY = 10
 # Not a refusal: the segments of a column past this many get a shorter row.
 SEGMENTS_SHOWN = 40
+# Not a refusal: a longer cell of an example is cut.
+SHOWN_CHARACTERS = 300

@@ -8,8 +8,10 @@ from typing import Any
 
 from reportgen.document import Evaluation
 from reportgen.document.presentation import present
+from reportgen.evaluation.mistakes import Mistakes, examples
 from reportgen.evaluation.run import Run
-from reportgen.findings.conclusions import conclude
+from reportgen.evaluation.slices import search
+from reportgen.findings.conclusions import choose_lead, conclude
 from reportgen.inputs.infer.roles import check_combination
 from reportgen.inputs.readers.files import DataFile
 from reportgen.inputs.readers.reader import refuse_names
@@ -31,6 +33,12 @@ def build(read: Counting, settings: Settings) -> tuple[Evaluation, Rankings]:
     baseline, presentation = baseline_of(settings), present(settings)
     run = Run(*read(with_bands_of(baseline, settings) if baseline else settings), settings)
     evaluation = run.evaluate(presentation)
+    choose_lead(evaluation, settings)
+    if columns := run.about.other_columns:
+        mistakes = Mistakes(evaluation, run.tallies[0])
+        evaluation.search = search(mistakes, columns) if settings.search else None
+        if settings.examples:
+            evaluation.examples = examples(mistakes, columns, settings.examples)
     conclude(evaluation, settings, baseline, run.units)
     return evaluation, run.rankings
 

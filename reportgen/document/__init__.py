@@ -26,6 +26,12 @@ from reportgen.document.findings import Pairing as Pairing
 from reportgen.document.findings import Segment as Segment
 from reportgen.document.findings import Unjudged as Unjudged
 from reportgen.document.findings import WhatIf as WhatIf
+from reportgen.document.mistakes import Example as Example
+from reportgen.document.mistakes import ExampleList as ExampleList
+from reportgen.document.mistakes import Examples as Examples
+from reportgen.document.mistakes import Mistake as Mistake
+from reportgen.document.mistakes import Search as Search
+from reportgen.document.mistakes import Slice as Slice
 from reportgen.document.results import FEWEST_GROUPS as FEWEST_GROUPS
 from reportgen.document.results import MOST_GROUPS as MOST_GROUPS
 from reportgen.document.results import PAIRS as PAIRS

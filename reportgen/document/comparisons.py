@@ -94,3 +94,5 @@ class Segmentation(Struct):
     hidden: str | None = None
     # In a what-if, how many segments joined `left_over` for want of counts at its threshold.
     dropped: int = 0
+    # The segment that the others are held against.
+    reference: dict[str, str | None] | None = None

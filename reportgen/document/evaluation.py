@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 
 from reportgen.document.comparisons import Comparison, Segmentation, Shift
 from reportgen.document.findings import ClassSummary, Gate, Notice, OverallVerdict, WhatIf
+from reportgen.document.mistakes import Examples, Search
 from reportgen.document.results import Cells, Result
 from reportgen.errors import InputError, option
 from reportgen.metrics.goals import Goal
@@ -21,6 +22,7 @@ ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
 Part = Literal[
     "models", "sources", "segments", "classes", "one_vs_rest", "confidence", "sweep", "histogram",
     "candidates", "value", "deciles", "calibration", "notes", "provenance", "findings", "payoff",
+    "slices", "examples",
     "group_sums",
 ]  # fmt: skip
 
@@ -117,6 +119,8 @@ class Evaluation(Struct, kw_only=True, dict=True):
     comparisons: list[Comparison]
     shifts: list[Shift]
     segmentations: list[Segmentation]
+    search: Search | None = None
+    examples: Examples | None = None
     verdict: OverallVerdict | None = None
     notices: list[Notice]
     gate: Gate | None = None
@@ -152,7 +156,7 @@ class Evaluation(Struct, kw_only=True, dict=True):
         if self.what_if:
             return self.what_if.gated_metrics
         checks = [] if self.gate is None else self.gate.checks
-        return list(dict.fromkeys(check.metric for check in checks))
+        return list(dict.fromkeys(check.metric for check in checks if not check.relative))
 
     def model(self, name: str) -> Model:
         """The model of exactly this name."""
@@ -165,7 +169,7 @@ class Evaluation(Struct, kw_only=True, dict=True):
     def segments(self, model: str, split: str | None, column: str | None = None) -> list[Result]:
         """A model's results on a source's segments: those of one column, or of all."""
         own = self._of(self.results, model, split)
-        return [r for r in own if r.segment and (column is None or column in r.segment)]
+        return [r for r in own if r.segment and column in (None, r.column)]
 
     def segmentation(self, model: str, split: str | None, column: str) -> Segmentation:
         """What holds for one column's segments together."""

@@ -71,6 +71,8 @@ class Check(Struct):
     split: str | None = None
     segment: Segment | None = None
     baseline: str | None = None
+    # "gap" or "ratio", where the segment was held against the reference group.
+    relative: str | None = None
 
 
 class Unjudged(Struct):

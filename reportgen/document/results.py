@@ -33,7 +33,7 @@ class Estimate(Struct, omit_defaults=True):
     """A value and its interval. Where the value is null, `reason` says why.
 
     `se` is DeLong's standard error, for ROC AUC. `expected` is what new rows should give, where
-    the threshold was tuned on these.
+    the threshold was tuned on these. `gap` and `ratio` hold a segment against the reference group.
     """
 
     value: float | None
@@ -42,6 +42,10 @@ class Estimate(Struct, omit_defaults=True):
     reason: str | None = None
     se: float | None = None
     expected: float | None = None
+    gap: float | None = None
+    gap_interval: tuple[float, float] | None = None
+    ratio: float | None = None
+    ratio_interval: tuple[float, float] | None = None
 
 
 class Difference(Estimate, kw_only=True):
@@ -251,6 +255,11 @@ class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
     # Where a segment is too small for group sums: its change from the first model's, paired by row.
     against_first: dict[str, Difference] | None = None
 
+    @property
+    def column(self) -> str:
+        """A segment's column. That of two crossed columns is A+B."""
+        return "+".join(self.segment or ())
+
 
 class BinaryResult(BaseResult, kw_only=True, tag="binary"):
     """Two classes, or one class against the rest."""
@@ -273,6 +282,8 @@ class BinaryResult(BaseResult, kw_only=True, tag="binary"):
     deciles: Deciles | None = None
     calibration: Calibration | None = None
     decision_curve: DecisionCurve | None = None
+    # Of a segment. A whole source has it in `calibration`.
+    mean_predicted: Annotated[float, Meta(ge=0, le=1)] | None = None
 
     classes = confusion = per_class = one_vs_rest = confidence = None
 
@@ -289,7 +300,7 @@ class MulticlassResult(BaseResult, kw_only=True, tag="multiclass"):
 
     counts = class_clusters = row_counts = rows_on_threshold = ks_threshold = error_bounds = None
     restated = amounts = as_predicted = safe = sweep = histogram = deciles = None
-    calibration = decision_curve = None
+    calibration = decision_curve = mean_predicted = None
 
     def __post_init__(self) -> None:
         tables = [self.per_class, self.one_vs_rest, self.confusion, *(self.confusion or ())]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from reportgen import limits
 from reportgen.errors import SettingsError, option
 from reportgen.evaluation.segments import Division, divide
+from reportgen.metrics.catalogue import PROBABILITY
 from reportgen.settings.options import Settings
-from reportgen.stats.curves.budget import PARTS_OF_A_WHOLE, Detail, detail_for
+from reportgen.stats.curves.budget import FULL, PARTS_OF_A_WHOLE, Detail, detail_for
 from reportgen.stats.groups import Hashes
 from reportgen.tally.entries import Tally
 from reportgen.tasks.task import Task
@@ -24,6 +25,8 @@ class Job(NamedTuple):
     # What deals the rows into groups, where sums of those are stored, and the segments' metrics.
     hashes: Hashes | None
     summed: set[str]
+    # The metrics for probabilities that its segments have.
+    calibrated: list[str]
 
 
 def plan(
@@ -51,7 +54,7 @@ def plan(
             f" fewer columns to {option('score')} or {option('by')}, keep fewer sources with"
             f" {option('where')}, or pool small segments with {option('min_group')}."
         )
-    ruled = {"payoff", *(rule.metric.key for rule in (*settings.require, *settings.no_worse))}
+    ruled = {"payoff", *(rule.metric.key for rule in settings.gate_rules)}
     details = detail_for(
         [n * max(1, classes / PARTS_OF_A_WHOLE) for n in wholes], {*task.required_changes, *ruled}
     )
@@ -62,7 +65,9 @@ def plan(
         is_other = split != primary
         hashes = None if is_other else _hashes(tally)
         levels = details[is_other], of_segments[is_other]
-        jobs.append(Job(tally, split, divisions, *levels, hashes, needed))
+        usual = {"ece"} if not is_other or levels[1] is FULL else set()
+        calibrated = [each.key for each in PROBABILITY if each.key in ruled | usual]
+        jobs.append(Job(tally, split, divisions, *levels, hashes, needed, calibrated))
     return jobs
 
 

@@ -15,6 +15,7 @@ from reportgen.document import (
     Notice,
     Presentation,
     Result,
+    Segment,
     Segmentation,
 )
 from reportgen.document.presentation import recorded_settings, timestamp
@@ -268,7 +269,7 @@ class Run:
             whole.shared(of_whole, detail) if isinstance(whole, Binary) and of_whole.sweep else None
         )
 
-        def segment(named: tuple[str | None, int | None], entries: Ints) -> Result:
+        def segment(named: tuple[Segment, int | None], entries: Ints) -> Result:
             part = tally.take(entries if order is None else order[entries])
             result: Result
             own: Analysis
@@ -278,13 +279,15 @@ class Run:
             else:
                 own = Binary(part, part.models[0], self.scoring, detail, order is not None)
                 result = own.result(threshold, split, is_segment=True)
+                if of_whole.calibration:
+                    own.calibrate(result, job.calibrated)
                 if shared is not None and of_whole.sweep:
                     result.sweep = segment_sweep(
                         own.ranking, shared, of_whole.sweep, whole.steps.are_limited
                     )
             if part.hashes and of_whole.group_sums and not named[1]:  # pools are never matched
                 add_group_sums(own, result, part.hashes, bool(in_order), job.summed)
-            result.segment, result.pooled = {column: named[0]}, named[1]
+            result.segment, result.pooled = dict(named[0]), named[1]
             return result
 
         parts = members(place if order is None else place[order], len(segments) + 1)

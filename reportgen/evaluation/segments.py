@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import limits
+from reportgen.document import Segment
 from reportgen.errors import SettingsError, option
 from reportgen.findings.sources import natural
 from reportgen.findings.words import POOLED, plural
@@ -20,8 +21,8 @@ class Division(NamedTuple):
     ordered: bool
     # Each entry's segment. Past the last come the entries that are too few even to pool.
     place: Ints
-    # Each segment's name, and how many groups it pools.
-    segments: list[tuple[str | None, int | None]]
+    # Each segment's value by column, and how many groups it pools.
+    segments: list[tuple[Segment, int | None]]
     # Why any group of `min_group` rows is not among them.
     hidden: str | None
 
@@ -39,21 +40,30 @@ def divide(grouping: Grouping, design: Design, min_group: int) -> Division:
             f"{option('by', grouping.column)} gives {len(large):,} segments, and the limit is"
             f" {limits.SEGMENTS:,}. Pool the smaller ones with {option('min_group', fewest)}."
         )
-    kept = sorted(large, key=None if grouping.ordered else lambda at: natural(names[at] or ""))
-    found: list[tuple[str | None, int | None]] = [(names[at], None) for at in kept]
+    is_sorted = grouping.ordered or grouping.crossed
+    kept = sorted(large, key=None if is_sorted else lambda at: natural(names[at] or ""))
+    crossed, column = grouping.crossed, grouping.column
+    found: list[tuple[Segment, int | None]] = [
+        (crossed[at - 1] if crossed else {column: names[at]}, None) for at in kept
+    ]
     place = np.full(len(names), len(names), np.min_scalar_type(len(names)))
     place[kept] = np.arange(len(kept))
     small = (sizes > 0) & ~enough
     if small.any() and _large_enough(small[codes] * 1, 2, design, min_group)[1]:
         place[small] = len(found)
-        found.append((POOLED, int(np.count_nonzero(small))))
+        found.append(
+            (
+                dict.fromkeys(crossed[0] if crossed else [column], POOLED),
+                int(np.count_nonzero(small)),
+            )
+        )
     if enough[0]:
         place[0] = len(found)
-        found.append((None, None))
+        found.append(({column: None}, None))
     hidden = int(np.count_nonzero((sizes >= min_group) & ~enough))
     why = (
         f"not judged: {plural(hidden, 'large group')} whose rows are all one cluster's. To name"
-        " and judge such groups, build with --min-group 1"
+        " and judge such groups, lower the least size of a group to 1"
     )
     place = place.clip(max=len(found))[codes]
     return Division(grouping.column, grouping.ordered, place, found, why if hidden else None)

@@ -94,10 +94,9 @@ def of_segments(
     keys: Iterable[str],
 ) -> Matches:
     """One column's segments in two reports. Pools have no partner, since their groups differ."""
-    # A cell that says "(blank)" is not a blank one.
     before, after = (
         {
-            (None in (r.segment or {}).values(), plain_group(segment_name(r))): r
+            tuple(name and plain_group(name) for name in (r.segment or {}).values()): r
             for r in side
             if not r.pooled
         }

@@ -1,5 +1,7 @@
 """Whether two reports can be held against each other, and which results correspond."""
 
+from typing import Protocol
+
 from reportgen.document import Evaluation, Result
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.findings.sources import Sources
@@ -7,10 +9,18 @@ from reportgen.text.names import find_name
 from reportgen.text.spelling import loose, plain_group
 
 
-def _check_comparable(old: Evaluation, new: Evaluation) -> None:
+class Comparable(Protocol):
+    """What says whether two reports can be compared. An archive's manifests have it too."""
+
+    classes: list[str]
+    level: float
+
+
+def check_comparable(old: Comparable, new: Comparable) -> None:
+    """Refuse two reports with other classes, or with intervals at other levels."""
     start = "The two reports can't be compared:"
     before, after = ([loose(name, plain_group) for name in each.classes] for each in (old, new))
-    if old.multiclass or new.multiclass:
+    if max(len(before), len(after)) > 2:
         if set(before) != set(after):
             raise InputError(
                 f"{start} the old one has the classes {listed(old.classes)}, the new one"
@@ -65,7 +75,7 @@ def counterpart(result: Result, new: Evaluation, old: Evaluation) -> Result | No
 
 def leading_pair(old: Evaluation, new: Evaluation) -> tuple[Result, Result]:
     """What the new report's lead is held against, and that lead. Unlike reports are refused."""
-    _check_comparable(old, new)
+    check_comparable(old, new)
     now = new.result(new.lead_model, judged_source(new))
     before = counterpart(now, new, old)
     assert before

@@ -15,8 +15,9 @@ from reportgen.findings import weak_segments
 from reportgen.findings.changes import losses
 from reportgen.findings.changes.breakdown import break_down, compared_models
 from reportgen.findings.matching import leading_pair
-from reportgen.findings.miscalibration import worst_band
+from reportgen.findings.miscalibration import worst_band, worst_segments
 from reportgen.findings.pairing import Side
+from reportgen.findings.slices import slice_notices
 from reportgen.findings.sources import Sources
 from reportgen.findings.tuning import on_new_rows
 from reportgen.findings.what_if import restated_notice
@@ -50,6 +51,7 @@ CODES: dict[str, Part | None] = {
     "chosen_on_this_data": None,
     "few_cases": None,
     "weakest_segment": "segments",
+    "weak_slice": "slices",
     "score_drift": "sources",
     "never_predicted": "classes",
     "predictions_differ": "candidates",
@@ -61,7 +63,7 @@ CODES: dict[str, Part | None] = {
 # The codes that rest on the threshold, or on the lead that follows from it.
 AT_THRESHOLD = (
     "restated", "nothing_flagged", "everything_flagged", "predictions_differ",
-    "chosen_on_this_data", "weakest_segment", "segment_worse", "segments_unmatched",
+    "chosen_on_this_data", "weakest_segment", "weak_slice", "segment_worse", "segments_unmatched",
 )  # fmt: skip
 MOVES = {
     "up": "moved up",
@@ -95,6 +97,7 @@ def gather_notices(
             *_about_the_sources(evaluation, model.name),
             *_about_many_classes(result),
             *_about_the_segments(evaluation, result),
+            *slice_notices(evaluation, model.name),
             *_about_the_probabilities(evaluation, result),
         ]
         notices += _owned(own, model.name, evaluation)
@@ -348,3 +351,16 @@ def _about_the_probabilities(evaluation: Evaluation, result: Result) -> Iterator
             f"The scores can't be taken as risks at face value: of the {words.unit} scored near"
             f" {percent(band.predicted)}, {percent(band.observed)} {words.verb} {words.positive}.",
         )
+    for each in worst_segments(evaluation, result):
+        text = segment_risks(evaluation, each)
+        yield Notice("miscalibrated", text, segment=each.segment, metric="ece")
+
+
+def segment_risks(evaluation: Evaluation, segment: Result) -> str:
+    """That a segment's risks run high or low."""
+    predicted, observed = segment.mean_predicted or 0, segment.metrics["prevalence"].value or 0
+    words, how = Words.of(evaluation), "high" if predicted > observed else "low"
+    return (
+        f"The risks run {how} {weak_segments.place_of(segment)}: there the model predicts"
+        f" {percent(predicted)} on average, and {percent(observed)} {words.verb} {words.positive}."
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.document import Evaluation, Result
-from reportgen.findings.words import in_plain_words, isolated, named, segment_name
+from reportgen.findings.words import conditions, in_plain_words, isolated
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import Rate, as_rate, p_between
 from reportgen.tasks.task import task_of
@@ -12,6 +12,10 @@ from reportgen.text.formats import percent
 
 # ROC AUC's interval says little about its far tail with fewer rows of a class.
 FEWEST_FOR_RANKING = 10
+PLACES = {
+    "segment": "where {conditions}",
+    "pool": "in the small groups of {column}, taken together",
+}
 TITLES = {
     "recall": "misses most",
     "fpr": "raises the most false alarms",
@@ -94,19 +98,22 @@ def judged_size(result: Result, key: str, weighted: bool) -> float:
 
 def wording(evaluation: Evaluation) -> dict[str, str]:
     """The sentences by metric and their places, with blanks that the page's script fills too."""
-    said = {"segment": "where {column} is {name}"}
-    said["pool"] = "in the small groups of {column}, taken together"
+    said = dict(PLACES)
     for key, title in TITLES.items():
         what = in_plain_words(evaluation, key, "{own}")
         said[key] = f"The model {title} {{place}}: there {what}, against {{elsewhere}} elsewhere."
     return said
 
 
+def place_of(result: Result) -> str:
+    """where region is “north”."""
+    blanks = {"column": isolated(result.column), "conditions": conditions(result.segment or {})}
+    return PLACES["pool" if result.pooled else "segment"].format(**blanks)
+
+
 def sentence(evaluation: Evaluation, weakness: Weakness) -> str:
     """Where the model is weak, and how that compares with the other segments."""
     result, key, said = weakness.result, weakness.metric, wording(evaluation)
-    place = said["pool" if result.pooled else "segment"].format(
-        column=isolated(next(iter(result.segment or ()))), name=named(segment_name(result))
-    )
+    place = place_of(result)
     own = percent(result.metrics[key].value or 0)
     return said[key].format(place=place, own=own, elsewhere=percent(weakness.elsewhere))

@@ -55,6 +55,8 @@ def _lacking(report: Evaluation) -> str:
     amounts, is_moved = lead.amounts, report.model(lead.model).made_at is not None
     if is_moved and amounts and amounts.cells and amounts.cells.tp is None:
         sentences.append("The amount that is caught at this threshold is not stored.")
+    if {"search", "examples"} & report.settings.keys():
+        sentences.append("Weak slices and examples need the rows, and so are left out.")
     return " ".join(sentences)
 
 

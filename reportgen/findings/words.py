@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from reportgen.document import Evaluation, Result
+from reportgen.document import Evaluation, Result, Segment
 from reportgen.errors import joined
 from reportgen.text import formats
 
@@ -47,10 +47,20 @@ def in_plain_words(evaluation: Evaluation, key: str, shown: str) -> str:
     }[key].format(shown)
 
 
+def group_name(segment: Segment) -> str:
+    """The value that its rows share or, of crossed columns, both."""
+    return ", ".join(BLANK if value is None else value for value in segment.values()) or BLANK
+
+
 def segment_name(result: Result) -> str:
-    """The value that a segment's rows share."""
-    value = next(iter((result.segment or {}).values()), None)
-    return BLANK if value is None else value
+    """As `group_name`. A pool is one, whatever was crossed."""
+    return POOLED if result.pooled else group_name(result.segment or {})
+
+
+def conditions(segment: Segment) -> str:
+    """region is “north” and age is “under 30”."""
+    parts = (f"{isolated(key)} is {named(group_name({key: v}))}" for key, v in segment.items())
+    return " and ".join(parts)
 
 
 @dataclass(frozen=True)

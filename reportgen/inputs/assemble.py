@@ -1,6 +1,7 @@
 """From a table to Predictions: the steps in their order, and an account of each."""
 
 import contextlib
+import functools
 from dataclasses import replace
 from typing import Any
 
@@ -16,9 +17,11 @@ from reportgen.inputs.infer.discovery import unused_score_notices
 from reportgen.inputs.infer.problem import InferredColumns, infer_columns
 from reportgen.inputs.infer.roles import Roles
 from reportgen.inputs.infer.score_columns import ScoreColumns
+from reportgen.inputs.other_columns import read_other_columns
 from reportgen.inputs.predictions import Description, Grouping, Predictions, Scores
 from reportgen.inputs.table import names
 from reportgen.inputs.table.column import Categories, text_bytes
+from reportgen.inputs.table.crossing import crossed
 from reportgen.inputs.table.dataset import Dataset, Field
 from reportgen.inputs.table.dates import dated
 from reportgen.inputs.table.filters import GroupMinimum
@@ -73,6 +76,8 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
         _check_shown_names(
             data.table.name, grouping, GroupMinimum(settings.min_group, count, cluster)
         )
+    of_field = dict(zip(roles.by, segments, strict=True))
+    segments = [functools.reduce(crossed, map(of_field.__getitem__, own)) for own in roles.segments]
     source = _split(roles.split)
     provenance = Provenance(
         name=name,
@@ -88,7 +93,10 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     notices += score_kinds.stray_notices(models, count) if settings.score_is is None else []
     notices += [] if inferred.raw_scores else unused_score_notices(roles)
     filters = [data.filters[each] for each in roles.conditions]
-    about = Description(problem.classes.names, provenance, sampling, notices, filters)
+    outputs = {column.name for raw in inferred.raw_scores for column in raw.columns}
+    outputs |= {inferred.predicted.column.name} if inferred.predicted else set()
+    others = read_other_columns(roles, settings, outputs, count)
+    about = Description(problem.classes.names, provenance, sampling, notices, filters, others)
     return Predictions(
         label, models, source, segments, cluster, weight, count, amount, factors, about, hashes
     )

@@ -5,7 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from reportgen.document import Notice, Provenance, Sampling, ScoreKind
+from reportgen.document import Notice, Provenance, Sampling, ScoreKind, Segment
+from reportgen.inputs.table.column import Column
 from reportgen.stats.arrays import Floats, Ints, taken
 from reportgen.stats.curves.binned import ScoreBins
 from reportgen.stats.groups import Hashes
@@ -39,10 +40,24 @@ class Grouping:
     codes: Ints
     names: list[str]
     ordered: bool = False
+    # For two columns crossed: each group's value in both, in the order in which they are shown.
+    crossed: list[Segment] | None = None
 
     def take(self, index: Ints) -> "Grouping":
         """The codes at these positions."""
         return replace(self, codes=self.codes[index])
+
+
+@dataclass(frozen=True)
+class OtherColumns:
+    """For --search and --examples. `skipped` says why a column is not searched."""
+
+    searched: list[Grouping]
+    skipped: dict[str, str]
+    shown: list[Column]
+    ids: Column | None
+    # Each row's place in the data.
+    positions: Ints
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class Description:
     notices: list[Notice]
     # The conditions of --where as a report may record them: with no value that few rows hold.
     filters: list[str]
+    other_columns: OtherColumns | None = None
 
 
 @dataclass(frozen=True)

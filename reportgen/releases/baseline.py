@@ -5,7 +5,6 @@ from pathlib import Path
 
 from reportgen.document import Evaluation
 from reportgen.errors import InputError
-from reportgen.findings.words import segment_name
 from reportgen.releases import layout
 from reportgen.releases.verify import release_faults, verify
 from reportgen.saved.loading import read_report
@@ -24,13 +23,16 @@ def with_bands_of(baseline: Evaluation, settings: Settings) -> Settings:
 
     The cuts are read from its segments' names, which a report in any format has.
     """
-    found = []
-    for own in baseline.segmentations:
-        if (own.model, own.split) == (baseline.lead_model, baseline.primary):
-            # A band that is empty or pooled on one source may be named on another.
-            segments = (baseline.segments(own.model, s, own.column) for s in baseline.splits)
-            names = [segment_name(each) for some in segments for each in some if own.ordered]
-            found.append(Bands("", own.column, edges_of(names), period_of(names)))
+    names: dict[str, list[str]] = {}
+    # A band that is empty or pooled on one source may be named on another.
+    for own in (each for each in baseline.segmentations if each.model == baseline.lead_model):
+        for segment in (
+            r.segment or {} for r in baseline.segments(own.model, own.split, own.column)
+        ):
+            for column, name in segment.items():
+                may_be_cut = own.ordered or len(segment) > 1
+                names.setdefault(column, []).extend([name] if name and may_be_cut else [])
+    found = (Bands("", column, edges_of(own), period_of(own)) for column, own in names.items())
     return replace(settings, bands=(*settings.bands, *found))
 
 

@@ -74,7 +74,7 @@ def origin_of(report: bytes | None) -> Origin | None:
 
 def _comparable(old: Origin, new: Origin) -> bool:
     try:
-        matching._check_comparable(old, new)  # type: ignore[arg-type]
+        matching.check_comparable(old, new)
     except InputError:
         return False
     return True

@@ -40,10 +40,6 @@ class Origin(msgspec.Struct):
     classes: Annotated[list[str], msgspec.Meta(min_length=2)]
     level: float
 
-    @property
-    def multiclass(self) -> bool:
-        return len(self.classes) > 2
-
 
 class Release(msgspec.Struct):
     """A release's manifest. It holds the release's row of the index, so that few are opened."""

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from reportgen.document import Estimate, Evaluation, Result
+from reportgen.document import Estimate, Evaluation, Example, Result, Slice
 from reportgen.findings.words import segment_name
 from reportgen.metrics.catalogue import AT_THRESHOLD, PAYOFF
 from reportgen.stats.counts import Counts, gains
@@ -24,6 +24,10 @@ def _estimates(rows: Iterable[tuple[dict[str, Any], Mapping[str, Estimate]]]) ->
     numbers = table.columns.intersection(
         ["value", "low", "high", "se", "expected", "p", "p_adjusted"]
     )
+    relative = ["gap", "gap_interval", "ratio", "ratio_interval"]
+    if "segment" not in table or "column" not in table:
+        table = table.drop(columns=relative, errors="ignore")
+    numbers = numbers.union(table.columns.intersection(relative[::2]))
     return table.astype(dict.fromkeys(numbers, float)).set_index("metric")
 
 
@@ -42,7 +46,7 @@ def segments_table(evaluation: Evaluation) -> pd.DataFrame:
         (
             {
                 **_about(r),
-                "column": next(iter(r.segment)),
+                "column": r.column,
                 "segment": segment_name(r),
                 "rows": r.rows,
             },
@@ -68,6 +72,24 @@ def classes_table(evaluation: Evaluation) -> pd.DataFrame:
         for r in evaluation.results
         for name, own in zip(evaluation.classes, r.per_class or (), strict=False)
     )
+
+
+def slices_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each slice."""
+    fields = [name for name in Slice.__struct_fields__ if name not in ("metric", "rate")]
+    found = evaluation.search.slices if evaluation.search else []
+    return _estimates(({n: getattr(s, n) for n in fields}, {s.metric: s.rate}) for s in found)
+
+
+def examples_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each example, with the shown columns last."""
+    found, fields = evaluation.examples, Example.__struct_fields__[:-1]
+    rows = [
+        (each.kind, *msgspec.structs.astuple(row)[:-1], *row.cells)
+        for each in (found.lists if found else ())
+        for row in each.rows
+    ]
+    return pd.DataFrame(rows, columns=["kind", *fields, *(found.columns if found else ())])
 
 
 def at_thresholds(evaluation: Evaluation, threshold: Any, counts: Counts) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from reportgen.errors import ReportgenError, SettingsError, option
+from reportgen.findings import slices
 from reportgen.findings.class_summary import class_summary
 from reportgen.findings.gate import gate_text
 from reportgen.findings.notices import TOP
@@ -23,6 +24,8 @@ from reportgen.render.sections import (
     change_rows,
     class_rows,
     comparison_rows,
+    example_rows,
+    reference_rows,
     threshold_rows,
     whiskers,
 )
@@ -105,6 +108,9 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "comparison_rows": comparison_rows,
         "threshold_rows": threshold_rows,
         "whiskers": whiskers,
+        "reference_rows": reference_rows,
+        "example_rows": example_rows,
+        "slices": slices,
         "theme": theme,
         "gate_text": gate_text,
         "TOP_NOTICES": TOP,

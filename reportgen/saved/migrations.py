@@ -11,6 +11,7 @@ from reportgen.document import FORMAT, Evaluation, Gate, Model
 from reportgen.findings.gate.checks import subject
 from reportgen.findings.gate.judging import explanation
 from reportgen.findings.notices import about_the_primary_source
+from reportgen.findings.references import choose_references
 from reportgen.findings.verdict import between_models
 from reportgen.saved.validation import DamageError, validate_figures
 from reportgen.settings.values import parse_goal
@@ -62,6 +63,7 @@ def from_format_1(saved: dict[str, Any]) -> Evaluation:
         named = sum(not r.pooled and r.segment != {each.column: None} for r in results)
         if named >= NAMED_GROUPS and any(result.pooled for result in results):
             each.hidden = "not judged: its pool may hold large groups. Build the report again"
+    choose_references(report)
     report.notices[:0] = about_the_primary_source(report)
     report.verdict = between_models(report, report.gated_metrics)
     if report.gate is not None:

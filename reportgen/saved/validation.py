@@ -67,11 +67,14 @@ def validate_figures(report: Evaluation) -> Evaluation:
     _need(
         len(kinds) == len({k[:2] for k in kinds}), "a segment lacks a metric that the others have"
     )
+    for each in report.search.slices if report.search else ():
+        _need(each.rate.value is not None, "a slice lacks its rate")
+        _estimates({each.metric: each.rate})
     for model in report.models:
         _need(model.goal == (model.tuned_for and str(model.tuned_for)), "a model's goal is not one")
     for result in report.results:
         if result.segment is not None:
-            place = (result.model, result.split, *result.segment)
+            place = (result.model, result.split, result.column)
             _need(place in columns, "a segment belongs to no column")
         _result(report, result)
     _comparisons(report, wholes)

@@ -16,6 +16,7 @@ DATA = "reading the data"
 COLUMNS = "labels and scores"
 THRESHOLD = "the threshold"
 SAMPLE = "weights, sources and segments"
+MISTAKES = "where the mistakes are"
 VALUE = "value and uncertainty"
 WORDS = "what the report calls things"
 LOOK = "the report's look"
@@ -101,7 +102,13 @@ class Settings:
         "VALUE",
         "the summary's source. Default holdout or test, else the largest but training",
     )
-    by: tuple[str, ...] = declare(SAMPLE, "COL", "segments; repeatable", default=())
+    by: tuple[str, ...] = declare(
+        SAMPLE, "COL", "segments; repeatable. A+B crosses two columns", default=()
+    )
+    reference: tuple[values.Fact, ...] = declare(
+        SAMPLE, "COL=VALUE", "the group that others are held against. Default the largest",
+        values.fact, (),
+    )  # fmt: skip
     bands: tuple[values.Bands, ...] = declare(
         SAMPLE,
         "COL=E1,E2",
@@ -112,6 +119,18 @@ class Settings:
     )
     min_group: int = declare(
         SAMPLE, "N", "pool segments under N rows. Default 10", parsers.positive_integer, 10
+    )
+
+    search: tuple[str, ...] = declare(
+        MISTAKES, "A,B,C", "look for weak slices in these columns; '*' is all that have no role",
+        parsers.names, (),
+    )  # fmt: skip
+    examples: int | None = declare(
+        MISTAKES, "N", "list the N worst mistakes of each kind. The report then holds those rows",
+        parsers.positive_integer,
+    )  # fmt: skip
+    show: tuple[str, ...] = declare(
+        MISTAKES, "COL", "a column of those rows; repeatable", default=()
     )
 
     payoff: dict[str, float] | None = declare(
@@ -188,7 +207,13 @@ class Settings:
     @property
     def gate_rules(self) -> list[rules.GateRule]:
         """The requirements and then the no-worse rules, each once."""
-        return list({rule.title: rule for rule in (*self.require, *self.no_worse)}.values())
+        given = {rule.title: rule for rule in (*self.require, *self.no_worse)}
+        return [each for rule in given.values() for each in rule.for_each_metric]
+
+    @property
+    def ruled_metrics(self) -> list[str]:
+        """Those that a rule wants high or low. One on a gap only wants the groups alike."""
+        return [rule.metric.key for rule in self.gate_rules if not rule.relative]
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""

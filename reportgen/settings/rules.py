@@ -3,11 +3,11 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reportgen.errors import SettingsError, option
-from reportgen.metrics.catalogue import Metric, find_metric
+from reportgen.metrics.catalogue import METRICS, Metric, find_metric
 from reportgen.settings.parsers import parse_number, text
 from reportgen.settings.values import Parsed
 
@@ -19,6 +19,17 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
 }
 SCOPES = {"model": "model", "source": "source", "split": "source", "by": "by"}
 EVERY = "*"
+# The usual names for having no gap between groups, with the metrics that each is about.
+PARITIES = {
+    "(demographic|statistical)parity": ("flagged_rate",),
+    "equalopportunity": ("recall",),
+    "equali[sz]edodds": ("recall", "fpr"),
+}
+REQUIREMENT = re.compile(
+    r"(?P<name>[^<>]+?)(?:[._](?P<relative>gap|difference|ratio))?(?:\.(?P<part>value|low|high))?"
+    r"\s*(?P<comparison>[<>]=?)(?P<limit>.+)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,14 @@ class GateRule(Parsed):
     scope: dict[str, str]
     comparison: str = ""
     part: str = "value"
+    # "gap" or "ratio", for a rule on each group against the reference group.
+    relative: str | None = None
+    # The other metrics of a name that stands for several.
+    also: tuple[Metric, ...] = ()
+
+    @property
+    def for_each_metric(self) -> list["GateRule"]:
+        return [replace(self, metric=each, also=()) for each in (self.metric, *self.also)]
 
     def error(self, problem: str) -> SettingsError:
         """Why this rule can't be applied."""
@@ -56,17 +75,35 @@ def _scoped(typed: str) -> tuple[str, dict[str, str]]:
 
 
 def requirement(value: Any) -> GateRule:
-    """METRIC[.low|.high]>=LIMIT, with a scope in brackets."""
+    """METRIC[.gap|.ratio][.low|.high]>=LIMIT, with a scope in brackets."""
     bare, scope = _scoped(text(value))
-    if not (found := re.fullmatch(r"(?i)([^<>]+?)(?:\.(value|low|high))?\s*([<>]=?)(.+)", bare)):
+    if not (found := REQUIREMENT.fullmatch(bare)):
         raise ValueError(
             "give a rule such as 'recall>=0.8' or 'roc_auc.low>=0.7', in quotes so that the shell"
             " leaves > alone"
         )
-    metric, limit = find_metric(found[1]), parse_number(found[4])
-    if limit > metric.bounds[1]:
+    name, relative = found["name"], (found["relative"] or "").lower().replace("difference", "gap")
+    letters = re.sub(r"[\s_-]", "", name.lower())
+    if keys := next((own for usual, own in PARITIES.items() if re.fullmatch(usual, letters)), None):
+        (metric, *also), relative = (METRICS[key] for key in keys), relative or "gap"
+    elif relative and bare[found.end("name")] == "_":  # as in accuracy_ratio, which is Gini
+        metric, also, relative = find_metric(bare[: found.end("relative")]), [], ""
+    else:
+        metric, also = find_metric(name), []
+    limit, comparison = parse_number(found["limit"]), found["comparison"]
+    if relative != "ratio" and limit > metric.bounds[1]:
         raise ValueError(f"{metric.key} is at most 1. For a percentage add the % sign")
-    return GateRule(text(value), metric, limit, scope, found[3], (found[2] or "value").lower())
+    if relative == "gap" and (limit < 0 or ">" in comparison):
+        raise ValueError(
+            "a rule reads the size of a gap, whichever way it points. Give the most that you"
+            f" accept, as in '{name}.gap<=0.05', or the least ratio, as in '{name}.ratio>=0.8'"
+        )
+    if relative == "ratio" and metric.bounds[0] < 0:
+        raise ValueError(f"{metric.key} can be negative, so a ratio says nothing. Use its gap")
+    scope = {"by": EVERY} | scope if relative else scope
+    part = (found["part"] or "value").lower()
+    rule = GateRule(text(value), metric, limit, scope, comparison, part)
+    return replace(rule, relative=relative or None, also=tuple(also))
 
 
 def no_worse(value: Any) -> GateRule:

@@ -75,3 +75,24 @@ def judge(family: Sequence[tuple[Difference, int]], level: float) -> None:
             difference.verdict = "unclear"
         else:
             difference.verdict = "better" if difference.value * direction > 0 else "worse"
+
+
+def unpaired_ratio(top: Estimate, bottom: Estimate) -> Estimate:
+    """`top` over `bottom`, neither negative, by Donner and Zou's (2012) square-and-add method."""
+    if top.value is None or not bottom.value:
+        return Estimate(None, None, None, top.reason or "it is 0 in the reference group")
+    ratio = top.value / bottom.value
+    if top.low is None or top.high is None or bottom.low is None or bottom.high is None:
+        return Estimate(ratio, None, None)
+    least = _least_ratio(top.value, top.value - top.low, bottom.value, bottom.high - bottom.value)
+    inverse = _least_ratio(bottom.value, bottom.value - bottom.low, top.value, top.high - top.value)
+    return Estimate(ratio, least, 1 / inverse) if inverse else Estimate(ratio, None, None)
+
+
+def _least_ratio(a: float, down: float, b: float, up: float) -> float:
+    """Where the lower end of a - r b is 0: the smaller root r of (a - r b)² = down² + r² up².
+
+    It is written with the root in the denominator, which holds also where b = up.
+    """
+    room = a * a - down * down
+    return room / (a * b + math.sqrt(room * up * up + b * b * down * down)) if room > 0 else 0.0

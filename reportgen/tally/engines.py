@@ -127,6 +127,8 @@ def _supported(settings: Settings) -> Settings:
             option("cluster"),
             "Intervals for clusters need the rows; evaluate a sample.",
         ),
+        (settings.search, option("search"), "It needs the rows; evaluate a sample."),
+        (settings.examples, option("examples"), "It needs the rows; evaluate a sample."),
         (settings.truth, option("truth"), "Join the labels in the engine."),
         (settings.id, option("id"), "Pairing two reports needs the rows; evaluate a sample."),
         (settings.score_is == "confidence", "A confidence", "Convert it in the engine."),

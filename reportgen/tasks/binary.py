@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.document import BinaryResult, Cells, Decision, Result, Safe, Sweep
+from reportgen.document import BinaryResult, Cells, Decision, Estimate, Result, Safe, Sweep
 from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import (
     AT_THRESHOLD,
@@ -37,6 +37,7 @@ from reportgen.stats.scales import SCALES
 from reportgen.tally.entries import Tally
 from reportgen.tasks.amounts import amount_sweep, amounts
 
+TOO_FEW = "it would give away the scores of one or two rows"
 OVER_ALL_THRESHOLDS = ("roc_auc", "ks", "average_precision")
 
 
@@ -215,6 +216,14 @@ class Binary:
             at_rate = {"base_rate": self.scoring.prevalence}
             result.restated = threshold_estimates(RESTATED, counts, moments, design, at_rate)
         return result
+
+    def calibrate(self, segment: BinaryResult, keys: Sequence[str]) -> None:
+        """Give a segment these metrics for probabilities, and its mean probability."""
+        if keys and self.probabilities:
+            segment.metrics |= self.probabilities.estimates(keys)
+            segment.mean_predicted = self.probabilities.mean
+        else:
+            segment.metrics |= {key: Estimate(None, None, None, TOO_FEW) for key in keys}
 
     def explorable(
         self,

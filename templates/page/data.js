@@ -27,7 +27,7 @@ for (const result of report.results) {
   if (!result.segment) entries[placeOf(result)] = { whole: result, segments: page.columns.map(() => []) };
 }
 for (const result of report.results) {
-  const [column] = Object.keys(result.segment ?? {});
+  const column = Object.keys(result.segment ?? {}).join("+");
   if (result.segment) entries[placeOf(result)].segments[page.columns.indexOf(column)].push(result);
 }
 for (const comparison of report.comparisons) entries[placeOf(comparison)].comparison = comparison;

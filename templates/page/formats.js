@@ -1,5 +1,5 @@
 // The twin of reportgen/text/formats.py. A browser test holds the two equal.
-const DASH = "–";
+export const DASH = "–";
 const MOST_PLACES = 8;
 
 /** @typedef {number | null | undefined} Maybe */

@@ -81,6 +81,7 @@ interface Comparison {
   overlap?: { threshold: number[]; baseline_threshold: number[]; tp: number[]; fp: number[] };
 }
 interface SavedReport {
+  segmentations: { model: string; split: string | null; column: string; reference?: Result["segment"] }[];
   models: { name: string; kind: string; single_precision: boolean }[];
   splits: (string | null)[];
   classes: string[];

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import features
+import groups
 import numpy as np
 import page
 from harness import HERE, REPORTGEN, heading, line, predictions, race, saved, timed
@@ -186,6 +187,7 @@ PARTS = {
     "pairs": pairs,
     "memory": in_process,
     "features": features.run,
+    "groups": groups.run,
     "page": page.run,
 }
 

@@ -7,7 +7,7 @@ import pytest
 from made import answered, compared, contest, decided, grouped, sourced
 
 import reportgen
-from reportgen.document import Cells, Difference, Drift, Estimate, Gap, Safe
+from reportgen.document import Cells, Drift, Estimate, Safe
 from reportgen.findings.words import Words
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.text import section_sentences as tell
@@ -288,19 +288,6 @@ def test_sources(others, text):
     found = view(sourced({"valid": (700, 300, 300, 700), **others}), split="split")
     said = tell.sources(METRICS["roc_auc"], found.evaluation.shifts)
     assert said == f"{text} by more than chance explains."
-
-
-@pytest.mark.parametrize(
-    ("ends", "rest"),
-    [
-        ((0.05, 0.15), " (+5.0 to +15.0 pts)."),
-        ((-0.05, 0.25), " (-5.0 to +25.0 pts), which chance could explain."),
-        ((None, None), ", which chance could explain."),
-    ],
-)
-def test_a_gap(ends, rest):
-    gap = Gap("recall", "a", "b", Difference(0.1, *ends, p=None))
-    assert tell.gap(gap) == f"Recall: “a” is 10.0 pts above “b”{rest}"
 
 
 TELLING = "than the baseline at telling the classes apart: its ROC AUC is"

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reportgen.document import Evaluation, Notice, Result
+from reportgen.document import Evaluation, Notice
 from reportgen.findings.changes.breakdown import Breakdown
 from reportgen.findings.comparison import Pair
-from reportgen.findings.weak_segments import judged_size
+from reportgen.findings.weak_segments import judged_size, place_of
 from reportgen.findings.words import in_plain_words, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import as_rate, p_between
@@ -45,7 +45,7 @@ def notices(found: Breakdown, report: Evaluation, new: str, old: str) -> list[No
                 place = f"on {name}: {OF_A_CLASS[key].format(now)}"
             else:
                 what = in_plain_words(report, key, now)
-                place = f"where {isolated(_column(pair.new))} is {name}: there {what}"
+                place = f"{place_of(pair.new)}: there {what}"
             text = f"{new} does worse than {old} {place}, against {before}."
             text += _in_return(pair, key, report)
             if at == MOST_TOLD and (rest := [segment_name(x.pair.new) for x in losses[at:]]):
@@ -63,10 +63,6 @@ def _in_return(pair: Pair, key: str, report: Evaluation) -> str:
     return f" But {in_plain_words(report, other, now)}, against {before}."
 
 
-def _column(result: Result) -> str:
-    return next(iter(result.segment or ()))
-
-
 def _losses(pairs: list[Pair], keys: Sequence[str], report: Evaluation) -> list[Loss]:
     """Each pair's greatest loss, if it has one that stands out, the greatest first.
 
@@ -77,7 +73,7 @@ def _losses(pairs: list[Pair], keys: Sequence[str], report: Evaluation) -> list[
     for pair, key in ((pair, key) for pair in pairs for key in keys if key in pair.metrics):
         size = min(judged_size(r, key, report.sampling.weighted) for r in (pair.old, pair.new))
         if size and (change := pair.metrics[key]).value is not None and change.p is not None:
-            families[_column(pair.new), key].append((pair, size, change.value))
+            families[pair.new.column, key].append((pair, size, change.value))
     # Bonferroni's rule. The lead was picked among the challengers, so each of those counts too.
     tests = sum(map(len, families.values())) * max(len(report.models) - 1, 1)
     found = []
@@ -109,10 +105,10 @@ def _unmatched(found: Breakdown, report: Evaluation, new: str, old: str) -> Iter
     keys = task_of(report).weak_segments
     for column in report.segment_columns:
         fresh, gone = (
-            [r for r in side if not r.pooled and _column(r).casefold() == column.casefold()]
+            [r for r in side if not r.pooled and r.column.casefold() == column.casefold()]
             for side in (found.only_new, found.only_old)
         )
-        if not (gone or any(_column(pair.new) == column for pair in found.segments)):
+        if not (gone or any(pair.new.column == column for pair in found.segments)):
             continue
         parts = []
         for side, results in ((new, fresh), (old, gone)):

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from reportgen.document import Check, Difference, Outcome, Result
+from reportgen.document import Check, Difference, Estimate, Outcome, Result
+from reportgen.findings import references
 from reportgen.findings.comparison import Pair
 from reportgen.findings.gate import scope
 from reportgen.findings.verdict import differing_thresholds
@@ -23,27 +24,57 @@ class Judged(NamedTuple):
 def subject(result: Result, with_segment: bool = True) -> str:
     """What a check was applied to, in words: new on holdout, region = north."""
     text = result.model if result.split is None else f"{result.model} on {result.split}"
-    for column in (result.segment or ()) if with_segment else ():
+    if result.segment and with_segment:
         name = "small groups together" if result.pooled else segment_name(result)
-        text += f", {column} = {name}"
+        text += f", {result.column} = {name}"
     return text
 
 
 def make_check(rule: GateRule, result: Result, found: str, outcome: Outcome) -> Check:
     """A check of this rule on this result."""
     about = (result.model, result.split, result.segment)
-    return Check(rule.title, rule.metric.key, subject(result), found, outcome, *about)
+    return Check(
+        rule.title, rule.metric.key, subject(result), found, outcome, *about, relative=rule.relative
+    )
 
 
 def require(rule: GateRule, result: Result) -> Judged:
     """Hold a figure against a limit. One that is undefined fails."""
-    estimate = scope.estimate_for(rule, result)
+    return _limited(rule, result, scope.estimate_for(rule, result), rule.metric.style)
+
+
+def require_relative(rule: GateRule, result: Result, reference: Result, level: float) -> Judged:
+    """Hold the size of a group's gap, or its ratio, against a limit."""
+    assert rule.relative
+    found = references.against(result, reference, rule.metric.key, rule.relative, level)
+    if rule.relative == "ratio":
+        judged = _limited(rule, result, found, "ratio")
+        words = f"{rule.metric.in_text} is {judged.check.found} times as high"
+    else:
+        judged = _limited(rule, result, _size_of(found), rule.metric.style)
+        way = "higher" if (found.value or 0) > 0 else "lower"
+        words = f"{rule.metric.in_text} is {judged.check.found.replace('%', ' pts')} {way}"
+    if judged.shortfall < math.inf:
+        judged.check.found = words if rule.part == "value" else f"at the {rule.part} end, {words}"
+    judged.check.subject += f" against {segment_name(reference)}"
+    return judged
+
+
+def _size_of(gap: Estimate) -> Estimate:
+    if gap.value is None or gap.low is None or gap.high is None:
+        return Estimate(gap.value and abs(gap.value), None, None, gap.reason)
+    return Estimate(abs(gap.value), max(gap.low, -gap.high, 0), max(-gap.low, gap.high))
+
+
+def _limited(rule: GateRule, result: Result, estimate: Estimate, style: str) -> Judged:
     value = getattr(estimate, rule.part)
     if value is None:
         reason = estimate.reason or "there is no interval"
         return Judged(make_check(rule, result, f"undefined: {reason}", "fail"))
+    if rule.relative:
+        value = round(value, 12)  # 0.35 - 0.3 is not to miss 0.05 by rounding
     # All the digits, where a near miss would read as the limit itself.
-    found, limit = (formats.show(each, rule.metric.style) for each in (value, rule.limit))
+    found, limit = (formats.show(each, style) for each in (value, rule.limit))
     found = formats.exact(value) if found == limit else found
     outcome: Outcome = "pass" if COMPARISONS[rule.comparison](value, rule.limit) else "fail"
     shortfall = rule.limit - value if ">" in rule.comparison else value - rule.limit

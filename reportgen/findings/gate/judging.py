@@ -9,6 +9,7 @@ from reportgen.findings.comparison import of_models, of_results, of_segments
 from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
 from reportgen.findings.pairing import Side, advice, pairing
+from reportgen.findings.references import reference_of
 from reportgen.findings.what_if import refuse_as_release
 from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS
@@ -20,7 +21,7 @@ WHEN_INCONCLUSIVE: dict[str | None, tuple[Outcome, str]] = {
     None: (
         "inconclusive",
         "Inconclusive means that the data allows both an acceptable and an unacceptable result."
-        " More rows, or a wider margin in --no-worse METRIC:MARGIN, can settle a change.",
+        " More rows, or a wider margin in the rule, as in roc_auc:0.01, can settle a change.",
     ),
     "pass": ("pass", "An inconclusive rule counts as a pass here."),
     "fail": ("fail", "An inconclusive rule counts as a failure here."),
@@ -194,11 +195,20 @@ class AppliedRule:
     def _require_of(self, column: str) -> SegmentOutcomes:
         segments, left_over = self._segments(column)
         found = SegmentOutcomes(small_rows=left_over)
-        for result in segments:
+        own = self.evaluation.segmentation(self.whole.model, self.whole.split, column)
+        reference = reference_of(self.evaluation, own) if self.rule.relative else None
+        if self.rule.relative and (not reference or checks.lacks_a_class(self.rule, reference)):
+            found.lacking = [each for each in segments if not each.pooled] if reference else []
+            return found
+        for result in (each for each in segments if each is not reference):
             # A pool that fails holds a group that fails; one that passes vouches for none of them.
             found.small_rows += result.rows if result.pooled else 0
             if not checks.lacks_a_class(self.rule, result):
-                found.judged.append(checks.require(self.rule, result))
+                found.judged.append(
+                    checks.require_relative(self.rule, result, reference, self.evaluation.level)
+                    if reference
+                    else checks.require(self.rule, result)
+                )
             elif not result.pooled:
                 found.lacking.append(result)
         return found
@@ -241,7 +251,9 @@ class AppliedRule:
             if each.hidden
             and (each.model, each.split, each.column) == (whole.model, whole.split, column)
         ]
-        if not reasons and all(each.check.segment == {column: POOLED} for each in found.judged):
+        if not reasons and all(
+            set((each.check.segment or {}).values()) == {POOLED} for each in found.judged
+        ):
             reasons.append((f"by {column}", None, "no segment could be judged"))
         made = []
         for place, segment, reason in reasons:

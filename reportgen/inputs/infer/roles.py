@@ -34,7 +34,10 @@ class Roles:
 
         self.weight, self.count, self.amount = map(optional, ("weight", "count", "amount"))
         self.split, self.cluster, self.predicted = map(optional, ("split", "cluster", "predicted"))
-        self.by = list(dict.fromkeys(data.find(name, option("by")) for name in settings.by))
+        self.segments = list(dict.fromkeys(map(self._segment_columns, settings.by)))
+        self.by = list(dict.fromkeys(field for fields in self.segments for field in fields))
+        if len({"+".join(f.name for f in fields) for fields in self.segments}) < len(self.segments):
+            raise SettingsError(f"Two columns for {option('by')} have the same name. Keep one.")
         self.bands = self._bands(settings.bands)
         self.conditions = settings.where
         self.ids = [Field(t, t.find(settings.id, option("id"))) for t in data.tables if settings.id]
@@ -67,6 +70,20 @@ class Roles:
                 raise SettingsError(f"{option('bands')}: {quoted(field.name)} is given twice.")
             found[field] = each
         return found
+
+    def _segment_columns(self, text: str) -> tuple[Field, ...]:
+        """COL, or A+B unless a column has that very name."""
+
+        def is_there(name: str) -> bool:
+            return any(table.look_for(name) is not None for table in self.data.tables)
+
+        parted = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "+"]
+        readings = [(text,), *(pair for pair in parted if all(map(str.strip, pair)))]
+        # With none that fits, the error is about the one with most columns that are there.
+        reading = max(readings, key=lambda own: sum(map(is_there, own)) / len(own))
+        if not all(map(is_there, reading)) and all(map(is_there, text.split("+"))):
+            raise SettingsError(f"{option('by', text)}: only two columns can be crossed.")
+        return tuple(dict.fromkeys(self.data.find(name, option("by")) for name in reading))
 
     def _model(self, text: str) -> ModelColumns:
         """[NAME=]COL, where a column's name may hold "=" too, as KNIME's and CatBoost's do."""
@@ -141,6 +158,8 @@ def check_combination(settings: Settings) -> None:
     """Refuse options that do not go together, before any data is read."""
     if settings.truth is not None and settings.id is None:
         raise SettingsError(f"{option('truth')} needs {option('id')}, which joins the two files.")
+    if settings.show and not settings.examples:
+        raise SettingsError(f"{option('show')} is for examples: add {option('examples', 10)}.")
     score, predicted = option("score"), option("predicted")
     if settings.score_is == "confidence" and len(settings.score) > 1:
         confidence = option("score_is", "confidence")
@@ -150,6 +169,8 @@ def check_combination(settings: Settings) -> None:
     for what, count, most in (
         ("models", len(settings.score), limits.MODELS),
         (f"columns for {option('by')}", len(settings.by), limits.SEGMENT_COLUMNS),
+        (f"columns for {option('show')}", len(settings.show), limits.SHOWN_COLUMNS),
+        (f"rows for {option('examples')}", settings.examples or 0, limits.EXAMPLES),
     ):
         if count > most:
             raise SettingsError(f"There are {count} {what}, and the limit is {most}.")

@@ -68,6 +68,11 @@ class Table:
     def size(self) -> int:
         return self.rows_read if self._rows is None else len(self._rows)
 
+    @property
+    def positions(self) -> Ints:
+        """Where the rows in play are among those that were read."""
+        return np.arange(self.rows_read) if self._rows is None else self._rows
+
     def summed(self, name: str) -> Floats | None:
         """One of the sums of the groups in play, such as "rows". None in a table of rows."""
         if self._sums is None:
@@ -150,4 +155,4 @@ class Table:
 
     def keep(self, rows: Flags | Ints) -> None:
         """Narrow to these rows, or with positions reorder them."""
-        self._rows = (np.arange(self.rows_read) if self._rows is None else self._rows)[rows]
+        self._rows = self.positions[rows]

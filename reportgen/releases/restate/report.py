@@ -35,6 +35,7 @@ def restate(original: Evaluation, given: Sequence[Threshold]) -> Evaluation:
     if report.what_if is None:
         outcome = None if report.gate is None else report.gate.outcome
         report.gate, report.what_if = None, WhatIf(outcome, report.gated_metrics)
+    report.search = report.examples = None
     is_left_near = report.what_if.near_goal and len(choices) < len(report.models)
     report.what_if.near_goal = is_left_near or any(each.is_near for each in choices.values())
     report.settings["threshold"] = _recorded(report, given)

@@ -104,7 +104,7 @@ def _table(kind: str, rows: list[Row], keys: tuple[str, ...], most: int) -> Tabl
     ranked = sorted(rows, key=lambda row: (not _is_worse(row.pair), -_size(kind, _result(row))))
     kept, groups = set(map(id, ranked[:most])), dict[str, list[Row]]()
     for row in (each for each in rows if id(each) in kept):
-        groups.setdefault(next(iter(_result(row).segment or ())), []).append(row)
+        groups.setdefault(_result(row).column, []).append(row)
     known = [key for key in keys if any(key in _result(row).metrics for row in rows)]
     unpaired = any(row.pair and not (row.pair.pairing and row.pair.pairing.by) for row in rows)
     return Table(kind, known, groups, len(rows) - len(kept), unpaired)

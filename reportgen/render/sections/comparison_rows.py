@@ -70,6 +70,15 @@ def segments(view: View, column: str, which: str) -> list[Reading]:
     return rows
 
 
+def calibrated(view: View, column: str) -> list[Reading]:
+    """The listed segments that have a mean probability, with that."""
+    rows = [r for r in segments(view, column, "listed") if r.view.result.mean_predicted is not None]
+    for row in rows:
+        predicted = formats.show(row.view.result.mean_predicted, "percent")
+        row.texts = {"name": row.texts["name"], "predicted": predicted}
+    return rows
+
+
 def has_others(report: Evaluation, column: str) -> bool:
     """Whether any source has more segments in this column than are listed in full."""
     found = (report.segments(report.lead_model, split, column) for split in report.splits)

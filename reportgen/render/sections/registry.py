@@ -48,6 +48,8 @@ SECTIONS = (
     Section("metrics", "Metrics", (*MOVABLE, "one_vs_rest", "group_sums")),
     Section("models", "Models", ("models", *MOVABLE, "payoff", "group_sums")),
     Section("segments", "Segments", ("segments", "group_sums")),
+    Section("slices", "Weak slices", ("slices",), is_live=False),
+    Section("examples", "Mistakes", ("examples",), is_live=False),
     Section("sources", "Data sources", ("sources",)),
     Section("calibration", "Calibration", ("calibration", "histogram")),
     Section("thresholds", "Other thresholds", ("candidates", *MOVABLE, "payoff")),

@@ -32,7 +32,7 @@ FIELDS: dict[Part, tuple[str, ...]] = {
     "candidates": ("as_predicted",),
     "value": ("restated",),
     "deciles": ("deciles", "ks_threshold"),
-    "calibration": ("calibration", "decision_curve"),
+    "calibration": ("calibration", "decision_curve", "mean_predicted"),
     "group_sums": ("group_sums",),
 }
 # The summary's sentences and the gate read these.
@@ -73,6 +73,8 @@ def trimmed(report: Evaluation, paper: bool) -> Evaluation:
         ],
         shifts=[] if "sources" in out else kept(report.shifts),
         segmentations=[] if "segments" in out else kept(report.segmentations),
+        search=None if "slices" in out else report.search,
+        examples=None if "examples" in out else report.examples,
         verdict=report.verdict if len(names) > 1 or "findings" not in out else None,
         notices=[n for n in report.notices if _is_shown(n, report, out)],
     )
@@ -107,7 +109,8 @@ def _lost(part: Part, before: Evaluation, after: Evaluation) -> bool:
     if part in FIELDS:
         results = [*before.results, *(lead.one_vs_rest or ())]
         return any(getattr(r, name) is not None for r in results for name in FIELDS[part])
-    return bool({"notes": before.presentation.notes, "payoff": before.payoff}.get(part, True))
+    whole = {"notes": before.presentation.notes, "payoff": before.payoff}
+    return bool((whole | {"slices": before.search, "examples": before.examples}).get(part, True))
 
 
 def _result(result: AnyResult, out: set[Part]) -> AnyResult:
@@ -135,6 +138,8 @@ def _is_shown(notice: Notice, report: Evaluation, out: set[Part]) -> bool:
     if notice.code == "restated":
         return True  # like the gate that it replaces, it is no section
     if "findings" in out or CODES.get(notice.code) in out:
+        return False
+    if "segments" in out and notice.code == "miscalibrated" and notice.segment:
         return False
     if "sources" in out and notice.split not in (None, report.primary):
         return False

@@ -152,6 +152,11 @@ def _analyses(evaluation: Evaluation) -> Iterator[str]:
             " others by a likelihood ratio test. That search, and the gaps between segments, use"
             " Bonferroni's correction."
         )
+    if evaluation.search and evaluation.search.tried:
+        yield (
+            "Each slice of one or two conditions was held against the other rows by a one-sided"
+            " likelihood ratio test on effective counts, with Bonferroni's correction."
+        )
 
 
 def _restating(evaluation: Evaluation) -> Iterator[str]:

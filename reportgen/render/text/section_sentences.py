@@ -3,14 +3,14 @@
 from reportgen.document import (
     Difference,
     Evaluation,
-    Gap,
     Result,
     Shift,
 )
 from reportgen.errors import joined
 from reportgen.findings import weak_segments
 from reportgen.findings.comparison import judge_by_metric, of_models
-from reportgen.findings.miscalibration import worst_band
+from reportgen.findings.miscalibration import worst_band, worst_segments
+from reportgen.findings.notices import segment_risks
 from reportgen.findings.words import named
 from reportgen.metrics.catalogue import METRICS, Metric
 from reportgen.metrics.goals import USUAL_LIMITS, Goal
@@ -22,12 +22,9 @@ from reportgen.text import formats
 from reportgen.text.formats import percent
 
 BEYOND_CHANCE = "by more than chance explains"
-GAP = "{metric}: {highest} is {size} above {lowest}{interval}"
 # The page's script says these too, with their blanks filled anew.
 PAGE_WORDING = {
     **{key: word for key, word in VERDICTS.items() if key},
-    "gap": f"{GAP}.",
-    "gapByChance": f"{GAP}, which chance could explain.",
     "namedRight": "The model names {own} of the {ofActual} in {actual} rightly. It gives that"
     " answer {ofPredicted} times in all.",
     "takenFor": "The model takes {own} of the {ofActual} in {actual} for {predicted}. It gives"
@@ -111,7 +108,8 @@ def calibration(view: View) -> str:
         text += " They vary too little: high risks should be higher, and low ones lower."
     if band := worst_band(summary, view.evaluation.level):
         text += f" Near {percent(band.predicted)} the true rate is {percent(band.observed)}."
-    return text
+    off = worst_segments(view.evaluation, view.result)
+    return " ".join([text, *(segment_risks(view.evaluation, each) for each in off)])
 
 
 def gains(view: View) -> str:
@@ -138,19 +136,6 @@ def sources(metric: Metric, shifts: list[Shift]) -> str:
     if parts:
         return f"Against {reference}, {metric.in_text} is {', and '.join(parts)}, {BEYOND_CHANCE}."
     return f"No source differs from {reference} in {metric.in_text} {BEYOND_CHANCE}."
-
-
-def gap(found: Gap) -> str:
-    metric, difference = METRICS[found.metric], found.difference
-    size = formats.change(difference.value, metric.style).removeprefix("+")
-    interval = formats.change_span(difference.low, difference.high, metric.style)
-    return PAGE_WORDING["gap" if (difference.low or 0) > 0 else "gapByChance"].format(
-        metric=metric.name,
-        highest=named(found.highest),
-        lowest=named(found.lowest),
-        size=size,
-        interval=interval and f" ({interval})",
-    )
 
 
 def confident_answers(view: View) -> str:

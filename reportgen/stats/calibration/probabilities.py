@@ -1,7 +1,7 @@
 """Whether probabilities mean what they say: losses, reliability bins and the logistic fit."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -98,7 +98,7 @@ class Probabilities:
             "brier": brier,
             "brier_skill": self._brier_skill(brier) if self._both_classes else None,
             "log_loss": self._mean_loss(_surprise, self._mistaken(_surprise)),
-            "ece": self._calibration_error(),
+            "ece": self._calibration_error,
             "calibration_slope": self._fit(slope_is_free=True) if self._overlapping else None,
             "calibration_intercept": self._fit(slope_is_free=False) if self._both_classes else None,
         }
@@ -124,11 +124,18 @@ class Probabilities:
             found["calibration_slope"] = replace(slope, unseen=(down, up))
         return found
 
-    def estimates(self) -> dict[str, Estimate]:
-        """The statistics with their intervals."""
+    @property
+    def mean(self) -> float:
+        """The mean probability."""
+        return min(self.design.total(self._probability) / self.design.mass, 1)
+
+    def estimates(self, keys: Sequence[str] = ()) -> dict[str, Estimate]:
+        """These statistics, or else all, with their intervals."""
         found = {}
-        for key, statistic in self.statistics.items():
+        for key in keys or self.statistics:
             metric = METRICS[key]
+            # A segment usually has this one alone, which spares it the logistic fits.
+            statistic = self._calibration_error if key == "ece" else self.statistics[key]
             if statistic is None:
                 reason = metric.undefined if self._both_classes else ONE_CLASS
                 found[key] = Estimate(None, None, None, reason)
@@ -225,6 +232,7 @@ class Probabilities:
     def _cuts(self, edges: Floats) -> Cuts:
         return self.ranking.place(np.concatenate([[-np.inf], edges, [np.inf]]), "right")
 
+    @cached_property
     def _calibration_error(self) -> Statistic:
         bins = self._uniform_bins
         gaps = bins.observed - bins.predicted

@@ -2,7 +2,6 @@
 import { CHOICES, page, report } from "../data.js";
 import { now, reading } from "../numbers/readings.js";
 import { explored, state } from "../state.js";
-import { total } from "../sweep.js";
 
 /** Of all the models' curves together. More would be slow to draw, and no clearer. */
 const MOST_POINTS = 12_000;
@@ -62,8 +61,10 @@ function marker(which, of) {
 export function movingSignals(chart) {
   const shown = reading(chart === "confidence" ? chart : "now");
   const common = { colour: page.colours[state.model], reference: now().result.metrics.prevalence?.value };
-  if (chart === "trend" || !shown.sweep) return { colour: common.colour };
-  const totals = { ...common, all_positives: total(shown.sweep.tp), all_negatives: total(shown.sweep.fp) };
+  if (chart === "trend") return { colour: common.colour };
+  const { tp, fp, fn, tn } = shown.variables;
+  const totals = { ...common, all_positives: tp + fn, all_negatives: fp + tn };
+  if (!shown.sweep) return { ...shown.variables, ...totals, ...marker("now", "now") };
   if (chart.endsWith("overlay")) {
     return { ...totals, dots: models().map(({ variables: { tp, fp, fn, tn } }) => [tp, fp, tp + fn, fp + tn]) };
   }

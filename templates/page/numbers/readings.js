@@ -19,7 +19,7 @@ listeners.push(() => made.clear());
  * @param {() => T} make
  * @returns {T}
  */
-function once(name, make) {
+export function once(name, make) {
   if (!made.has(name)) made.set(name, make());
   return made.get(name);
 }

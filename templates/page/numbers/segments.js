@@ -1,15 +1,20 @@
-// The segments' finding and gaps at any threshold: the twins of findings/weak_segments.py and of the largest gaps.
-// Their wording is Python's, and a browser test holds the two equal.
+// The segments' finding at any threshold: the twin of findings/weak_segments.py.
+// Its wording is Python's, and a browser test holds the two equal.
 import { page, report } from "../data.js";
-import { change, changeSpan, filled, isKnown, isolated, named, show } from "../formats.js";
-import { effectiveTrials, sum, Z } from "./intervals.js";
-import { critical, twoTails } from "./normal.js";
+import { filled, isolated, named, show } from "../formats.js";
+import { effectiveTrials, sum } from "./intervals.js";
+import { twoTails } from "./normal.js";
 
 /** @typedef {import("./reading.js").Reading} Reading */
 /** @typedef {{value: number, trials: number}} Rate */
 
-/** @param {Reading} reading */
-const nameOf = ({ result }) => named(Object.values(result.segment ?? {})[0] ?? page.wording.blank);
+/** @param {Result} result */
+function placeOf({ segment, pooled }) {
+  const values = Object.entries(segment ?? {});
+  const conditions = values.map(([key, value]) => `${isolated(key)} is ${named(value ?? page.wording.blank)}`);
+  const column = isolated(values.map(([key]) => key).join("+"));
+  return filled(page.wording[pooled ? "pool" : "segment"], { column, conditions: conditions.join(" and ") });
+}
 
 /**
  * A small segment may be stored only at another threshold, where any rate would differ.
@@ -85,37 +90,8 @@ export function weakest(columns, whole) {
   const worst = sure.filter((test) => sure.find(({ key }) => key === test.key) === test);
   const told = worst.filter((test) => test.key !== "roc_auc" || worst.find((t) => t.reading === test.reading) === test);
   const sentences = told.map(({ reading, key, value, elsewhere }) => {
-    const column = isolated(Object.keys(reading.result.segment ?? {})[0]);
-    const place = filled(page.wording[reading.result.pooled ? "pool" : "segment"], { column, name: nameOf(reading) });
+    const place = placeOf(reading.result);
     return filled(page.wording[key], { place, own: show(value, "percent"), elsewhere: show(elsewhere, "percent") });
   });
   return `${sentences.join(" ") || page.wording.noneWeak} ${caveat(columns.flat())}`.trim();
-}
-
-/**
- * One column's largest gaps, in words. Their intervals hold for all pairs at once.
- * @param {Reading[]} segments
- */
-export function gaps(segments) {
-  const sentences = page.gapMetrics.map((key) => {
-    const known = segments.filter((each) => !each.result.pooled && isComparable(each) && each.value(key) !== null);
-    if (known.length < 2) return "";
-    known.sort((a, b) => Number(a.value(key)) - Number(b.value(key)));
-    const pair = [known[known.length - 1], known[0]];
-    const [high, low] = pair.map((reading) => reading.estimate(key));
-    /** @param {Estimate} estimate @param {"low" | "high"} end */
-    const reach = (estimate, end) => Number(estimate.value) - (estimate[end] ?? Number.NaN);
-    const scale = critical(report.level, (known.length * (known.length - 1)) / 2) / Z;
-    const [size, { name, style }] = [Number(high.value) - Number(low.value), page.metrics[key]];
-    const least = size - scale * Math.hypot(reach(high, "low"), reach(low, "high"));
-    const most = size + scale * Math.hypot(reach(high, "high"), reach(low, "low"));
-    return filled(page.wording[least > 0 ? "gap" : "gapByChance"], {
-      metric: name,
-      highest: nameOf(pair[0]),
-      lowest: nameOf(pair[1]),
-      size: change(size, style).replace("+", ""),
-      interval: isKnown(least) ? ` (${changeSpan(least, most, style)})` : "",
-    });
-  });
-  return [...sentences, caveat(segments.filter(({ result }) => !result.pooled))].filter(Boolean).join(" ");
 }

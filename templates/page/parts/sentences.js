@@ -2,7 +2,8 @@
 import { CELLS, CHOICES, CHOSEN, entry, page } from "../data.js";
 import { isKnown, named, show } from "../formats.js";
 import { isMoved, now, reading, segments } from "../numbers/readings.js";
-import { gaps, weakest } from "../numbers/segments.js";
+import { againstReference } from "../numbers/references.js";
+import { weakest } from "../numbers/segments.js";
 import { explored, hasOwnGains, hasOwnNumbers, state } from "../state.js";
 
 /** @typedef {import("../numbers/reading.js").Reading} Reading */
@@ -65,5 +66,8 @@ export const SENTENCES = {
   },
   view: viewInWords,
   weakest: () => weakest(segments(), reading("segmented").result),
-  gaps: (_, column) => gaps(segments()[column]),
+  gap: (from, at) => againstReference(from, page.gapMetrics[at]).gap,
+  gapRange: (from, at) => againstReference(from, page.gapMetrics[at]).gapRange,
+  ratio: (from, at) => againstReference(from, page.gapMetrics[at]).ratio,
+  ratioRange: (from, at) => againstReference(from, page.gapMetrics[at]).ratioRange,
 };

@@ -239,3 +239,13 @@ def test_segments_with_no_sweep_stay_and_say_so(visit):
     enter(page, "#threshold", 0.2)
     assert page.locator("#segments-section td").all_text_contents() == before
     assert "These are counted at 0.5," in page.inner_text("#segments-section")
+
+
+def test_the_decision_curve_is_the_same_in_a_page_with_no_threshold_to_move(visit, rows):
+    def drawn(**look):
+        page = visit(reportgen.evaluate(data=rows, score="score", **look))
+        chart = page.locator("[data-chart=decision_curve]")
+        chart.hover()
+        return chart.locator("path").evaluate_all("all => all.map(e => e.getAttribute('d'))")
+
+    assert drawn(sections="calibration") == drawn(sections="calibration,thresholds")
