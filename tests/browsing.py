@@ -117,7 +117,7 @@ def written(document, model=None, source=None, one_class=None):
 # places of their whiskers. Of the page itself or, given HTML, of that.
 LINES = r"""html => {
   const root = html ? new DOMParser().parseFromString(html, "text/html") : document;
-  const absent = "[data-when][hidden], tr[hidden], [data-unscripted], .moved";
+  const absent = "[data-when][hidden], tr[hidden], [data-unscripted], .moved, .unmoved";
   const percent = (part, side) =>
     html ? part.className.match(side + "-(\\d+)")[1] / 4 : parseFloat(part.style[side]);
   const text = node => {

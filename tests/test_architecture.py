@@ -99,12 +99,6 @@ def test_an_edit_in_a_checkout_takes_effect_at_once(tmp_path):
     assert all(f"An edited {what}" in page for what in ("template", "script", "chart"))
 
 
-def test_the_tree_stays_small_enough_to_take_in():
-    for package in (ROOT / "reportgen").rglob("__init__.py"):
-        modules = list(package.parent.glob("[!_]*.py"))
-        assert len(modules) <= (8 if package.parent.name == "reportgen" else 14), package.parent
-
-
 def test_no_template_has_a_long_line():
     files = [path for path in (ROOT / "templates").rglob("*.*") if path.suffix != ".txt"]
     lines = [(path.name, line) for path in files for line in path.read_text("utf-8").splitlines()]

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from reportgen.document.results import PairedBy, Verdict
 
@@ -72,7 +72,7 @@ class Check(Struct):
     segment: Segment | None = None
     baseline: str | None = None
     # "gap" or "ratio", where the segment was held against the reference group.
-    relative: str | None = None
+    relative: str | UnsetType = UNSET
 
 
 class Unjudged(Struct):

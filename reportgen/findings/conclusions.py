@@ -6,8 +6,8 @@ from reportgen.document import Evaluation, Gate
 from reportgen.errors import SettingsError, option
 from reportgen.findings import verdict
 from reportgen.findings.gate.judging import judge
+from reportgen.findings.groups.references import choose_references, note_gaps
 from reportgen.findings.notices import gather_notices, restated_notices
-from reportgen.findings.references import choose_references, note_gaps
 from reportgen.settings.options import Settings
 
 

@@ -11,13 +11,13 @@ from reportgen.document import (
     Part,
     Result,
 )
-from reportgen.findings import weak_segments
 from reportgen.findings.changes import losses
 from reportgen.findings.changes.breakdown import break_down, compared_models
+from reportgen.findings.groups import weak_segments
+from reportgen.findings.groups.slices import slice_notices
 from reportgen.findings.matching import leading_pair
 from reportgen.findings.miscalibration import worst_band, worst_segments
 from reportgen.findings.pairing import Side
-from reportgen.findings.slices import slice_notices
 from reportgen.findings.sources import Sources
 from reportgen.findings.tuning import on_new_rows
 from reportgen.findings.what_if import restated_notice

@@ -10,9 +10,9 @@ from typing import Any
 import jinja2
 
 from reportgen.errors import ReportgenError, SettingsError, option
-from reportgen.findings import slices
 from reportgen.findings.class_summary import class_summary
 from reportgen.findings.gate import gate_text
+from reportgen.findings.groups import slices
 from reportgen.findings.notices import TOP
 from reportgen.findings.words import isolated, named, plural, segment_name
 from reportgen.metrics import catalogue

@@ -15,6 +15,7 @@ from reportgen.render.sections.registry import Section, chosen_sections
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import class_views, whole_views
 from reportgen.tasks.task import task_of
+from reportgen.text.escaping import without_controls
 
 
 class Written(NamedTuple):
@@ -67,7 +68,7 @@ def render_sections(environment: jinja2.Environment, variables: dict[str, Any]) 
         (section, environment.get_template(f"sections/{key}.html.j2").render(variables).strip())
         for key, section in variables["chosen"].items()
     )
-    return [Written(section, Markup(body)) for section, body in bodies if body]
+    return [Written(section, Markup(without_controls(body))) for section, body in bodies if body]
 
 
 def stylesheet(

@@ -10,8 +10,8 @@ import msgspec
 from reportgen.document import FORMAT, Evaluation, Gate, Model
 from reportgen.findings.gate.checks import subject
 from reportgen.findings.gate.judging import explanation
+from reportgen.findings.groups.references import choose_references
 from reportgen.findings.notices import about_the_primary_source
-from reportgen.findings.references import choose_references
 from reportgen.findings.verdict import between_models
 from reportgen.saved.validation import DamageError, validate_figures
 from reportgen.settings.values import parse_goal

@@ -78,6 +78,13 @@ CASES = {
     ),
     "500 segment values": (10**6, mixed, "csv", {"by": ["shop"]}),
     "Bands and periods": (10**6, dated, "csv", {"by": ["score1", "day"]}),
+    "Crossed columns": (10**6, mixed, "csv", {"by": ["site+sex"]}),
+    "A search, and examples": (
+        10**6,
+        mixed,
+        "csv",
+        {"search": "*", "examples": 20, "show": "site"},
+    ),
     "10 classes": (10**6, lambda rows: many_classes(rows, 10), "parquet", {}),
     "100 classes": (100_000, lambda rows: many_classes(rows, 100), "parquet", {}),
     "1,000 classes": (50_000, lambda rows: many_classes(rows, 1000), "parquet", {}),

@@ -76,7 +76,13 @@ def test_less_detail_changes_no_figure(monkeypatch, levels):
     pairs = zip(lean.results + lean.comparisons, full.results + full.comparisons, strict=True)
     for less, more in pairs:
         assert all(each == more.metrics[key] for key, each in less.metrics.items())
-        assert (less.metrics == more.metrics) == (bool(levels) or less.split == lean.primary)
+        lacking = more.metrics.keys() - less.metrics.keys()
+        if less.split == lean.primary:
+            assert not lacking
+        elif levels:
+            assert lacking == ({"ece"} if getattr(less, "segment", None) else set())
+        else:
+            assert len(lacking) > 1
     for result in (each for each in lean.results if not each.segment):
         assert set(np.arange(101) / 100) <= set(result.sweep.threshold)
 

@@ -188,7 +188,10 @@ def test_no_rows_amount_is_a_cell_or_follows_from_one(tmp_path, missed, alarms, 
     found = saved(report, tmp_path)["results"][0]["amounts"]
     assert {cell for cell, value in found["cells"].items() if value is None} == withheld
     assert (set(numbers(found["caught"])) == set()) == ("tp" in withheld)
-    assert reportgen.load(tmp_path / "r.json").to_html().count("<td>withheld</td>") == len(withheld)
+    page = reportgen.load(tmp_path / "r.json").to_html()
+    table = page.partition('aria-label="Amounts"')[2].partition("</table>")[0]
+    assert table.count("\N{EN DASH}") == len(withheld)
+    assert ('<span data-when="withheld">' in page) == bool(withheld)
 
 
 @pytest.mark.parametrize(
@@ -205,7 +208,7 @@ def test_no_segment_is_under_the_least_size(small, stored, left_over):
     results = report.document.results[1:]
     assert {each.segment["g"]: each.rows for each in results} == {"a": 50} | stored
     assert report.document.segmentations[0].left_over == left_over
-    assert ("too few to show, even together" in report.to_html()) == bool(left_over)
+    assert ("in groups too small to show" in report.to_html()) == bool(left_over)
 
 
 def test_all_the_folds_together_do_not_give_one_folds_amount_back():

@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 import pytest
 from helpers import cells, many_classes, sample
-from reportgen.render.sections.tables import candidates
 from scipy.special import logit
 
 import reportgen
 from reportgen.findings.comparison import unpaired
 from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, PREVALENCE
+from reportgen.render.sections.threshold_rows import candidates
 from reportgen.render.sections.trimming import trimmed
 from reportgen.render.view import View
 from reportgen.saved.loading import from_bytes

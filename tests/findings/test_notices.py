@@ -216,7 +216,9 @@ def test_a_segment_past_the_forty_largest_is_named_and_shown(visit):
         assert "misses most where g is “dead”" in page.inner_text("#segments-section .finding")
     pictured = [name.strip() for name in page.locator(".pictured th").all_text_contents()]
     assert "dead" in pictured and "s59" not in pictured
-    listed = [name.strip() for name in page.locator(".by-segment tbody th").all_text_contents()]
+    listed = [
+        name.strip() for name in page.locator(".by-segment:not(.gaps) tbody th").all_text_contents()
+    ]
     assert sorted(listed) == sorted(set(rows.g))
 
 

@@ -5,7 +5,7 @@ from made import answered, compared, decided, grouped, said
 
 import reportgen
 from reportgen.document import Estimate, Search, Slice
-from reportgen.findings import slices
+from reportgen.findings.groups import slices
 from reportgen.render.sections import example_rows
 
 USUAL = (90, 10, 10, 90)

@@ -1,6 +1,7 @@
 """A section that is left out takes its data and its findings out of the page and the PDF."""
 
 import json
+import re
 import warnings
 from pathlib import Path
 
@@ -73,7 +74,7 @@ def test_a_summary_alone_holds_nothing_else(full, many, tmp_path, pango):
         text = attached + reader.pages[0].extract_text() + (tmp_path / "r.html").read_text("utf-8")
         assert [word for word in absent if word in text] == []
         assert json.loads(attached)["verdict"]["text"] == report.verdict.text
-        assert len(attached) < 20_000
+        assert not re.search(r"\[(-?[\d.e-]+,){2}", attached), "it holds a column of numbers"
 
 
 @pytest.mark.parametrize("section", sorted(KEYS))

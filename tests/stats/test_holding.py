@@ -166,7 +166,7 @@ def test_a_plain_limit_comes_with_the_safe_threshold_and_its_cost():
         f"To keep recall at least 92.5% on new patients, use {safe.threshold}, which costs"
         f" {safe.counts.fp - plain.counts.fp:.0f} more false alarms."
     )
-    assert f'data-threshold="{safe.threshold}"' in report.to_html()
+    assert f'data-of="at:{safe.threshold}"' in report.to_html()
     assert sentence(held) == sentence(reportgen.evaluate(data=rows, threshold="max:f1")) == ""
     assert "more misses." in sentence(reportgen.evaluate(data=rows, threshold="fpr<=0.1"))
     options = {"split": "source", "tune_on": "validation", "threshold": "recall>=0.9"}

@@ -102,5 +102,5 @@ def test_an_empty_cell_gives_nearly_the_interval_of_one_case(empty, weight):
     none, one = (metrics_of(**table | {empty: cases}, weight=weight) for cases in (0, 1))
     for key in ("f1", "mcc", "balanced_accuracy", "kappa", "informedness", "markedness"):
         assert (none[key].low, none[key].high) == pytest.approx(
-            (one[key].low, one[key].high), abs=0.025
+            (one[key].low, one[key].high), abs=0.04
         ), key

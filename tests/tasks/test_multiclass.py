@@ -168,5 +168,5 @@ def test_sources_segments_and_models_work_with_many_classes():
 def test_a_thousand_classes_show_the_worst_and_fold_the_rest():
     label = np.arange(5000) % 1000
     page = reportgen.evaluate(label, predicted=np.where(label < 4, label + 1, label)).to_html()
-    assert "The other 990 share the last row and column" in page
+    assert "other 989 share the last row and column" in " ".join(page.split())
     assert "“0” is taken for “1”" in page

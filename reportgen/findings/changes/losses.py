@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reportgen.document import Evaluation, Notice
 from reportgen.findings.changes.breakdown import Breakdown
 from reportgen.findings.comparison import Pair
-from reportgen.findings.weak_segments import judged_size, place_of
+from reportgen.findings.groups.weak_segments import judged_size, place_of
 from reportgen.findings.words import in_plain_words, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import as_rate, p_between

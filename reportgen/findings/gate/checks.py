@@ -3,10 +3,12 @@
 import math
 from typing import NamedTuple
 
+from msgspec import UNSET
+
 from reportgen.document import Check, Difference, Estimate, Outcome, Result
-from reportgen.findings import references
 from reportgen.findings.comparison import Pair
 from reportgen.findings.gate import scope
+from reportgen.findings.groups import references
 from reportgen.findings.verdict import differing_thresholds
 from reportgen.findings.words import segment_name
 from reportgen.metrics.formula import calculate_one
@@ -34,7 +36,13 @@ def make_check(rule: GateRule, result: Result, found: str, outcome: Outcome) -> 
     """A check of this rule on this result."""
     about = (result.model, result.split, result.segment)
     return Check(
-        rule.title, rule.metric.key, subject(result), found, outcome, *about, relative=rule.relative
+        rule.title,
+        rule.metric.key,
+        subject(result),
+        found,
+        outcome,
+        *about,
+        relative=rule.relative or UNSET,
     )
 
 

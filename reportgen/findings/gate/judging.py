@@ -8,8 +8,8 @@ from reportgen.findings import matching
 from reportgen.findings.comparison import of_models, of_results, of_segments
 from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
+from reportgen.findings.groups.references import reference_of
 from reportgen.findings.pairing import Side, advice, pairing
-from reportgen.findings.references import reference_of
 from reportgen.findings.what_if import refuse_as_release
 from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from reportgen.findings import weak_segments
+from reportgen.findings.groups import weak_segments
 from reportgen.findings.words import BLANK
 from reportgen.metrics import goals
 from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, RESTATED, Metric

@@ -60,6 +60,13 @@ def of_models(report: Evaluation, only_worse: bool = False) -> list[Table]:
     return _tables(found, task_of(report), MOST_IN_A_REPORT)
 
 
+def subject(report: Evaluation) -> str:
+    """For the title of those tables: each choice that a control could seem to have changed."""
+    parts = [f" for {named(report.lead_model)}"] * (len(report.models) > 2)
+    parts += [f" on {named(report.primary)}"] * (len(report.splits) > 1)
+    return "".join(parts) + ", at the report's thresholds" * bool(report.lead.sweep)
+
+
 def setting(report: Evaluation) -> str:
     """That the tables of `of_models` do not follow the page's controls."""
     parts = [f"on {named(report.primary)}"] * (len(report.splits) > 1)

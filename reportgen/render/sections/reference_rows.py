@@ -1,16 +1,16 @@
 """A group against its column's reference group, as text. The page has a twin."""
 
 from reportgen.document import Evaluation, Result
-from reportgen.findings.references import against, reference_of
+from reportgen.findings.groups.references import against, reference_of
 from reportgen.findings.words import group_name, named
 from reportgen.metrics.catalogue import METRICS
 from reportgen.text import formats
 
 PARTS = ("gap", "gapRange", "ratio", "ratioRange")
 USUAL_NAMES = (
-    "No gap in the share flagged is called demographic parity. None in recall is equal opportunity,"
-    " and none in both recall and the false positive rate is equalised odds. Where base rates"
-    " differ, no useful model has them all."
+    "Equal shares flagged are called demographic parity, and equal recall is equal opportunity."
+    " Equalised odds means that both recall and the false positive rate are equal. Where base rates"
+    " differ, no useful model has all three."
 )
 
 
@@ -36,7 +36,7 @@ def texts(report: Evaluation, result: Result, key: str) -> dict[str, str]:
 def heading(report: Evaluation, column: str) -> str:
     """Empty where the column has no group to hold others against."""
     own = report.segmentation(report.lead_model, report.primary, column)
-    has_others = len(report.segments(own.model, own.split, column)) > 1
+    has_others = any(report.segments(own.model, split, column)[1:] for split in report.splits)
     return f"Against {named(group_name(own.reference))}" if own.reference and has_others else ""
 
 

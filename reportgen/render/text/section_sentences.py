@@ -7,8 +7,8 @@ from reportgen.document import (
     Shift,
 )
 from reportgen.errors import joined
-from reportgen.findings import weak_segments
 from reportgen.findings.comparison import judge_by_metric, of_models
+from reportgen.findings.groups import weak_segments
 from reportgen.findings.miscalibration import worst_band, worst_segments
 from reportgen.findings.notices import segment_risks
 from reportgen.findings.words import named

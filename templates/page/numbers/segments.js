@@ -1,4 +1,4 @@
-// The segments' finding at any threshold: the twin of findings/weak_segments.py.
+// The segments' finding at any threshold: the twin of findings/groups/weak_segments.py.
 // Its wording is Python's, and a browser test holds the two equal.
 import { page, report } from "../data.js";
 import { filled, isolated, named, show } from "../formats.js";

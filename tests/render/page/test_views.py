@@ -85,6 +85,17 @@ def test_each_view_is_the_one_that_python_writes(visit, name):
     assert page.locator(".hit").count() == 0
 
 
+def test_the_one_table_that_no_pick_moves_says_what_it_is_about(visit):
+    report = three_models()
+    page, lead = visit(report, charts=False), report.document.lead
+    before = page.text_content(".unmoved")
+    pick(page, model="score", source="trial")
+    assert page.text_content(".unmoved") == before
+    assert page.inner_text(".unmoved summary") == (
+        f"Changes by segment for “{lead.model}” on “{lead.split}”, at the report's thresholds"
+    )
+
+
 def test_a_number_survives_a_trip_to_a_source_that_does_not_store_it(visit):
     report = reportgen.evaluate(data=sample(0, rows=20_000), split="source")
     here, there = (set(each.threshold) for _, each in report.sweep.groupby("split"))
