@@ -107,7 +107,7 @@ class Trials:
 
 
 def _p_above(own: Rate, rest: Rate) -> float:
-    return p_between(own, rest) / 2 if rest.trials and own.value > rest.value else 1.0
+    return p_between(own, rest) if rest.trials and own.value > rest.value else 1.0
 
 
 class SliceSearch:
@@ -161,7 +161,7 @@ class SliceSearch:
         p = [_p_above(each.rate(inside), each.rate(outside)) for each in self.trials(kind)]
         for each in self.trials(kind, True) if self.kinds[kind].mended else ():
             rate = each.rate(inside)
-            p.append(p_against_value(rate, 0.5) / 2 if rate.value > 0.5 else 1.0)
+            p.append(p_against_value(rate, 0.5) if rate.value > 0.5 else 1.0)
         return max(p) * self.tried < 1 - self.design.level
 
     def _rows(self, conditions: Sequence[Condition]) -> Flags:

@@ -167,7 +167,7 @@ def test_far_in_the_tail_its_test_is_no_bolder_than_fishers():
             for errors in range(int(size * rest) + 1, size + 1):
                 table = [[errors, size - errors], [round(5000 * rest), round(5000 * (1 - rest))]]
                 if 1e-9 < (exact := stats.fisher_exact(table, "greater").pvalue) < 1e-4:
-                    assert p_between(Rate(errors / size, size), Rate(rest, 5000)) / 2 > exact / 2
+                    assert p_between(Rate(errors / size, size), Rate(rest, 5000)) > exact
 
 
 @pytest.mark.parametrize(

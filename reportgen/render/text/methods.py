@@ -154,7 +154,7 @@ def _analyses(evaluation: Evaluation) -> Iterator[str]:
         )
     if evaluation.search and evaluation.search.tried:
         yield (
-            "Each slice of one or two conditions was held against the other rows by a one-sided"
+            "Each slice of one or two conditions was held against the other rows by a"
             " likelihood ratio test on effective counts, with Bonferroni's correction."
         )
 
