@@ -203,6 +203,8 @@ class Run:
                 result.class_clusters = int(negative), int(positive)
             if job.hashes:
                 add_group_sums(analysis, result, job.hashes, is_sorted(analysis, job.hashes))
+            if len(tally.models) > 1 and isinstance(analysis, Binary) and analysis.ranks:
+                analysis.ranking.find_order()  # here on threads, since the comparisons will need it
             self.results.append(result)
             if analysis.ranking and self.task is not DECISIONS:
                 self.rankings[model.name, split] = analysis.ranking

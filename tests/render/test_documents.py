@@ -86,6 +86,20 @@ def test_the_default_pdf_is_short_and_says_so(pdf_of, name):
     assert "short form" not in " ".join(page_texts(pdf_of(name, "all")))
 
 
+def test_no_flag_is_on_a_first_page(pango, cli):
+    rows = sample(0, 2000).assign(shop=lambda r: r.index // 1000)
+    rows.to_csv("old.csv")
+    rows.sample(frac=1, random_state=0).to_csv("new.csv")
+    assert cli("build old.csv --score score -o old.json").code == 0
+    assert cli("build new.csv --score score --inclusive -o new.json").code == 0
+    assert "--id" in cli("compare old.json new.json -o changes.pdf").err
+    rules = "--baseline old.json --no-worse roc_auc --require 'recall>0 [by=shop]'"
+    assert cli("build new.csv --score score --cluster shop --by shop", rules, "-o r.pdf").code == 3
+    changes, report = page_texts("changes.pdf"), page_texts("r.pdf")
+    assert re.findall(r"--[a-z]+", changes[0] + report[0]) == []
+    assert "--id" in changes[-1] and "one cluster's" in report[0]
+
+
 def test_sections_come_in_the_order_given(pango, cli):
     Path("notes.md").write_text("Signed off.")
     build = ("build", DATA / "tie.csv", "--notes notes.md -o r.pdf -o r.html --sections")

@@ -153,11 +153,15 @@ class Ranking:
             return float(self.positives.size), float(self.negatives.size)
         return self.design.units_among(self.label), self.design.units_among(~self.label)
 
+    def find_order(self) -> list[Ints]:
+        """Each class's rows in order."""
+        return [side.order for side in self.sides]
+
     @property
     def order(self) -> Ints | None:
         """The positives' rows in order and then the negatives', if those have been worked out."""
         known = all("order" in vars(side) for side in self.sides)
-        return np.concatenate([side.order for side in self.sides]) if known else None
+        return np.concatenate(self.find_order()) if known else None
 
     def place(self, oriented: Any, side: Literal["left", "right"]) -> Cuts:
         """The cuts just below ("left") or just above these oriented scores."""
