@@ -25,7 +25,7 @@ DRAG = """async ([place, witness, event]) => {
   const times = [], seen = () => document.querySelector(witness).outerHTML;
   document.querySelector(place).scrollIntoView();
   await new Promise(resume => setTimeout(resume, 300));
-  for (let step = 0; step < 200; step++) {
+  for (let step = 0; step < 60; step++) {
     await new Promise(requestAnimationFrame);
     const [before, start, at] = [seen(), performance.now(), 0.1 + ((step * 7) % 40) / 100];
     if (event === "input") slider.value = slider.max * at;
@@ -55,7 +55,7 @@ def run(folder, _):
     visits = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for _ in range(5):
+        for _ in range(3):
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.add_init_script(WATCH)
             page.goto(path.as_uri())
@@ -66,10 +66,10 @@ def run(folder, _):
             )
             for name, step in STEPS.items():
                 times = page.evaluate(DRAG, list(step))
-                seen[name], seen[name, "slow"] = times[100], times[190]
+                seen[name], seen[name, "slow"] = times[30], times[57]
             visits.append(seen)
             page.close()
-    heading(f"The full example ({path.stat().st_size / 1e6:.2f} MB)", "Median of 5 visits")
+    heading(f"The full example ({path.stat().st_size / 1e6:.2f} MB)", "Median of 3 visits")
     for key, name, style in (
         ("paint", "First paint", "{:.0f} ms"),
         ("controls", "Controls live", "{:.0f} ms"),
