@@ -133,6 +133,13 @@ def test_a_reference_whose_rate_is_0_or_that_a_source_lacks_does_not_pass():
     assert reference_rows.texts(report.document, low, "recall")["gap"] == "\N{EN DASH}"
 
 
+def test_a_gap_that_is_undefined_fails():
+    gate = by_group({"big": (0, 0, 50, 500), "b": (5, 5, 5, 50)}).check("precision.gap<=0.5")
+    assert [(c.outcome, c.found) for c in gate.checks] == [
+        ("fail", "undefined: in big nothing is flagged")
+    ]
+
+
 def test_a_rule_on_a_gap_does_not_decide_which_model_is_better():
     rows = sample(0, 3000)
     options = {"data": rows, "score": ["other", "score"], "by": "region"}

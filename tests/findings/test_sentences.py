@@ -338,6 +338,12 @@ def test_the_segments_finding():
     assert text.startswith("The model misses most") and "elsewhere. The model raises" in text
 
 
+def test_a_what_if_does_not_vouch_for_segments_that_it_has_dropped():
+    document = reportgen.evaluate(data=grouped(a=(9, 1, 1, 9), b=(9, 1, 1, 9)), by="g").document
+    document.segmentations[0].dropped = 1
+    assert tell.weakest(View(document, document.lead)).endswith("a weak one may have gone unseen.")
+
+
 def test_the_change_between_releases():
     assert say.release_change(ill(7, 2, 3, 8), ill(9, 1, 1, 9), "v2") == (
         "“v2” catches 90.0% of those that were ill (70.0% before), and also flags 10.0% of the"

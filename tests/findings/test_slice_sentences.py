@@ -84,3 +84,11 @@ def test_what_examples_are_called():
     assert listed(compared(old=(700, 200), new=(900, 100), options={"examples": 2})) == [
         "There is no case that “new” gets wrong and “old” gets right."
     ]
+
+
+def test_a_what_if_says_that_it_has_lost_the_slices(tmp_path):
+    report = reportgen.evaluate(data=grouped(a=USUAL, b=(30, 10, 70, 90)), search="g")
+    report.save(tmp_path / "r.json", threshold=0.1)
+    restated = reportgen.load(tmp_path / "r.json")
+    assert said(restated, "weak_slice") == [] and restated.slices.empty
+    assert said(restated, "restated")[0].endswith("examples need the rows, and so are left out.")
