@@ -208,7 +208,7 @@ class Settings:
     def gate_rules(self) -> list[rules.GateRule]:
         """The requirements and then the no-worse rules, each once."""
         given = {rule.title: rule for rule in (*self.require, *self.no_worse)}
-        return [each for rule in given.values() for each in rule.for_each_metric]
+        return [each for rule in given.values() for each in (rule, *rule.also)]
 
     @property
     def ruled_metrics(self) -> list[str]:

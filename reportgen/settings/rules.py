@@ -43,12 +43,8 @@ class GateRule(Parsed):
     part: str = "value"
     # "gap" or "ratio", for a rule on each group against the reference group.
     relative: str | None = None
-    # The other metrics of a name that stands for several.
-    also: tuple[Metric, ...] = ()
-
-    @property
-    def for_each_metric(self) -> list["GateRule"]:
-        return [replace(self, metric=each, also=()) for each in (self.metric, *self.also)]
+    # What else a usual name, such as equalised odds, stands for.
+    also: tuple["GateRule", ...] = ()
 
     def error(self, problem: str) -> SettingsError:
         """Why this rule can't be applied."""
@@ -103,7 +99,17 @@ def requirement(value: Any) -> GateRule:
     scope = {"by": EVERY} | scope if relative else scope
     part = (found["part"] or "value").lower()
     rule = GateRule(text(value), metric, limit, scope, comparison, part)
-    return replace(rule, relative=relative or None, also=tuple(also))
+    rules = [replace(rule, metric=each, relative=relative or None) for each in (metric, *also)]
+    if keys and relative == "ratio" and limit > 0:
+        rules += map(_mirrored, rules[:])
+    return replace(rules[0], also=tuple(rules[1:]))
+
+
+def _mirrored(rule: GateRule) -> GateRule:
+    """The same limit on the reference's rate over the group's, since parity has no direction."""
+    comparison = rule.comparison.translate(str.maketrans("<>", "><"))
+    part = {"low": "high", "high": "low"}.get(rule.part, rule.part)
+    return replace(rule, limit=1 / rule.limit, comparison=comparison, part=part)
 
 
 def no_worse(value: Any) -> GateRule:

@@ -96,6 +96,8 @@ def test_a_rule_holds_each_group_against_the_reference(rule, found):
         ("demographic_parity<=0.01", {"flagged_rate"}),
         ("demographic-parity.ratio>=0.8", set()),
         ("statistical_parity_ratio>=0.96", {"flagged_rate"}),
+        ("equalised_odds.ratio>=0.6", {"fpr"}),
+        ("fpr.ratio>=0.6", set()),
         ("accuracy_ratio>=0.99", {"gini"}),
         ("roc_auc.gap<=0.1", {"roc_auc"}),
     ],
