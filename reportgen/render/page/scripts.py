@@ -8,6 +8,8 @@ from reportgen.metrics.formula import NAME
 
 IMPORT = re.compile(r'^import (\{[^}]*\}) from "(.+)";\n', re.MULTILINE)
 EXPORT = re.compile(r"^export (?=(?:async )?(?:const|function|class) (\w+))", re.MULTILINE)
+# Comments on lines of their own, which are a fifth of the scripts.
+COMMENT = re.compile(r"^ *(?://.*|/\*\*(?:(?!\*/)[\s\S])*\*/)\n", re.MULTILINE)
 
 
 def linked(read: Callable[[str], str], formulas: Iterable[str]) -> str:
@@ -22,7 +24,7 @@ def linked(read: Callable[[str], str], formulas: Iterable[str]) -> str:
         name = f'modules["{path}"]'
         if path not in modules:
             text = _formulas(formulas) if path == "page/formulas.js" else read(path)
-            body = EXPORT.sub("", IMPORT.sub(imported, text))
+            body = EXPORT.sub("", IMPORT.sub(imported, COMMENT.sub("", text)))
             exported = ", ".join(EXPORT.findall(text))
             modules[path] = f"{name} = await (async () => {{\n{body}return {{{exported}}};\n}})();"
         return name

@@ -32,7 +32,7 @@ class Detail(NamedTuple):
 
 
 FULL = Detail(2000, 1000, 100, None)
-REDUCED = Detail(100, 300, 20, 5, groups=32)
+REDUCED = Detail(40, 300, 20, 5, groups=32)
 SPARSE = Detail(30, 100, 20, 4, groups=16)
 LEAST = Detail(0, 0, 10, 3)
 # Each level, and how many whole results may share it.
