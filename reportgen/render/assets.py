@@ -3,9 +3,9 @@
 import contextlib
 import functools
 import hashlib
+import importlib
 import subprocess
 import sys
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +23,20 @@ CHART_SOURCES = (
 )  # fmt: skip
 
 
+def _installed(package: str) -> Path:
+    """importlib.resources gives no real path for a package that has only data."""
+    return Path(next(iter(importlib.import_module(package).__path__)))
+
+
 def folder(name: str) -> Path:
     """The "templates" or the "examples". A checkout's own are read in place, so edits count."""
     in_checkout = (PACKAGE.parent / "hatch_build.py").is_file()
-    return PACKAGE.parent / name if in_checkout else Path(str(resources.files(f"reportgen_{name}")))
+    return PACKAGE.parent / name if in_checkout else _installed(f"reportgen_{name}")
 
 
 def built(name: str = "") -> Path:
     """A file that the build hook has made."""
-    return Path(str(resources.files(BUILT)), name)
+    return _installed(BUILT) / name
 
 
 def charts_file() -> str:
