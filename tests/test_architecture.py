@@ -88,7 +88,7 @@ def test_an_edit_in_a_checkout_takes_effect_at_once(tmp_path):
     (tmp_path / "hatch_build.py").touch()
     for name, old, new in (
         ("templates/shell.html.j2", "<body>", "<body><p>An edited template"),
-        ("templates/page/main.js", "\n", "\n// An edited script\n"),
+        ("templates/page/main.js", "\n", "\nwindow.edit = 'An edited script';\n"),
         ("reportgen/render/charts/definitions.py", '"False positive rate"', '"An edited chart"'),
     ):
         text = (tmp_path / name).read_text("utf-8")
