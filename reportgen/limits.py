@@ -2,7 +2,9 @@
 
 MODELS = 50
 CLASSES = 2_000
+LABELS = 2_000
 SOURCES = 50
+FOLDS = 1_000  # of all repeats together
 SEGMENT_COLUMNS = 20
 SEGMENTS = 5_000  # of one column
 RESULTS = 50_000  # in all: each model on each source, and on each segment or class of those

@@ -10,6 +10,7 @@ from reportgen.document.comparisons import Segmentation as Segmentation
 from reportgen.document.comparisons import Shift as Shift
 from reportgen.document.evaluation import FORMAT as FORMAT
 from reportgen.document.evaluation import Evaluation as Evaluation
+from reportgen.document.evaluation import Label as Label
 from reportgen.document.evaluation import Model as Model
 from reportgen.document.evaluation import Part as Part
 from reportgen.document.evaluation import Presentation as Presentation
@@ -50,9 +51,13 @@ from reportgen.document.results import Estimate as Estimate
 from reportgen.document.results import GroupSums as GroupSums
 from reportgen.document.results import Histogram as Histogram
 from reportgen.document.results import MulticlassResult as MulticlassResult
+from reportgen.document.results import MultilabelResult as MultilabelResult
+from reportgen.document.results import OverLabels as OverLabels
 from reportgen.document.results import PairedBy as PairedBy
 from reportgen.document.results import Result as Result
+from reportgen.document.results import Review as Review
 from reportgen.document.results import Safe as Safe
 from reportgen.document.results import Sums as Sums
 from reportgen.document.results import Sweep as Sweep
+from reportgen.document.results import Tested as Tested
 from reportgen.document.results import Verdict as Verdict

@@ -50,6 +50,7 @@ class Comparison(Struct, omit_defaults=True):
     changes: Changes | None
     equal_flagged: EqualFlagged | None = None
     overlap: Overlap | None = None
+    label: str | None = None
 
 
 class Drift(Struct):
@@ -96,3 +97,4 @@ class Segmentation(Struct):
     dropped: int = 0
     # The segment that the others are held against.
     reference: dict[str, str | None] | None = None
+    label: str | None = None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Annotated, Any, Final, Literal, TypeVar, cast
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, structs
 
 from reportgen.document.comparisons import Comparison, Segmentation, Shift
 from reportgen.document.findings import ClassSummary, Gate, Notice, OverallVerdict, WhatIf
@@ -22,8 +22,7 @@ ScoreKind = Literal["probability", "percent", "logit", "rank", "labels"]
 Part = Literal[
     "models", "sources", "segments", "classes", "one_vs_rest", "confidence", "sweep", "histogram",
     "candidates", "value", "deciles", "calibration", "notes", "provenance", "findings", "payoff",
-    "slices", "examples",
-    "group_sums",
+    "slices", "examples", "folds", "labels", "group_sums",
 ]  # fmt: skip
 
 
@@ -33,6 +32,7 @@ class Model(Struct):
     `goal` is that goal as text. Unless `goal_given`, it is the default for scores that only rank.
     `stray_scores` says that they only rank because a few lie outside 0..1. In a what-if,
     `made_at` is the threshold that the report was made at, unless the model has kept that.
+    `review_goal` is the goal that chose the review threshold, on the source `review_tuned_on`.
     """
 
     name: str
@@ -45,6 +45,15 @@ class Model(Struct):
     goal_given: bool = False
     stray_scores: bool = False
     made_at: float | None = None
+    review_goal: str | None = None
+    review_tuned_on: str | None = None
+
+
+class Label(Struct):
+    """One of several labels that a row can have, with how each model's threshold for it was set."""
+
+    name: str
+    models: list[Model]
 
 
 class Provenance(Struct):
@@ -64,11 +73,16 @@ class Provenance(Struct):
 
 
 class Sampling(Struct):
-    """`weighting` is the sentence that says why counts differ from rows."""
+    """`weighting` is the sentence that says why counts differ from rows.
+
+    `folds` names the column of a cross-validation, in which a case is scored up to `repeats` times.
+    """
 
     weighted: bool
     clustered: bool
     weighting: str | None
+    folds: str | None = None
+    repeats: Annotated[int, Meta(ge=1)] = 1
 
 
 class Presentation(Struct, omit_defaults=True):
@@ -91,7 +105,11 @@ class Presentation(Struct, omit_defaults=True):
 
 
 class Evaluation(Struct, kw_only=True, dict=True):
-    """A reportgen report. With two classes, `classes` is [negative, positive]."""
+    """A reportgen report. With two classes, `classes` is [negative, positive].
+
+    With several labels a row, the methods here give what holds for the labels together, and
+    `of_label` gives each one's own report.
+    """
 
     format: Literal[2]
     # The format in which it was first saved. Its figures are by the methods of that time.
@@ -102,6 +120,7 @@ class Evaluation(Struct, kw_only=True, dict=True):
     settings: dict[str, Any]
     presentation: Presentation
     classes: Annotated[list[str], Meta(min_length=2)]
+    labels: list[Label] = []
     models: Annotated[list[Model], Meta(min_length=1)]
     # The model that the summary is about, and whether --lead named it.
     lead_model: str = field(name="lead")
@@ -114,6 +133,8 @@ class Evaluation(Struct, kw_only=True, dict=True):
     min_group: int
     sampling: Sampling
     payoff: Cells | None
+    # The gain for each review, on top of that for the right decision.
+    review_payoff: float = 0
     prevalence: Share | None
     results: list[Result]
     comparisons: list[Comparison]
@@ -164,7 +185,35 @@ class Evaluation(Struct, kw_only=True, dict=True):
 
     def result(self, model: str, split: str | None) -> Result:
         """A model's result on a whole source."""
-        return next(r for r in self._of(self.results, model, split) if r.segment is None)
+        return next(r for r in self._of(self.results, model, split) if r.is_whole)
+
+    def folds(self, model: str, split: str | None) -> list[Result]:
+        """A model's results on a source's folds."""
+        return [r for r in self._of(self.results, model, split) if r.fold is not None]
+
+    def of_label(self, name: str) -> "Evaluation":
+        """One label as a report on two classes, with no findings. It shares this one's results."""
+        return self._by_label[name]
+
+    @cached_property
+    def _by_label(self) -> dict[str, "Evaluation"]:
+        parts: dict[str | None, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
+        for part in (listed := ("results", "comparisons", "segmentations")):
+            for each in getattr(self, part):
+                parts[each.label][part].append(each)
+        rest = structs.replace(
+            self, labels=[], shifts=[], search=None, examples=None, verdict=None, notices=[]
+        )
+        return {
+            label.name: structs.replace(
+                rest,
+                classes=[f"not {label.name}", label.name],
+                models=label.models,
+                gate=None,
+                **{part: parts[label.name][part] for part in listed},
+            )
+            for label in self.labels
+        }
 
     def segments(self, model: str, split: str | None, column: str | None = None) -> list[Result]:
         """A model's results on a source's segments: those of one column, or of all."""
@@ -192,7 +241,7 @@ class Evaluation(Struct, kw_only=True, dict=True):
         copy of the report starts with no index. No item is ever swapped in place."""
         if (stamp := (id(items), len(items))) not in self._indexes:
             index = defaultdict(list)
-            for each in items:
+            for each in (each for each in items if not (self.labels and each.label is not None)):
                 index[each.model, each.split].append(each)
             self._indexes[stamp] = index, items  # holding the list keeps its id from being reused
         return cast("list[Placed]", self._indexes[stamp][0][model, split])

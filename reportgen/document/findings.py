@@ -19,6 +19,8 @@ class Notice(Struct):
     split: str | None = None
     segment: Segment | None = None
     metric: str | None = None
+    label: str | UnsetType = UNSET
+    fold: str | UnsetType = UNSET
 
 
 class OverallVerdict(Struct):
@@ -73,6 +75,7 @@ class Check(Struct):
     baseline: str | None = None
     # "gap" or "ratio", where the segment was held against the reference group.
     relative: str | UnsetType = UNSET
+    label: str | UnsetType = UNSET
 
 
 class Unjudged(Struct):

@@ -68,6 +68,8 @@ def recorded_settings(settings: Settings, filters: list[str]) -> dict[str, Any]:
     """The options that shaped the numbers. Of a path only the file's name is kept, and `filters`
     are the conditions of --where without any value that singles out a row."""
     given = settings.given() | ({"where": tuple(filters)} if filters else {})
+    if len(settings.label) == 1:
+        given["label"] = settings.label[0]
     return {
         n: _as_typed(v) for n, v in given.items() if OPTIONS[n].group not in (WORDS, LOOK, GATE)
     }

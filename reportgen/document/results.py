@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from reportgen.metrics.goals import Goal
 
@@ -34,6 +34,7 @@ class Estimate(Struct, omit_defaults=True):
 
     `se` is DeLong's standard error, for ROC AUC. `expected` is what new rows should give, where
     the threshold was tuned on these. `gap` and `ratio` hold a segment against the reference group.
+    `fold_mean` and `fold_sd` are over the folds in which the metric is defined.
     """
 
     value: float | None
@@ -46,14 +47,31 @@ class Estimate(Struct, omit_defaults=True):
     gap_interval: tuple[float, float] | None = None
     ratio: float | None = None
     ratio_interval: tuple[float, float] | None = None
+    fold_mean: float | None = None
+    fold_sd: float | None = None
+
+
+class Tested(Struct):
+    """What one test makes of a difference."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    p: float | None
 
 
 class Difference(Estimate, kw_only=True):
-    """One value minus another. The verdict rests on p after correction for multiplicity."""
+    """One value minus another. The verdict rests on p after correction for multiplicity.
+
+    With folds there are two tests, `over_cases` and `over_folds`. The interval then spans both,
+    and p is the larger.
+    """
 
     p: float | None
     p_adjusted: float | None = None
     verdict: Verdict | None = None
+    over_cases: Tested | None = None
+    over_folds: Tested | None = None
 
 
 class Cells(Struct):
@@ -234,8 +252,16 @@ class Safe(Struct, omit_defaults=True):
             raise ValueError("counts come with their threshold")
 
 
+class Review(Struct):
+    """The cases that pass this second threshold and are not flagged. They go to a person."""
+
+    threshold: float
+    positives: float
+    negatives: float
+
+
 class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
-    """One model on one data source, or on one segment of it.
+    """One model on one data source, or on one segment, fold or label of it.
 
     Users' templates and programs may ask any result for any part. So each type has the other's
     names too, as class attributes that are None and are not saved.
@@ -244,6 +270,9 @@ class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
     model: str
     split: str | None
     segment: dict[str, str | None] | None
+    # A default from a factory is saved, so a program finds these keys in every result.
+    fold: str | None = field(default_factory=lambda: None)
+    label: str | None = field(default_factory=lambda: None)
     rows: int
     threshold: float | None
     metrics: dict[str, Estimate]
@@ -260,6 +289,11 @@ class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
         """A segment's column. That of two crossed columns is A+B."""
         return "+".join(self.segment or ())
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is of all of a source's rows."""
+        return self.segment is None and self.fold is None
+
 
 class BinaryResult(BaseResult, kw_only=True, tag="binary"):
     """Two classes, or one class against the rest."""
@@ -268,6 +302,7 @@ class BinaryResult(BaseResult, kw_only=True, tag="binary"):
     # With clusters: how many hold a negative, and how many a positive.
     class_clusters: tuple[int, int] | None = None
     row_counts: Cells | None = None
+    review: Review | None = None
     rows_on_threshold: int | None = None
     ks_threshold: float | None = None
     # Proven limits on the error of metrics that were computed from binned scores.
@@ -285,7 +320,7 @@ class BinaryResult(BaseResult, kw_only=True, tag="binary"):
     # Of a segment. A whole source has it in `calibration`.
     mean_predicted: Annotated[float, Meta(ge=0, le=1)] | None = None
 
-    classes = confusion = per_class = one_vs_rest = confidence = None
+    classes = confusion = per_class = one_vs_rest = confidence = over_labels = None
 
 
 class MulticlassResult(BaseResult, kw_only=True, tag="multiclass"):
@@ -300,7 +335,7 @@ class MulticlassResult(BaseResult, kw_only=True, tag="multiclass"):
 
     counts = class_clusters = row_counts = rows_on_threshold = ks_threshold = error_bounds = None
     restated = amounts = as_predicted = safe = sweep = histogram = deciles = None
-    calibration = decision_curve = mean_predicted = None
+    calibration = decision_curve = mean_predicted = review = over_labels = None
 
     def __post_init__(self) -> None:
         tables = [self.per_class, self.one_vs_rest, self.confusion, *(self.confusion or ())]
@@ -308,4 +343,26 @@ class MulticlassResult(BaseResult, kw_only=True, tag="multiclass"):
             raise ValueError("a table does not match the classes")
 
 
-Result = BinaryResult | MulticlassResult
+class OverLabels(Struct):
+    """`cells` adds up the labels' tables. The others weigh rows: all of them, those with every
+    label right, the `clean` ones that have no label, and those of them that trip one."""
+
+    cells: Cells
+    total: float
+    exact: float
+    clean: float
+    clean_flagged: float
+
+
+class MultilabelResult(BaseResult, kw_only=True, tag="multilabel"):
+    """Several labels a row, taken together. Each label has a `BinaryResult` of its own."""
+
+    over_labels: OverLabels
+
+    counts = class_clusters = row_counts = rows_on_threshold = ks_threshold = error_bounds = None
+    restated = amounts = as_predicted = safe = sweep = histogram = deciles = None
+    calibration = decision_curve = mean_predicted = review = None
+    classes = confusion = per_class = one_vs_rest = confidence = None
+
+
+Result = BinaryResult | MulticlassResult | MultilabelResult

@@ -14,7 +14,7 @@ from reportgen.stats.groups import Hashes
 
 @dataclass(frozen=True)
 class Scores:
-    """One model's output. With many classes, `values` has a column for each.
+    """One model's output. With many classes or labels, `values` has a column for each.
 
     With `bins`, each value is the mean score of its bin.
     """
@@ -71,11 +71,30 @@ class Description:
     # The conditions of --where as a report may record them: with no value that few rows hold.
     filters: list[str]
     other_columns: OtherColumns | None = None
+    # Where a row can have several, in the order of their columns.
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Folds:
+    """A cross-validation. Code -1 is a row of a source that has no folds.
+
+    `repeats` says how often each row's case is scored, if any is more than once. The rows' counts
+    have then been divided by it, and a case's rows share a cluster.
+    """
+
+    grouping: Grouping
+    repeats: Floats | None = None
+
+    def take(self, index: Ints) -> "Folds":
+        """The folds of the rows at these positions."""
+        return Folds(self.grouping.take(index), *taken(index, self.repeats))
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """`label` is True for a positive or, with many classes, the class's number."""
+    """`label` is True for a positive or, with many classes, the class's number. With several
+    labels a row it has a column for each."""
 
     label: NDArray[Any]
     models: list[Scores]
@@ -90,3 +109,4 @@ class Predictions:
     description: Description
     # Of the cluster or else the id, if either is given.
     hashes: Hashes | None = None
+    folds: Folds | None = None

@@ -151,7 +151,7 @@ def _result(report: Evaluation, result: Result) -> None:
     _has(result.metrics, task.of_segments if may_be_lean else task.required)
     if isinstance(result, BinaryResult):
         _two_classes(report, result, task)
-    else:
+    elif isinstance(result, MulticlassResult):
         _many_classes(report, result, task)
 
 

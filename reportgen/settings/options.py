@@ -55,7 +55,9 @@ def switch(group: str, text: str) -> Any:
 class Settings:
     """Every option's parsed value. Make one with `parse_settings`."""
 
-    label: str | None = declare(COLUMNS, "COL", "the actual class")
+    label: tuple[str, ...] = declare(
+        COLUMNS, "COL", "the actual class. Repeat where a row can have several labels", default=()
+    )
     score: tuple[str, ...] = declare(
         COLUMNS,
         "[NAME=]COL",
@@ -87,6 +89,14 @@ class Settings:
         values.threshold,
         (),
     )
+    review: tuple[values.Threshold, ...] = declare(
+        THRESHOLD,
+        "[NAME=]T",
+        "a second threshold or goal, such as 'review_rate<=0.05'. Rows past it that are not"
+        " flagged go to a person",
+        values.review,
+        (),
+    )
     inclusive: bool = switch(THRESHOLD, "also flag a score that equals the threshold")
     tune_on: str | None = declare(THRESHOLD, "VALUE", "the source on which a goal is met")
 
@@ -97,6 +107,10 @@ class Settings:
     )
     cluster: str | None = declare(SAMPLE, "COL", "rows that belong together, such as a patient's")
     split: str | None = declare(SAMPLE, "COL", "data sources, such as validation and holdout")
+    fold: tuple[str, ...] = declare(
+        SAMPLE, "COL", "cross-validation folds. Repeat it for a column that names the repeat",
+        default=(),
+    )  # fmt: skip
     primary: str | None = declare(
         SAMPLE,
         "VALUE",
@@ -134,8 +148,8 @@ class Settings:
     )
 
     payoff: dict[str, float] | None = declare(
-        VALUE, "tp=..,fp=..,fn=..,tn=..", "gain per case in each cell; costs are negative",
-        parsers.payoff,
+        VALUE, "tp=..,fp=..,fn=..,tn=..",
+        "gain per case in each cell, and review=.. per review; costs are negative", parsers.payoff,
     )  # fmt: skip
     amount: str | None = declare(VALUE, "COL", "money, or another amount, per row")
     prevalence: float | None = declare(VALUE, "P", "the base rate expected in use", parsers.share)
@@ -146,7 +160,9 @@ class Settings:
     )
     drop_missing: bool = switch(DATA, "leave out and count rows that lack a needed value")
     truth: Path | None = declare(DATA, "FILE", "take labels from this file, by --id", Path)
-    id: str | None = declare(DATA, "COL", "names a case: pairs two reports, and joins --truth")
+    id: str | None = declare(
+        DATA, "COL", "names a case: pairs two reports, finds repeats and joins --truth"
+    )
     columns: tuple[str, ...] = declare(
         DATA, "A,B,C", "the columns' names, for a file with no header", parsers.names, ()
     )

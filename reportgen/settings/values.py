@@ -118,6 +118,11 @@ def threshold(value: Any) -> Threshold:
     return Threshold(typed, model, number, number_or_nan(rest.strip().removesuffix("%")))
 
 
+def review(value: Any) -> Threshold:
+    """As `threshold`."""
+    return threshold(value)
+
+
 def parse_goal(typed: str) -> Goal:
     """max:METRIC, min:METRIC, or a limit such as recall.low>=0.9."""
     if found := re.fullmatch(r"(?i)\s*(max|min)\s*:(.+)", typed):

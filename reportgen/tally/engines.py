@@ -78,7 +78,7 @@ def tally_in_engine(data: Any, settings: Settings) -> Tallied:
         settings.drop_missing,
     )
     survey = query.survey()
-    settings = dataclasses.replace(settings, label=roles.label.name)
+    settings = dataclasses.replace(settings, label=(roles.label.name,))
     parts = [] if roles.models else [_tally(query.reduce(None, survey), settings, None, False)]
     for at, (model, column) in enumerate(zip(roles.models, query.scores, strict=True)):
         own = dataclasses.replace(settings, score=(f"{model.name}={column}",))

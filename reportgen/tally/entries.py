@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.inputs.predictions import Description, Grouping, Predictions, Scores
+from reportgen.inputs.predictions import Description, Folds, Grouping, Predictions, Scores
 from reportgen.stats.arrays import Floats, Ints, taken
 from reportgen.stats.design import Design
 from reportgen.stats.groups import Hashes
@@ -30,16 +30,18 @@ class Tally:
     source: Grouping | None = None
     segments: list[Grouping] = field(default_factory=list)
     hashes: Hashes | None = None
+    folds: Folds | None = None
 
     def take(self, entries: Ints) -> "Tally":
-        """These entries in this order, to be divided further only by segment."""
+        """These entries in this order, to be divided further only by segment or fold."""
         amount, own_amount = taken(entries, self.amount, self.own_amount)
         models = [model.take(entries) for model in self.models]
         segments = [each.take(entries) for each in self.segments]
         design = self.design.take(entries)
         hashes = self.hashes and self.hashes.take(entries)
+        folds = self.folds and self.folds.take(entries)
         return Tally(
-            self.label[entries], models, design, amount, own_amount, None, segments, hashes
+            self.label[entries], models, design, amount, own_amount, None, segments, hashes, folds
         )
 
 
@@ -56,6 +58,5 @@ def make_tally(keys: Predictions, design: Design, amount: Floats | None) -> Tall
         amount = None if amount is None else amount * factor
     design = replace(design, sampled=keys.description.sampling.weighted)
     own_amount = keys.amount if design.rows is None else None
-    return Tally(
-        keys.label, keys.models, design, amount, own_amount, keys.source, keys.segments, keys.hashes
-    )
+    coordinates = keys.source, keys.segments, keys.hashes, keys.folds
+    return Tally(keys.label, keys.models, design, amount, own_amount, *coordinates)

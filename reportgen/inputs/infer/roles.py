@@ -26,7 +26,7 @@ class Roles:
     """The columns that the options name, found before any is read."""
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
-        self.data, self._label_name = data, settings.label or ""
+        self.data, self._label_name = data, next(iter(settings.label), "")
 
         def optional(key: str) -> Field | None:
             name = getattr(settings, key)
@@ -45,7 +45,7 @@ class Roles:
         if len({model.name for model in self.models}) < len(self.models):
             example = option("score", "NAME=COL")
             raise SettingsError(f"Two models have the same name. Give each its own: {example}.")
-        self.label = self._label(settings.label)
+        self.label = self._label(next(iter(settings.label), None))
         if self.label in (self.predicted, *(model.field for model in self.models)):
             raise SettingsError(
                 f"Column {quoted(self.label.name)} is given as the truth and as the prediction."

@@ -92,7 +92,7 @@ class Frame:
 
     def add_arrays(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options, with each array replaced by the name of its column here."""
-        named = {key: self._name_of(key, options.get(key)) for key in COLUMN_OPTIONS}
+        named = {key: self._name_of(key, options.get(key)) for key in ("label", *COLUMN_OPTIONS)}
         for key, add in (("score", self._add_scores), ("by", self._add_segments)):
             if _is_values(options.get(key)):
                 named[key] = add(options[key])

@@ -37,6 +37,7 @@ def name_rater(settings: Settings) -> NameRater:
     """Usual names count only for the roles that the options leave open."""
     scores = [part for score in settings.score for part in (score, score.partition("=")[2])]
     named = [*(getattr(settings, key) for key in names.COLUMN_OPTIONS), *settings.by]
+    named += [*settings.label, *settings.fold]
     named += [part for each in settings.by for part in each.split("+")]
     given = {names.folded(name) for name in (*named, *scores) if name}
     usual = (() if settings.label else names.LABELS) + (() if scores else USUAL_SCORES)

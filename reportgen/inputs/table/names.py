@@ -7,7 +7,7 @@ from reportgen import limits
 from reportgen.errors import InputError, quoted
 
 # The options that name one column each or, in Python, may give its values.
-COLUMN_OPTIONS = ("label", "predicted", "weight", "count", "cluster", "id", "split", "amount")
+COLUMN_OPTIONS = ("predicted", "weight", "count", "cluster", "id", "split", "amount")
 
 # fmt: off
 LABELS = (
