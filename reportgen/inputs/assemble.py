@@ -2,28 +2,25 @@
 
 import contextlib
 import functools
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen import limits
 from reportgen.document import PairedBy, Provenance
 from reportgen.errors import InputError, listed, option, quoted
+from reportgen.inputs.folds.partition import note_missing_folds, read_partition
+from reportgen.inputs.folds.producers import find_resamples
+from reportgen.inputs.folds.repeats import find_repeats
 from reportgen.inputs.infer import score_kinds
 from reportgen.inputs.infer.candidates import refuse_stacked_candidates
-from reportgen.inputs.infer.discovery import unused_score_notices
-from reportgen.inputs.infer.problem import InferredColumns, infer_columns
 from reportgen.inputs.infer.roles import Roles
-from reportgen.inputs.infer.score_columns import ScoreColumns
 from reportgen.inputs.other_columns import read_other_columns
-from reportgen.inputs.predictions import Description, Grouping, Predictions, Scores
+from reportgen.inputs.outcomes import read_classes
+from reportgen.inputs.predictions import Description, Folds, Grouping, Predictions
 from reportgen.inputs.table import names
 from reportgen.inputs.table.column import Categories, text_bytes
 from reportgen.inputs.table.crossing import crossed
 from reportgen.inputs.table.dataset import Dataset, Field
-from reportgen.inputs.table.dates import dated
 from reportgen.inputs.table.filters import GroupMinimum
 from reportgen.inputs.table.missing import MissingValues
 from reportgen.inputs.table.numbers import read_numbers
@@ -39,35 +36,35 @@ from reportgen.stats.groups import Hashes, hash_texts
 def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = False) -> Predictions:
     """Check and interpret a table's rows, or the keys of an engine's groups."""
     roles = Roles(data, settings)
+    find_resamples(roles)
     _load(data, roles, settings)
     refuse_stacked_candidates(roles)
     missing = MissingValues(data, settings.drop_missing)
     weight, count = _weights(data, roles, missing)
-    inferred = infer_columns(roles, settings, in_python)
-    problem = inferred.problem
-    actual, answers = _classes(inferred, missing)
-    for raw in inferred.raw_scores:
-        missing.note_numbers(raw.columns, raw.values, "score")
-        score_kinds.check_range(raw, settings.score_is)
+    pending = read_classes(roles, settings, missing, in_python)
     amount = _amount(roles.amount, missing)
-    cluster, hashed = _cases(roles, missing)
+    cluster, ids, hashed = _cases(roles, missing)
     _categories(roles.split, missing, "source")  # named only once the rows are narrowed
+    note_missing_folds(roles, missing)
 
     narrow = missing.drop_rows()
-    actual, answers, amount, cluster = map(narrow, (actual, answers, amount, cluster))
-    weight, count = narrow(weight), narrow(count)
+    amount, cluster, ids, weight, count = map(narrow, (amount, cluster, ids, weight, count))
     hashes = hashed and Hashes(hashed.by, narrow(hashed.values))
-    cluster = None if cluster is None else renumbered(cluster)
-    factors, sampling = weighting(actual, problem.classes, count, settings)
-    described = [
-        score_kinds.interpret(
-            raw, _scores(raw, narrow(raw.values), settings), answers, inferred, settings
-        )
-        for raw in inferred.raw_scores
-    ] or [_classes_alone(inferred, answers)]
-    models, lines = map(list, zip(*described, strict=True))
+    outcomes = pending(narrow)
+    label, models = outcomes.label, outcomes.models
+    source, folded = read_partition(roles, bool(settings.fold))
+    repeats = find_repeats(roles, ids, cluster, label, source, folded)
+    cluster = None if repeats.cluster is None else renumbered(repeats.cluster)
+    if repeats.times is not None:
+        count = (1 if count is None else count) / repeats.times
+    factors, sampling = weighting(label, outcomes.classes, count, repeats.times, settings)
+    sampling.clustered = cluster is not None
+    folds, understood = Folds(folded, repeats.times) if folded else None, outcomes.understood
+    if folds:
+        sampling.folds = folds.grouping.column
+        sampling.repeats = 1 if repeats.times is None else int(repeats.times.max())
+        understood.append(_folds_in_words(roles, folds.grouping, sampling.repeats))
 
-    label: NDArray[Any] = actual.view(bool) if problem.binary else actual.astype(np.intp)
     segments = [
         read_grouping(field.read(), settings.date_order, count, roles.bands.get(field))
         for field in roles.by
@@ -78,28 +75,35 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
         )
     of_field = dict(zip(roles.by, segments, strict=True))
     segments = [functools.reduce(crossed, map(of_field.__getitem__, own)) for own in roles.segments]
-    source = _split(roles.split)
     provenance = Provenance(
         name=name,
         sha256=None,
-        negative_is_rest=problem.classes.negative_is_rest,
+        negative_is_rest=outcomes.classes.negative_is_rest,
         rows_read=data.table.count() + data.left_out.total(),
         rows_used=data.table.count(),
         left_out=dict(data.left_out),
-        understood=[problem.in_words(roles.label.name), *lines],
+        understood=understood,
         label_column=roles.label.name,
     )
-    notices = score_kinds.label_notices(roles.label.name, label, models, settings.score_is is None)
+    notices = [*outcomes.notices, *repeats.notices]
     notices += score_kinds.stray_notices(models, count) if settings.score_is is None else []
-    notices += [] if inferred.raw_scores else unused_score_notices(roles)
     filters = [data.filters[each] for each in roles.conditions]
-    outputs = {column.name for raw in inferred.raw_scores for column in raw.columns}
-    outputs |= {inferred.predicted.column.name} if inferred.predicted else set()
-    others = read_other_columns(roles, settings, outputs, count)
-    about = Description(problem.classes.names, provenance, sampling, notices, filters, others)
-    return Predictions(
-        label, models, source, segments, cluster, weight, count, amount, factors, about, hashes
+    others = read_other_columns(roles, settings, outcomes.outputs, count)
+    about = Description(
+        outcomes.classes.names, provenance, sampling, notices, filters, others, outcomes.labels
     )
+    return Predictions(
+        label, models, source, segments, cluster, weight, count, amount, factors, about, hashes,
+        folds,
+    )  # fmt: skip
+
+
+def _folds_in_words(roles: Roles, folds: Grouping, repeats: int) -> str:
+    columns = f"column{'s' * (len(roles.folds) > 1)} {listed(each.name for each in roles.folds)}"
+    line = f"Folds: {len(folds.names):,} in {columns}"
+    if roles.case and repeats > 1:
+        return f"{line}; each case of column {quoted(roles.case.name)} counts once"
+    return line
 
 
 def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
@@ -116,7 +120,7 @@ def _load(data: Dataset, roles: Roles, settings: Settings) -> None:
     if early:
         data.filter(early, _group_minimum(roles, settings, [data.table]), joined=False)
     if data.truth:
-        data.join(roles.ids[0], roles.ids[1], filtered=bool(early))
+        data.join(roles.ids[0], roles.ids[1], bool(early), repeats=bool(roles.folds))
     if late := [each for each in roles.conditions if each not in early]:
         data.filter(late, _group_minimum(roles, settings, data.tables))
 
@@ -129,6 +133,11 @@ def _group_minimum(roles: Roles, settings: Settings, aligned: list[Table]) -> Gr
             count = read_numbers(roles.count.read())
     # Rows that the filter leaves out need not be sound.
     count = None if count is None else np.nan_to_num(count, posinf=0).clip(0)
+    if roles.case:
+        cluster = roles.case.read().categories().codes
+        if roles.folds:
+            case = cluster.astype(np.intp) + 1
+            count = (1 if count is None else count) / np.bincount(case)[case]
     if roles.cluster:
         # Clusters that are still to be joined on could all be one.
         unknown = np.zeros(roles.data.table.size, np.int8)
@@ -160,34 +169,6 @@ def _weights(
     return found[0], found[1] if cases is None else cases
 
 
-def _classes(inferred: InferredColumns, missing: MissingValues) -> tuple[Ints, Ints | None]:
-    """Each row's actual class and, if the data has one, its predicted class."""
-    problem = inferred.problem
-    actual = inferred.label.codes(problem)
-    missing.note(inferred.label.column, actual < 0, "label")
-    if inferred.predicted is None:
-        return actual, None
-    answers = inferred.predicted.codes(problem)
-    missing.note(inferred.predicted.column, answers < 0, "prediction")
-    return actual, answers
-
-
-def _scores(raw: ScoreColumns, kept: Floats, settings: Settings) -> Floats:
-    """A row that was left out may have held the one score that was far outside 0..1."""
-    if kept is raw.values:
-        return kept
-    return replace(raw, values=kept).within_range(settings).values
-
-
-def _classes_alone(inferred: InferredColumns, answers: Any) -> tuple[Scores, str]:
-    assert inferred.predicted
-    name = inferred.predicted.column.name
-    line = f"Predicted class: column {quoted(name)}, with no scores"
-    if inferred.problem.binary:
-        return Scores(name, "labels", answers.astype(float)), line
-    return Scores(name, "labels", None, answers), line
-
-
 def _amount(field: Field | None, missing: MissingValues) -> Floats | None:
     if field is None:
         return None
@@ -206,14 +187,16 @@ def _categories(field: Field | None, missing: MissingValues, what: str) -> Categ
     return found
 
 
-def _cases(roles: Roles, missing: MissingValues) -> tuple[Ints | None, Hashes | None]:
-    """Each row's cluster, and the hash of that or else of its id."""
-    by: PairedBy = "cluster" if roles.cluster else "id"
-    found = _categories(roles.cluster or next(iter(roles.ids), None), missing, by)
-    if found is None:
-        return None, None
+def _cases(roles: Roles, missing: MissingValues) -> tuple[Ints | None, Ints | None, Hashes | None]:
+    """Each row's cluster and id, and the hash of the former or else the latter."""
+    cluster = _categories(roles.cluster, missing, "cluster")
+    # Beside a cluster, only a cross-validation has a use for ids.
+    ids = _categories(roles.case if roles.folds or not cluster else None, missing, "id")
+    if (found := cluster or ids) is None:
+        return None, None, None
+    by: PairedBy = "cluster" if cluster else "id"
     hashes = Hashes(by, found.spread(hash_texts(*text_bytes(found.texts)), 0))
-    return found.codes if roles.cluster else None, hashes
+    return cluster.codes if cluster else None, ids.codes if ids else None, hashes
 
 
 def _check_shown_names(where: str, grouping: Grouping, minimum: GroupMinimum) -> None:
@@ -227,23 +210,7 @@ def _check_shown_names(where: str, grouping: Grouping, minimum: GroupMinimum) ->
         name
         for at, name in enumerate(grouping.names)
         if len(name) > limits.NAME_CHARACTERS
-        and sizes[at + 1] >= minimum.fewest
+        and round(sizes[at + 1], 6) >= minimum.fewest
         and minimum.is_met_by(grouping.codes == at)
     )
     names.check_length(f"{where}, column {quoted(grouping.column)}", "segment", long)
-
-
-def _split(field: Field | None) -> Grouping | None:
-    if field is None:
-        return None
-    found = dated(field.read()).categories(fold_case=True)
-    if len(found.texts) > limits.SOURCES:
-        raise InputError(
-            f"{field.table.name}: column {quoted(field.name)} holds {len(found.texts):,} values,"
-            f" such as {listed(found.texts[:3].to_pylist())}, and the limit for"
-            f" {option('split')} is"
-            f" {limits.SOURCES}. For segments use {option('by')}."
-        )
-    sources = found.texts.to_pylist()
-    names.check_length(field.read().where, "source", sources)
-    return Grouping(field.name, found.codes, sources)

@@ -30,7 +30,7 @@ def read_other_columns(
     data = roles.data
     shown = list(dict.fromkeys(data.find(name, option("show")) for name in settings.show))
     named = [data.find(name, option("search")) for name in settings.search if name != EVERY]
-    if own := [each for each in named if each == roles.label or each.name in scores]:
+    if own := [each for each in named if each in roles.truths or each.name in scores]:
         raise SettingsError(
             f"{option('search')}: column {quoted(own[0].name)} is the label or the model's own"
             " output, by which mistakes are defined. Name the columns that describe the cases."

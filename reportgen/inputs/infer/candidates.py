@@ -14,11 +14,7 @@ from reportgen.stats.arrays import Ints
 
 # tidymodels' name for a candidate. Where cases have no numbers, it is sign enough.
 CONFIG = ".config"
-# A case's place in the data that was resampled, in tidymodels and caret. Any other column may then
-# tell the candidates apart, since caret names each after a parameter.
-ROW_NUMBERS = (".row", "rowindex")
-# Other ids recur for good reasons, such as visits, so there a column must be named for models.
-IDS = r"(row|case|sample|example|instance|record|obs)?_?(id|index|idx)|row"
+# Ids recur for good reasons, such as visits, so beside those a column must be named for models.
 CANDIDATES = (
     r"(model|config|candidate|learner|classifier|estimator|algorithm|wflow|trial)(_(id|name))?"
     r"|params?(_.+)?"
@@ -47,17 +43,20 @@ def refuse_stacked_candidates(roles: Roles) -> None:
     configs = named(re.escape(CONFIG))
     # Candidates that --split keeps apart are not pooled.
     configs = [at for at in configs if _joint(source(), codes(at)).max() > _joint(source()).max()]
-    if cases := named("|".join(map(re.escape, ROW_NUMBERS))):
-        resamples = named(RESAMPLES)
-        used = {each.position for each in (roles.label, *roles.numbers) if each.table is table}
+    folds = [each.position for each in roles.folds if each.table is table]
+    # Beside a resampled case's number any column may tell candidates apart, since caret names each
+    # after a parameter.
+    if cases := named("|".join(map(re.escape, names.RESAMPLING))):
+        resamples = [*named(RESAMPLES), *folds]
+        used = {each.position for each in (*roles.truths, *roles.numbers) if each.table is table}
         suspects = [at for at in free if at not in {*cases, *resamples, *used}]
     elif configs:
         raise _stacked(table, configs)
-    elif (cases := named(IDS)) and (
+    elif (cases := named(names.IDS)) and (
         # Reading the ids is slow, and needless unless each model has about as many rows.
         suspects := [at for at in named(CANDIDATES) if _is_balanced(codes(at))]
     ):
-        resamples = [at for at in named(RESAMPLES) if at != cases[0]]
+        resamples = [at for at in (*named(RESAMPLES), *folds) if at != cases[0]]
     else:
         return
     table.load([cases[0], *resamples])

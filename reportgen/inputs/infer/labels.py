@@ -24,9 +24,10 @@ class Problem:
     def binary(self) -> bool:
         return len(self.classes.names) == 2
 
-    def in_words(self, column: str) -> str:
+    def in_words(self, column: str, is_one_hot: bool) -> str:
         """The line that says how the label's column was understood."""
         start, names = f"Actual class: column {quoted(column)}", self.classes.names
+        start += ", read as one-hot" * is_one_hot
         if not self.binary:
             return f"{start}, with {len(names):,} classes"
         negative = "all others" if self.against_rest else quoted(names[0])

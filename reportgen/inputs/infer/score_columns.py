@@ -16,6 +16,7 @@ from reportgen.inputs.infer.vectors import is_vector, read_vectors
 from reportgen.inputs.table import names
 from reportgen.inputs.table.column import Column, as_text, is_list, matches, take
 from reportgen.inputs.table.dataset import Field
+from reportgen.inputs.table.missing import Narrowing
 from reportgen.inputs.table.numbers import EXACT_UP_TO, TOO_LONG, read_numbers
 from reportgen.settings.options import Settings
 from reportgen.stats.arrays import Floats
@@ -55,6 +56,13 @@ class ScoreColumns:
         top = 100 if kind == "percent" else self.certainty if is_confidence else 1
         values = without_rounding_error(self.values, top, declared=kind not in (None, "rank"))
         return self if values is self.values else replace(self, values=values)
+
+    def narrowed(self, narrow: Narrowing, settings: Settings) -> Floats:
+        """The scores that are left. A dropped row may have held the one far outside 0..1."""
+        kept: Floats = narrow(self.values)
+        if kept is self.values:
+            return self.values
+        return replace(self, values=kept).within_range(settings).values
 
     def may_be_confidence(self, settings: Settings) -> bool:
         """By its name, or since the likelier of two classes is never under a half."""

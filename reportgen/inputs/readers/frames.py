@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sized
+from functools import partial
 from typing import Any
 
 import narwhals as nw
@@ -93,7 +94,11 @@ class Frame:
     def add_arrays(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options, with each array replaced by the name of its column here."""
         named = {key: self._name_of(key, options.get(key)) for key in ("label", *COLUMN_OPTIONS)}
-        for key, add in (("score", self._add_scores), ("by", self._add_segments)):
+        for key, add in (
+            ("score", self._add_scores),
+            ("by", partial(self._add_several, "segment")),
+            ("fold", partial(self._add_several, "fold")),
+        ):
             if _is_values(options.get(key)):
                 named[key] = add(options[key])
         return {**options, **named}
@@ -110,7 +115,7 @@ class Frame:
             return list(scores)
         return [self._add("score", scores)]
 
-    def _add_segments(self, by: Any) -> list[str]:
+    def _add_several(self, role: str, by: Any) -> list[str]:
         if isinstance(by, Mapping) or libraries.is_into_dataframe(by):
             names = by if isinstance(by, Mapping) else getattr(by, "column_names", by.columns)
             return [self._name_of(str(name), by[name], True) for name in names]
@@ -118,8 +123,8 @@ class Frame:
             # As many texts as there are rows are the rows' values, unless they start with a name.
             are_values = 0 < len(by) == self._length[1] and not self._has(str(by[0]))
             if any(map(np.ndim, by)) or (all(isinstance(v, str) for v in by) and not are_values):
-                return [self._name_of("segment", each) for each in by]
-        return [self._add("segment", by)]
+                return [self._name_of(role, each) for each in by]
+        return [self._add(role, by)]
 
     def _has(self, name: str) -> bool:
         return folded(name) in map(folded, self._names)

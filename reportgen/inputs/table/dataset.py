@@ -90,9 +90,9 @@ class Dataset:
                 kept &= ~unwanted
         self.drop(~kept, "not chosen by --where", joined)
 
-    def join(self, ids: Field, truth_ids: Field, filtered: bool) -> None:
-        """Put the truth's rows in the order of the predictions', strictly one to one."""
-        own, other = _unique_ids(ids), _unique_ids(truth_ids)
+    def join(self, ids: Field, truth_ids: Field, filtered: bool, repeats: bool) -> None:
+        """Put the truth's rows in the order of the predictions', one to one but for `repeats`."""
+        own, other = _ids(ids, repeats), _ids(truth_ids, repeats=False)
         in_truth = to_numpy(pc.index_in(own.texts, other.texts), -1)
         matched = np.zeros(len(other.texts), bool)
         matched[in_truth[in_truth >= 0]] = True
@@ -111,11 +111,11 @@ class Dataset:
         truth_ids.table.keep(row_of_id[in_truth[own.codes]])
 
 
-def _unique_ids(field: Field) -> Categories:
+def _ids(field: Field, repeats: bool) -> Categories:
     column = field.read()
     found = column.categories()
     column.refuse(found.codes < 0, ". Every row needs an id.")
-    if (repeated := found.sizes > 1).any():
+    if not repeats and (repeated := found.sizes > 1).any():
         raise InputError(
             f"{field.table.name}: {repeated.sum():,} of the ids in column {quoted(field.name)} are"
             f" repeated: {_examples(found, repeated)}. Each must appear once."

@@ -54,7 +54,7 @@ class GroupMinimum:
     def is_met_by(self, rows: Flags) -> bool:
         """Whether these rows are enough cases, and of more than one cluster."""
         size = np.count_nonzero(rows) if self.count is None else self.count[rows].sum()
-        if size < self.fewest:
+        if round(size, 6) < self.fewest:  # thirds of cases add up to a hair less
             return False
         if self.cluster is None:
             return True

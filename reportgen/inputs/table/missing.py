@@ -12,6 +12,8 @@ from reportgen.stats.arrays import Flags, Floats
 
 # Squares and products of larger numbers would overflow.
 LARGEST = 1e60
+# From an array that was read before rows were dropped, or None, to what is left of it.
+Narrowing = Callable[[Any], Any]
 
 
 class MissingValues:
@@ -40,7 +42,7 @@ class MissingValues:
             at = min(int(wrong[wrong.any(axis=1).argmax()].argmax()), len(columns) - 1)
             self.note(columns[at], wrong.any(axis=1), f"usable {what}")
 
-    def drop_rows(self) -> Callable[[Any], Any]:
+    def drop_rows(self) -> Narrowing:
         """Drop the rows. The function returned narrows an array that was read before."""
         kept: Flags | None = None
         for reason, missing in self._found:

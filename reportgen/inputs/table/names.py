@@ -27,6 +27,9 @@ PREDICTED = (
 CONFIDENCES = ("prediction_score", "confidence")
 # Beside a matrix of scores, the names of its classes.
 CLASS_LISTS = ("classes", "classes_", "class_names", "target_names", "label_names", "labels")
+# The column in which caret, and tidymodels, number the cases, and those that name the resample.
+RESAMPLING = {"rowindex": ("resample",), ".row": ("id", "id2")}
+IDS = r"(row|case|sample|example|instance|record|obs)?_?(id|index|idx)|row"
 
 # How tools name the probability of a class: {} is the class, and {label} the label's column.
 CLASS_COLUMNS = (
@@ -81,6 +84,22 @@ def class_in(pattern: str, column: str, label: str) -> str | None:
     anything = r"-?\d[\d.]*|true|false" if pattern == "p{}" else ".+"
     found = re.fullmatch(f"{before}({anything}){after}", column.strip(), re.IGNORECASE | re.DOTALL)
     return found[1] if found and folded(column) not in PREDICTED else None
+
+
+def without_a_score_word(name: str) -> list[str]:
+    """What is left of a name such as pred_spam, spam_score or pred_proba_spam."""
+    run = rf"(?:{SCORE_WORDS})(?:[\W_](?:{SCORE_WORDS}))*"
+    forms = (rf"{run}[\W_](?P<rest>.+)", rf"(?P<rest>.+?)[\W_]{run}")
+    return [found["rest"] for form in forms if (found := re.fullmatch(form, name, re.IGNORECASE))]
+
+
+def check_labels(where: str, labels: list[str]) -> None:
+    """For the names of the several labels that a row can have."""
+    if len(labels) > limits.LABELS:
+        raise InputError(
+            f"{where}: there are {len(labels):,} labels, and the limit is {limits.LABELS:,}."
+        )
+    check_length(where, "label", labels)
 
 
 def check_length(where: str, what: str, shown: Iterable[str]) -> None:

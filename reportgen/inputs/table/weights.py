@@ -50,12 +50,20 @@ def _downsampled_class(given: Downsampling, sizes: Floats, classes: Classes) -> 
 
 
 def weighting(
-    label: Ints, classes: Classes, count: Floats | None, settings: Settings
+    label: Ints, classes: Classes, count: Floats | None, times: Floats | None, settings: Settings
 ) -> tuple[Floats | None, Sampling]:
-    """Each class's factor, if one was downsampled, and the account of all that weighs a row."""
+    """Each class's factor, if one was downsampled, and the account of all that weighs a row.
+
+    `times` says how often a cross-validation scores each row's case, if any is more than once.
+    """
     reasons, factors = [], None
     if settings.count:
         reasons.append(f"each row stands for as many as column “{settings.count}” says")
+    if times is not None:
+        most = int(times.max())
+        often = "twice" if most == 2 else f"{most:,} times"
+        bound = "" if times.min() == most else "up to "
+        reasons.append(f"each case counts once, though it was scored {bound}{often}")
     if settings.weight:
         reasons.append(f"each row counts by its weight in column “{settings.weight}”")
     if settings.downsampled:

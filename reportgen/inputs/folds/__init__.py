@@ -1,0 +1,1 @@
+"""Cross-validation: its folds, and the cases that it scores more than once."""
