@@ -14,6 +14,7 @@ from reportgen.inputs.folds.repeats import find_repeats
 from reportgen.inputs.infer import score_kinds
 from reportgen.inputs.infer.candidates import refuse_stacked_candidates
 from reportgen.inputs.infer.roles import Roles
+from reportgen.inputs.multilabel.reading import read_labels
 from reportgen.inputs.other_columns import read_other_columns
 from reportgen.inputs.outcomes import read_classes
 from reportgen.inputs.predictions import Description, Folds, Grouping, Predictions
@@ -41,7 +42,8 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     refuse_stacked_candidates(roles)
     missing = MissingValues(data, settings.drop_missing)
     weight, count = _weights(data, roles, missing)
-    pending = read_classes(roles, settings, missing, in_python)
+    pending = read_labels(roles, settings, missing, in_python)
+    pending = pending or read_classes(roles, settings, missing, in_python)
     amount = _amount(roles.amount, missing)
     cluster, ids, hashed = _cases(roles, missing)
     _categories(roles.split, missing, "source")  # named only once the rows are narrowed
@@ -83,7 +85,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
         rows_used=data.table.count(),
         left_out=dict(data.left_out),
         understood=understood,
-        label_column=roles.label.name,
+        label_column="label" if roles.labels else roles.label.name,
     )
     notices = [*outcomes.notices, *repeats.notices]
     notices += score_kinds.stray_notices(models, count) if settings.score_is is None else []

@@ -1,7 +1,7 @@
 """What happened in each row, and what the models said, where a row has one class."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from reportgen.errors import SettingsError, option, quoted
 from reportgen.inputs.infer import score_kinds
 from reportgen.inputs.infer.classes import Classes
 from reportgen.inputs.infer.discovery import unused_score_notices
+from reportgen.inputs.infer.named_scores import unpack_best_answer
 from reportgen.inputs.infer.problem import InferredColumns, infer_columns
 from reportgen.inputs.infer.roles import Roles
 from reportgen.inputs.predictions import Scores
@@ -47,6 +48,8 @@ def read_classes(
             f"{option('predicted', roles.predicted_pattern)} is for several labels a row. Here"
             " give the one column of predicted classes."
         )
+    if settings.score_is in (None, "confidence") and unpack_best_answer(roles):
+        settings = replace(settings, score_is="confidence")
     inferred = infer_columns(roles, settings, in_python)
     problem = inferred.problem
     every_actual, every_answer = _classes(inferred, missing)

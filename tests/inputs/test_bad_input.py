@@ -195,7 +195,7 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
             lambda: reportgen.evaluate(pd.Series([1, 0], [7, 8]), pd.Series([0.9, 0.1], [8, 7])),
             "indexes",
         ),
-        (lambda: reportgen.evaluate(np.eye(2), [0.5, 0.2]), "a single value is needed"),
+        (lambda: reportgen.evaluate(np.ones((2, 2)), [0.5, 0.2]), "has one score a row"),
         (lambda: reportgen.evaluate(["a", "b"], np.ones((2, 3)) / 3), "classes="),
         (lambda: reportgen.evaluate([1, 2], np.ones((2, 3)) / 3), "classes="),
         (lambda: reportgen.evaluate([1, 0], np.array(0.5)), "a value for each row"),

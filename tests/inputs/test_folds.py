@@ -171,9 +171,7 @@ def test_rows_without_a_fold_can_be_dropped():
     rows = CASES.assign(part=[None, 1, 2] * 20)
     tally, about = tallied(rows, fold="part", drop_missing=True)
     assert about.provenance.left_out == {"no fold": 20}
-    assert fold_of_each_row(tally)[:2] == list(
-        "12"
-    )
+    assert fold_of_each_row(tally)[:2] == list("12")
 
 
 @pytest.mark.parametrize("mark", [None, "NA", "-1", "holdout", "0"])

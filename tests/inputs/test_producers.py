@@ -100,9 +100,8 @@ def test_pairs_that_lack_a_class_or_repeat_one(built, refused):
     assert "line 2" in (said := refused(file([PAIRS[0], PAIRS[1][:1] * 3, *PAIRS[2:]])))
     assert "names a class twice" in said
     assert built(file([None, *PAIRS[1:]]), "--drop-missing")["data"]["rows_used"] == 89
-    # The advice for a top 1 works as it is given.
-    advice = refused(file([row[:1] for row in PAIRS])).rpartition("or give ")[2].rstrip(".\n")
-    accuracy = built("saved.jsonl", advice)["results"][0]["metrics"]["accuracy"]["value"]
+    best = built(file([row[:1] for row in PAIRS]))
+    accuracy = best["results"][0]["metrics"]["accuracy"]["value"]
     assert accuracy == pytest.approx(np.mean(CHANCES.argmax(1) == LABEL))
 
 

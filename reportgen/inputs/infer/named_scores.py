@@ -11,13 +11,15 @@ import pyarrow.compute as pc
 
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.inputs.infer.classes import Classes, distinct_labels
+from reportgen.inputs.infer.lists import as_lists
 from reportgen.inputs.infer.ranges import ROUNDING
-from reportgen.inputs.infer.roles import Roles
+from reportgen.inputs.infer.roles import ModelColumns, Roles
 from reportgen.inputs.infer.vectors import is_spark_vector
 from reportgen.inputs.readers.reader import to_arrow
 from reportgen.inputs.readers.typed import struct_fields
 from reportgen.inputs.table import names
 from reportgen.inputs.table.column import Column, as_text, is_list, matches, take, to_numpy
+from reportgen.inputs.table.dataset import Field
 from reportgen.inputs.table.numbers import read_numbers
 from reportgen.stats.arrays import Floats, Ints
 
@@ -31,7 +33,7 @@ class NamedScores(NamedTuple):
 
 def read_pairs(column: Column, observed: Classes) -> NamedScores | None:
     """Cells such as [{"label": "a", "score": 0.9}, ...] or {"a": 0.9, ...}; None for others."""
-    cells = _parsed(column) if column.starts_like(r"^[\[\s]*\{") else column.cells
+    cells = _records(column)
     if pa.types.is_map(cells.type):
         pair = pa.struct([("label", cells.type.key_type), ("score", cells.type.item_type)])
         cells = cells.cast(pa.list_(pair))
@@ -63,6 +65,34 @@ def read_pairs(column: Column, observed: Classes) -> NamedScores | None:
     return _in_one_order(column, rows, flat[label], values, advice)
 
 
+def unpack_best_answer(roles: Roles) -> bool:
+    """Part a pipeline's {"label": "b", "score": 0.7} into an answer and its confidence, if the
+    one model's cells are such."""
+    table = roles.data.table
+    found = [each.field for each in roles.models] or roles.conventional(names.SCORES)
+    if roles.predicted or len(found) != 1 or not (field := found[0]):
+        return False
+
+    def fields(column: Column) -> dict[str, Any]:
+        cells = column.derived(_records(column)).unwrapped()
+        return struct_fields(cells) if pa.types.is_struct(cells.type) else {}
+
+    column = field.read()
+    if fields(column.derived(column.cells[:100])).keys() != {"label", "score"}:
+        return False
+    if not (parts := fields(column)):
+        return False
+    # A model with one output always names that, whether its score is high or low.
+    scores = read_numbers(column.derived(parts["score"]))
+    if len(column.derived(parts["label"]).categories().texts) == 1 and (scores < 0.5).any():
+        advice = option("score", f"{column.name}.score")
+        raise column.error(0, f", and every row names that class. Give its score, as in {advice}.")
+    table.put(field.position, parts["score"])
+    roles.models = roles.models or [ModelColumns(field.name, field)]
+    roles.predicted = Field(table, table.add(f"{field.name}.label", parts["label"]))
+    return True
+
+
 def order_by_class_list(
     column: Column, values: Floats, roles: Roles, observed: Classes
 ) -> tuple[NamedScores, str] | None:
@@ -74,7 +104,7 @@ def order_by_class_list(
         for at, sample in roles.sample_unused().items()
         if _lists_classes(sample, values.shape[1], observed, best_first)
     ]
-    lists = {each.name: _as_lists(each) for each in found}
+    lists = {each.name: as_lists(each) for each in found}
     found = [each for each in found if not _is_one_hot(lists[each.name], roles, observed)]
     if not found:
         return None
@@ -113,7 +143,7 @@ def _closest(
 def _lists_classes(sample: Column, width: int, observed: Classes, best_first: bool) -> bool:
     if not (is_list(sample.cells.type) or sample.starts_like(r"^[\[(]")):
         return False
-    lists = _as_lists(sample)
+    lists = as_lists(sample)
     flat = pc.list_flatten(lists)
     if pa.types.is_nested(flat.type) or not len(flat):
         return False
@@ -148,21 +178,10 @@ def _known_share(cells: Any, observed: Classes) -> float:
     return float(np.mean(observed.positions(texts) >= 0)) if texts else 0
 
 
-def _as_lists(column: Column) -> Any:
-    """A CSV file holds a list as Python, JSON or NumPy prints it."""
-    if is_list(column.cells.type):
+def _records(column: Column) -> Any:
+    """The cells, with any records that a CSV file holds as JSON, or as Python prints them."""
+    if not column.starts_like(r"^[\[\s]*\{"):
         return column.cells
-    found, lists = column.categories(), []
-    for text in found.texts.to_pylist():
-        inner = text[1:-1]
-        quotes = [single or double for single, double in re.findall("'(.*?)'|\"(.*?)\"", inner)]
-        lists.append(quotes or inner.split("," if "," in inner else None))
-    places = np.where(found.codes < 0, len(lists), found.codes.astype(np.int64))
-    return take(pa.chunked_array([[*lists, None]], pa.list_(pa.string())), places)
-
-
-def _parsed(column: Column) -> Any:
-    """Records that a CSV file holds as JSON, or as Python prints them."""
     records = []
     for row, text in enumerate(_texts(column.cells)):
         parse: Any = json.loads if re.match(r'[\[\s]*\{\s*"', text) else ast.literal_eval

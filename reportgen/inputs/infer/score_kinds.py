@@ -65,9 +65,22 @@ def interpret(
             f"{start}, the probability of the class in column"
             f" {quoted(inferred.predicted.column.name)}, converted to that of the positive class"
         )
+    model, meaning = as_they_are(raw.name, values, flagged, settings)
+    return model, f"{start}, {meaning}"
+
+
+def as_they_are(
+    name: str, values: Floats, flagged: Flags | None, settings: Settings
+) -> tuple[Scores, str]:
+    """Scores that each speak of a positive class or a label, and what they mean in words."""
     kind = _kind_of(values, settings)
     direction = "; lower is positive" if settings.lower_is_positive else ""
-    return Scores(raw.name, kind, values, flagged), f"{start}, {KINDS[kind]}{direction}"
+    return Scores(name, kind, values, flagged), KINDS[kind] + direction
+
+
+def slack_of_a_sum(classes: int) -> float:
+    """How far from 1 a row's probabilities may add up, since files round them."""
+    return 0.02 + 0.0005 * classes
 
 
 def _is_confidence(
@@ -121,7 +134,7 @@ def _many_class_scores(
         values = np.exp(values - values.max(axis=1, keepdims=True))
         values /= values.sum(axis=1, keepdims=True)
     sums = values.sum(axis=1)
-    slack = 0.02 + 0.0005 * values.shape[1]  # files round their probabilities
+    slack = slack_of_a_sum(values.shape[1])
     in_unit = values.min() >= 0 and values.max() <= 1 and settings.score_is != "rank"
     if in_unit and sums.max() <= 1 + slack and sums.min() < 1 - slack and not settings.classes:
         raise InputError(

@@ -10,8 +10,10 @@ import numpy as np
 import pyarrow as pa
 from narwhals import dependencies as libraries
 
+from reportgen import limits
 from reportgen.errors import InputError, SettingsError
 from reportgen.inputs.readers.reader import ListedReader, array_column, record_columns, to_arrow
+from reportgen.inputs.readers.tensors import as_array, joined
 from reportgen.inputs.table.names import COLUMN_OPTIONS, folded
 
 NAME = "the data"
@@ -41,7 +43,7 @@ def _as_column(role: str, values: Any) -> Any:
     if pd := libraries.get_pandas():
         typed += (pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
     is_typed = isinstance(values, typed) or libraries.is_polars_series(values)
-    return values if is_typed else array_column(role, np.asarray(values))
+    return values if is_typed else array_column(role, as_array(values))
 
 
 class _FrameReader(ListedReader):
@@ -68,7 +70,7 @@ class Frame:
         self._length: tuple[str | None, int] = None, 0
         self._index: tuple[str, Any] | None = None
         if isinstance(data, Mapping):
-            for name, values in data.items():
+            for name, values in {**data, **joined(data, has_classes=False)}.items():
                 self._add(str(name), values, exact_name=True)
         elif data is not None:
             self._names, self._table_column = self._table(nw.to_native(data, pass_through=True))
@@ -93,7 +95,9 @@ class Frame:
 
     def add_arrays(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options, with each array replaced by the name of its column here."""
-        named = {key: self._name_of(key, options.get(key)) for key in ("label", *COLUMN_OPTIONS)}
+        options = self._with_lists_joined(options)
+        named = {"label": self._add_labels(options.get("label"))}
+        named |= {key: self._name_of(key, options.get(key)) for key in COLUMN_OPTIONS}
         for key, add in (
             ("score", self._add_scores),
             ("by", partial(self._add_several, "segment")),
@@ -102,6 +106,34 @@ class Frame:
             if _is_values(options.get(key)):
                 named[key] = add(options[key])
         return {**options, **named}
+
+    def _with_lists_joined(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Lists of tensors become arrays. In `by` and `fold` such a list is several columns."""
+        scores = options.get("score")
+        models = scores if isinstance(scores, Mapping) else {}
+        given = {key: options.get(key) for key in ("label", "score", *COLUMN_OPTIONS)}
+        given |= {f"score of {name}": values for name, values in models.items()}
+        arrays = {
+            key: values
+            for key, values in given.items()
+            if _is_values(values) and not (isinstance(values, Mapping) or self._are_names(values))
+        }
+        found = joined({"data": range(self._length[1]), **arrays}, bool(options.get("classes")))
+        if models:
+            found["score"] = {name: found.pop(f"score of {name}", v) for name, v in models.items()}
+        return {**options, **found}
+
+    def _are_names(self, values: Any) -> bool:
+        """Whether this lists columns of the table, and not a text for each row."""
+        if not (self._names and isinstance(values, list | tuple)):
+            return False
+        are_texts = len(values) <= limits.COLUMNS and all(isinstance(v, str) for v in values)
+        if not (are_texts and 0 < len(values) == len(set(values))):
+            return False
+        return len(values) != self._length[1] or all(map(self._has, values))
+
+    def _add_labels(self, labels: Any) -> Any:
+        return list(labels) if self._are_names(labels) else self._name_of("label", labels)
 
     def _name_of(self, role: str, argument: Any, exact_name: bool = False) -> Any:
         return self._add(role, argument, exact_name) if _is_values(argument) else argument

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -104,11 +105,13 @@ def array_column(where: str, array: NDArray[Any]) -> Any:
     """A NumPy array as one column. A matrix becomes a column of vectors."""
     if array.ndim == 1 or array.shape[1:] == (1,):
         return array.reshape(-1)
-    if array.ndim != 2 or array.dtype.kind not in "fiu":
+    if array.ndim != 2 or not array.shape[1]:
         raise InputError(
             f"{where} has the shape {array.shape}. Give one value, or one vector, a row."
         )
-    return pa.FixedSizeListArray.from_arrays(pa.array(array.reshape(-1)), array.shape[1])
+    # Arrow packs flags into bits, which would only have to be unpacked again.
+    flat = array.reshape(-1).view(np.uint8) if array.dtype == bool else array.reshape(-1)
+    return pa.FixedSizeListArray.from_arrays(to_arrow(flat).chunk(0), array.shape[1])
 
 
 def record_columns(records: Sequence[Any]) -> tuple[list[str], Callable[[int], list[Any]]]:

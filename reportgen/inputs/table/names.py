@@ -1,7 +1,7 @@
 """The names that people and tools give their columns."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from reportgen import limits
 from reportgen.errors import InputError, quoted
@@ -93,7 +93,7 @@ def without_a_score_word(name: str) -> list[str]:
     return [found["rest"] for form in forms if (found := re.fullmatch(form, name, re.IGNORECASE))]
 
 
-def check_labels(where: str, labels: list[str]) -> None:
+def check_labels(where: str, labels: Collection[str]) -> None:
     """For the names of the several labels that a row can have."""
     if len(labels) > limits.LABELS:
         raise InputError(

@@ -153,6 +153,20 @@ class Table:
             self.loaded.pop(position, None)
         return self.column(position)
 
+    def put(self, position: int, cells: Any) -> None:
+        """Set a column's cells in the rows that are in play."""
+        if self._rows is not None:
+            places = np.zeros(self.rows_read, np.intp)
+            places[self._rows] = np.arange(len(self._rows))
+            cells = take(cells, places)
+        self.loaded[position] = cells
+
+    def add(self, name: str, cells: Any) -> int:
+        """As `put`, for a new column. Gives its position."""
+        self._name_next(name)
+        self.put(len(self.names) - 1, cells)
+        return len(self.names) - 1
+
     def keep(self, rows: Flags | Ints) -> None:
         """Narrow to these rows, or with positions reorder them."""
         self._rows = self.positions[rows]

@@ -1,0 +1,1 @@
+"""Several labels a row: the truth, and each model's output, as rows by labels."""
