@@ -91,7 +91,8 @@ def _grouping(
     sizes = np.pad(sizes[1:], (0, len(is_short) + 1 - len(sizes)))
     if not grouping.ordered and sizes[(sizes > 2) & is_short].sum() < sizes.sum() / 2:
         return UNIQUE
-    return UNIQUE if grouping.ordered and _numbers_the_rows(column) else grouping
+    # Only a column that was cut into bands has been read as numbers.
+    return UNIQUE if grouping.ordered and column.parsed and _numbers_the_rows(column) else grouping
 
 
 def _numbers(column: Column) -> Floats | None:
@@ -110,8 +111,9 @@ def _is_a_models_output(column: Column) -> bool:
 
 def _numbers_the_rows(column: Column) -> bool:
     """Whole numbers, each once, that follow each other closely."""
-    values = _numbers(column.derived(column.cells[:10_000]))
-    if values is None or (values != np.round(values)).any() or len(set(values)) < len(values):
+    if (values := _numbers(column)) is None:
         return False
-    values = read_numbers(column)
+    first = values[:10_000]
+    if (first != np.round(first)).any() or len(np.unique(first)) < len(first):
+        return False
     return bool(np.ptp(values) < 2 * len(values))

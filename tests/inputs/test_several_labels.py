@@ -150,6 +150,8 @@ def test_numbered_labels():
 def test_decisions(csv):
     both = pd.DataFrame({"tags": lists(TRUTH), "predicted": lists(FLAGGED)})
     joined = both.map("|".join)
+    assert "such as an id" in refusal(csv(joined), label="tags", classes=NAMES)
+    joined["id"] = range(80)
     for found in (
         tallied(both, label="tags"),
         tallied(csv(both), label="tags", predicted="predicted"),

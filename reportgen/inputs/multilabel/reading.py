@@ -11,6 +11,7 @@ import pyarrow as pa
 from reportgen.errors import InputError, SettingsError, option, quoted
 from reportgen.inputs.infer import score_kinds
 from reportgen.inputs.infer.classes import Classes
+from reportgen.inputs.infer.lists import is_printed_list
 from reportgen.inputs.infer.ranges import ROUNDING, extent
 from reportgen.inputs.infer.roles import Roles
 from reportgen.inputs.infer.score_columns import ScoreColumns
@@ -55,6 +56,8 @@ def read_labels(
         return None
     _refuse_options(roles, settings, truth)
     read = _read(roles, settings, truth, in_python)
+    if truth.are_lists and roles.data.left_out["empty"] and len(roles.data.table.names) == 2:
+        _refuse_empty_rows(read)
     for each, what in ((read.truth, "label"), (read.decisions, "prediction")):
         for column, rows in each.lacking if each else ():
             missing.note(column, rows, what)
@@ -77,6 +80,16 @@ def _read(roles: Roles, settings: Settings, truth: LabelSets, in_python: bool) -
     if len(set(labels)) < max(2, len(labels)):
         raise InputError(f"{where}: several labels need two or more names, each of its own.")
     return _Read(labels, truth, scores, decisions)
+
+
+def _refuse_empty_rows(read: _Read) -> None:
+    """Where labels are joined, a case with none and no prediction looks like an empty row."""
+    column = read.truth.columns[0]
+    if not (read.scores or column.is_nested or is_printed_list(column)):
+        raise InputError(
+            f"{column.table_name}: its empty rows may be cases that have no label and were given"
+            " none. Add a column that every case fills, such as an id."
+        )
 
 
 def _has_one_each(found: LabelSets) -> bool:

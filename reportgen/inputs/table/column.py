@@ -6,7 +6,7 @@ Arrow imports pandas on first meeting a Python scalar, a list or a NumPy array, 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,8 @@ class Column:
     table_name: str
     place: Callable[[int], str]
     decimal: str | None = None
+    # What `read_numbers` made of these cells, for each way of reading a percent sign.
+    parsed: dict[bool, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def where(self) -> str:
