@@ -26,11 +26,16 @@ Rankings = dict[tuple[str, str | None], Ranking]
 Counting = Callable[[Settings], Tallied]
 
 
-def build(read: Counting, settings: Settings) -> tuple[Evaluation, Rankings]:
-    """The finished report, and the rankings that can still count at any threshold."""
+def build(
+    read: Counting, settings: Settings, baseline: Evaluation | None = None
+) -> tuple[Evaluation, Rankings]:
+    """The finished report, and the rankings that can still count at any threshold.
+
+    A `baseline` that is at hand takes the place of the one that the settings name.
+    """
     # What can be refused without the data is refused before it is read.
     check_combination(settings)
-    baseline, presentation = baseline_of(settings), present(settings)
+    baseline, presentation = baseline or baseline_of(settings), present(settings)
     run = Run(*read(with_bands_of(baseline, settings) if baseline else settings), settings)
     evaluation = run.evaluate(presentation)
     choose_lead(evaluation, settings)

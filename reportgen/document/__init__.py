@@ -17,6 +17,7 @@ from reportgen.document.evaluation import Presentation as Presentation
 from reportgen.document.evaluation import Provenance as Provenance
 from reportgen.document.evaluation import Sampling as Sampling
 from reportgen.document.evaluation import ScoreKind as ScoreKind
+from reportgen.document.findings import Before as Before
 from reportgen.document.findings import Check as Check
 from reportgen.document.findings import ClassSummary as ClassSummary
 from reportgen.document.findings import Gate as Gate

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Annotated, Any, Final, Literal, TypeVar, cast
 
-from msgspec import Meta, Struct, field, structs
+from msgspec import UNSET, Meta, Struct, field, structs
 
 from reportgen.document.comparisons import Comparison, Segmentation, Shift
 from reportgen.document.findings import ClassSummary, Gate, Notice, OverallVerdict, WhatIf
@@ -177,7 +177,8 @@ class Evaluation(Struct, kw_only=True, dict=True):
         if self.what_if:
             return self.what_if.gated_metrics
         checks = [] if self.gate is None else self.gate.checks
-        return list(dict.fromkeys(check.metric for check in checks if not check.relative))
+        whole = (check for check in checks if not check.relative and check.label is UNSET)
+        return list(dict.fromkeys(check.metric for check in whole))
 
     def model(self, name: str) -> Model:
         """The model of exactly this name."""
@@ -193,7 +194,12 @@ class Evaluation(Struct, kw_only=True, dict=True):
 
     def of_label(self, name: str) -> "Evaluation":
         """One label as a report on two classes, with no findings. It shares this one's results."""
-        return self._by_label[name]
+        found = self._by_label[name]
+        found.lead_model, found.lead_given = self.lead_model, self.lead_given
+        found.presentation = structs.replace(
+            self.presentation, positive_name=None, negative_name=None
+        )
+        return found
 
     @cached_property
     def _by_label(self) -> dict[str, "Evaluation"]:

@@ -4,14 +4,14 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from reportgen.document.results import PairedBy, Verdict
+from reportgen.document.results import Cells, Difference, Estimate, PairedBy, Review, Verdict
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 Segment = dict[str, str | None]
 
 
 class Notice(Struct):
-    """Something to know before trusting the figures. findings/notices.py ranks the codes."""
+    """Something to know before trusting the figures. findings/notices/ ranks the codes."""
 
     code: str
     text: str
@@ -91,6 +91,16 @@ class Unjudged(Struct):
     text: str
 
 
+class Before(Struct):
+    """The lead's counterpart in a baseline report, and the lead's `changes` from it."""
+
+    name: str
+    counts: Cells | None
+    review: Review | None
+    metrics: dict[str, Estimate]
+    changes: dict[str, Difference]
+
+
 class Gate(Struct):
     """What the rules made of a report. It is true only if they pass."""
 
@@ -104,6 +114,7 @@ class Gate(Struct):
     unjudged: list[Unjudged] = []
     # With a baseline report, how far the lead was paired with its counterpart.
     pairing: Pairing | None = None
+    before: Before | None = None
 
     @property
     def passed(self) -> bool:

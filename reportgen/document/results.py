@@ -294,6 +294,11 @@ class BaseResult(Struct, kw_only=True, omit_defaults=True, tag_field="task"):
         """Whether it is of all of a source's rows."""
         return self.segment is None and self.fold is None
 
+    @property
+    def is_cross_validated(self) -> bool:
+        """Whether it pools folds, even if this copy of the report lacks them."""
+        return any(each.fold_mean is not None for each in self.metrics.values())
+
 
 class BinaryResult(BaseResult, kw_only=True, tag="binary"):
     """Two classes, or one class against the rest."""

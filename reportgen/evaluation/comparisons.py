@@ -5,19 +5,21 @@ from collections.abc import Collection
 import numpy as np
 
 from reportgen.document import Comparison, Difference, EqualFlagged, Overlap, Result
+from reportgen.evaluation.thresholds import Thresholds
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.curves.shared import overlap
 from reportgen.stats.design import Statistic
 from reportgen.stats.intervals.paired import PairedDecisions, PairedHits, statistic_difference
 from reportgen.stats.multiclass import AUC_MEANS
-from reportgen.tasks.binary import OVER_ALL_THRESHOLDS, Binary
+from reportgen.tasks.binary import OVER_ALL_THRESHOLDS, Binary, OneLabel
 from reportgen.tasks.multiclass import Multiclass
+from reportgen.tasks.multilabel import Multilabel
+
+Analysis = Binary | Multiclass | Multilabel
 
 
-def _decisions(
-    model: Binary, baseline: Binary, thresholds: dict[str, float | None]
-) -> PairedDecisions:
-    new, old = (each.flags(thresholds[each.model.name]) for each in (model, baseline))
+def _decisions(model: Binary, baseline: Binary, thresholds: Thresholds) -> PairedDecisions:
+    new, old = (each.flags(thresholds.chosen[each.model.name]) for each in (model, baseline))
     return PairedDecisions(model.tally.label, new, old, model.tally.design)
 
 
@@ -40,20 +42,28 @@ def _differences(
     return metrics, separation
 
 
+def _in_review(
+    model: Binary, baseline: Binary, thresholds: Thresholds, keys: Collection[str]
+) -> dict[str, Difference]:
+    new, old = map(thresholds.band, (model, baseline))
+    return new.minus(old, keys) if new and old else {}
+
+
 def compare_binary(
-    model: Binary, baseline: Binary, thresholds: dict[str, float | None], split: str | None
+    model: Binary, baseline: Binary, thresholds: Thresholds, split: str | None
 ) -> Comparison:
     """The differences at each model's own threshold, over all thresholds, and at equal flagging."""
     label, design = model.tally.label, model.tally.design
-    old_flags = baseline.flags(thresholds[baseline.model.name])
+    old_flags = baseline.flags(thresholds.chosen[baseline.model.name])
     paired = _decisions(model, baseline, thresholds)
-    metrics, separation = _differences(
-        model, baseline, paired, [*filter(model.detail.keeps, METRICS)]
-    )
+    keys = [*filter(model.detail.keeps, (*METRICS, *(each.key for each in model.scoring.f_betas)))]
+    metrics, separation = _differences(model, baseline, paired, keys)
+    metrics |= _in_review(model, baseline, thresholds, keys)
     auc = metrics["roc_auc"]
     value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))
     metrics["gini"] = Difference(value, low, high, auc.reason, se, p=auc.p)
-    if model.probabilities and baseline.probabilities and model.detail.has_calibration:
+    is_calibrated = model.detail.has_calibration and not isinstance(model, OneLabel)
+    if is_calibrated and model.probabilities and baseline.probabilities:
         olds = baseline.probabilities.paired_statistics()
         for key, new in model.probabilities.paired_statistics().items():
             old = olds[key]
@@ -71,17 +81,28 @@ def compare_binary(
 
 
 def compare_segment(
-    model: Binary | Multiclass,
-    baseline: Binary | Multiclass,
-    thresholds: dict[str, float | None],
-    keys: Collection[str],
+    model: Analysis, baseline: Analysis, thresholds: Thresholds, keys: Collection[str]
 ) -> dict[str, Difference]:
     """The differences in some metrics on a segment."""
     if isinstance(model, Binary) and isinstance(baseline, Binary):
-        return _differences(model, baseline, _decisions(model, baseline, thresholds), keys)[0]
-    assert isinstance(model, Multiclass) and isinstance(baseline, Multiclass)
-    found = compare_multiclass(model, baseline, None).metrics
+        found = _differences(model, baseline, _decisions(model, baseline, thresholds), keys)[0]
+        return found | _in_review(model, baseline, thresholds, keys)
+    found = compare(model, baseline, thresholds, None).metrics
     return {key: each for key, each in found.items() if key in keys}
+
+
+def compare(
+    model: Analysis, baseline: Analysis, thresholds: Thresholds, split: str | None
+) -> Comparison:
+    """A challenger against the baseline on a whole source."""
+    if isinstance(model, Binary) and isinstance(baseline, Binary):
+        return compare_binary(model, baseline, thresholds, split)
+    if isinstance(model, Multiclass) and isinstance(baseline, Multiclass):
+        return compare_multiclass(model, baseline, split)
+    assert isinstance(model, Multilabel) and isinstance(baseline, Multilabel)
+    new, old = (each.rates["subset_accuracy"][1] for each in (model, baseline))
+    changes = PairedHits(new, old, model.has_label, model.design).changes()
+    return Comparison(model.model.name, baseline.model.name, split, model.minus(baseline), changes)
 
 
 def compare_class(

@@ -57,7 +57,11 @@ class Mistakes:
         assert model.values is not None
         if (threshold := report.result(model.name, report.primary).threshold) is None:
             return model.values.astype(np.intp)
-        return FlagRule.of(report).flags(model.values, threshold).astype(np.intp)
+        rule = FlagRule.of(report)
+        flagged = rule.flags(model.values, threshold)
+        if band := report.result(model.name, report.primary).review:  # the reviewer is right
+            flagged |= rule.flags(model.values, band.threshold) & self.tally.label
+        return flagged.astype(np.intp)
 
     def wrong(self, model: Scores) -> Flags:
         """Marks the rows that it gets wrong."""

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from reportgen import limits
+from reportgen.document import MultilabelResult
 from reportgen.errors import SettingsError, option
 from reportgen.evaluation.segments import Division, divide
-from reportgen.metrics.catalogue import PROBABILITY
+from reportgen.inputs.predictions import Grouping
+from reportgen.metrics.catalogue import PROBABILITY, WITH_REVIEW
 from reportgen.settings.options import Settings
 from reportgen.stats.curves.budget import FULL, PARTS_OF_A_WHOLE, Detail, detail_for
+from reportgen.stats.design import renumbered
 from reportgen.stats.groups import Hashes
 from reportgen.tally.entries import Tally
 from reportgen.tasks.task import Task
@@ -19,7 +24,9 @@ class Job(NamedTuple):
 
     tally: Tally
     split: str | None
+    is_primary: bool
     divisions: list[Division]
+    folds: Grouping | None
     detail: Detail
     segment_detail: Detail
     # What deals the rows into groups, where sums of those are stored, and the segments' metrics.
@@ -32,43 +39,67 @@ class Job(NamedTuple):
 def plan(
     sets: Sequence[dict[str | None, Tally]],
     primary: str | None,
-    classes: int,
+    targets: int,
     task: Task,
     settings: Settings,
 ) -> list[Job]:
-    """`sets` has each tally by source, and `classes` counts those with a result of their own."""
+    """`sets` has each tally by source, and `targets` counts the classes or labels that have a
+    result of their own."""
     parts = [
-        (tally, split, [divide(each, tally.design, settings.min_group) for each in tally.segments])
+        (
+            tally,
+            split,
+            [divide(x, tally.design, settings.min_group) for x in tally.segments],
+            _folds(tally),
+        )
         for by_source in sets
         for split, tally in by_source.items()
     ]
     wholes, segments = [0, 0], [0, 0]  # on the primary source, and in all
-    for tally, split, divisions in parts:
+    has_labels, more = task.result_type is MultilabelResult, 0
+    for tally, split, divisions, folds in parts:
+        size, of_folds = (
+            sum(len(each.segments) for each in divisions),
+            len(folds.names) if folds else 0,
+        )
+        more += len(tally.models) * (
+            of_folds + has_labels * targets * (of_folds + size * settings.divides_labels)
+        )
         for at in (0, 1) if split == primary else (1,):
             wholes[at] += len(tally.models)
-            segments[at] += len(tally.models) * sum(len(each.segments) for each in divisions)
-    if (total := wholes[1] * (1 + classes) + segments[1]) > limits.RESULTS:
+            segments[at] += len(tally.models) * size
+    if (total := wholes[1] * (1 + targets) + segments[1] + more) > limits.RESULTS:
         raise SettingsError(
             f"The report would have {total:,} results, and the limit is {limits.RESULTS:,}. Each"
-            " model has one on each source, and one for each segment or class of those. Give"
-            f" fewer columns to {option('score')} or {option('by')}, keep fewer sources with"
-            f" {option('where')}, or pool small segments with {option('min_group')}."
+            " model has one on each source, and one for each segment, fold, class or label of"
+            f" those. Give fewer columns to {option('score')} or {option('by')}, keep fewer sources"
+            f" with {option('where')}, or pool small segments with {option('min_group')}."
         )
-    ruled = {"payoff", *(rule.metric.key for rule in settings.gate_rules)}
+    ruled = {*(each.key for each in WITH_REVIEW), *settings.named_metrics}
     details = detail_for(
-        [n * max(1, classes / PARTS_OF_A_WHOLE) for n in wholes], {*task.required_changes, *ruled}
+        [n * max(1, targets / PARTS_OF_A_WHOLE) for n in wholes], {*task.required_changes, *ruled}
     )
     needed = {*task.of_segments, *ruled}
     of_segments = detail_for([n / PARTS_OF_A_WHOLE for n in segments], needed)
     jobs = []
-    for tally, split, divisions in parts:
+    for tally, split, divisions, folds in parts:
         is_other = split != primary
         hashes = None if is_other else _hashes(tally)
         levels = details[is_other], of_segments[is_other]
         usual = {"ece"} if not is_other or levels[1] is FULL else set()
         calibrated = [each.key for each in PROBABILITY if each.key in ruled | usual]
-        jobs.append(Job(tally, split, divisions, *levels, hashes, needed, calibrated))
+        jobs.append(
+            Job(tally, split, not is_other, divisions, folds, *levels, hashes, needed, calibrated)
+        )
     return jobs
+
+
+def _folds(tally: Tally) -> Grouping | None:
+    """Those that this source has."""
+    if tally.folds is None or (own := tally.folds.grouping).codes.min() < 0:
+        return None
+    names = [own.names[at] for at in np.flatnonzero(np.bincount(own.codes))]
+    return Grouping(own.column, renumbered(own.codes), names)
 
 
 def _hashes(tally: Tally) -> Hashes | None:

@@ -11,6 +11,7 @@ from reportgen.inputs.predictions import Grouping, OtherColumns
 from reportgen.stats.arrays import Flags
 from reportgen.stats.intervals.tables import wilson_ends
 from reportgen.stats.slices import Coded, Condition, Found, Kind, SliceSearch, Trials
+from reportgen.text.bands import run_name
 
 # Of a column's categories, the commonest so many may be conditions.
 MOST_CATEGORIES = 100
@@ -51,12 +52,7 @@ class Searched:
         first, last = self.groups[condition.start], self.groups[condition.stop - 1]
         if first is None or last is None or condition.stop - condition.start == 1:
             return first
-        low, _, _ = first.partition(" to under ")
-        if first.startswith("under "):
-            return "under " + last.rpartition("under ")[2]
-        if last.endswith(" and over"):
-            return f"{low} and over"
-        return f"{low} to {last[max(last.find('under '), 0) :]}"
+        return run_name(first, last)
 
 
 def search(mistakes: Mistakes, columns: OtherColumns) -> Search:

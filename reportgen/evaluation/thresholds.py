@@ -1,5 +1,6 @@
-"""From --threshold to each model's number."""
+"""From --threshold and --review to each model's numbers."""
 
+import bisect
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from reportgen.document import Model, Result
 from reportgen.errors import SettingsError, option, quoted
 from reportgen.inputs.predictions import Scores
+from reportgen.metrics.catalogue import REVIEW_RATE
 from reportgen.metrics.goals import NEEDED, Goal
 from reportgen.settings.per_model import by_model, on_scale
 from reportgen.settings.values import Threshold
@@ -16,10 +18,16 @@ from reportgen.stats.curves.optima import why_unmet
 from reportgen.stats.scales import SCALES
 from reportgen.tasks.binary import Binary
 from reportgen.tasks.multiclass import Multiclass
-from reportgen.tasks.tuned import allow_for_tuning
+from reportgen.tasks.multilabel import Multilabel
+from reportgen.tasks.review import Band
+from reportgen.tasks.tuned import allow_for_tuning, allow_in_review
 from reportgen.text import formats
 
 DEFAULT = Threshold("")
+
+
+class UnmetGoalError(SettingsError):
+    """No threshold does what was asked."""
 
 
 class Choice(NamedTuple):
@@ -30,21 +38,57 @@ class Choice(NamedTuple):
 
 
 class Thresholds:
-    """Each model's threshold, which is chosen on the first source that it is asked about."""
+    """Each model's thresholds, which are chosen on the first source that it is asked about.
 
-    def __init__(self, given: Sequence[Threshold], scores: list[Scores], has_payoff: bool) -> None:
-        self.scores = {each.name: each for each in scores}
+    With a `label`, they are that one's of several.
+    """
+
+    def __init__(
+        self,
+        given: Sequence[Threshold],
+        reviews: Sequence[Threshold],
+        scores: list[Scores],
+        has_payoff: bool,
+        label: str | None = None,
+    ) -> None:
+        self.scores, self.label = {each.name: each for each in scores}, label
         by_name = by_model(given, list(self.scores))
         self.asked = {
-            each.name: _fitted(by_name.get(each.name, DEFAULT), each, has_payoff) for each in scores
+            each.name: _fitted(by_name.get(each.name, DEFAULT), each, has_payoff, "threshold")
+            for each in scores
         }
+        self.asked_reviews = {
+            name: _fitted(each, self.scores[name], has_payoff, "review")
+            for name, each in by_model(reviews, list(self.scores), "review").items()
+        }
+        if reviews and (lacking := [n for n in self.scores if n not in self.asked_reviews]):
+            raise SettingsError(
+                f"{option('review')} is given for some models but not for {self.whose(lacking[0])}."
+                " Give it for each, or once with no name."
+            )
         self.models = {each.name: describe(each, self.asked[each.name]) for each in scores}
         self.chosen: dict[str, float | None] = {}
+        self.reviews: dict[str, float] = {}
 
-    def full_result(self, analysis: Binary | Multiclass, split: str | None) -> Result:
-        """A model's result on a whole source, at its threshold."""
+    def whose(self, model: str, source: str | None = None) -> str:
+        """What a message says that a threshold is for."""
+        label = "" if self.label is None else f", label {quoted(self.label)},"
+        return (quoted(model) + label + ("" if source is None else f" on {quoted(source)}")).rstrip(
+            ","
+        )
+
+    def band(self, analysis: Binary) -> Band | None:
+        """The model's review band on these rows, if it has one."""
+        if (name := analysis.model.name) not in self.reviews:
+            return None
+        return Band.of(analysis, self.chosen[name], self.reviews[name])
+
+    def full_result(self, analysis: Binary | Multiclass | Multilabel, split: str | None) -> Result:
+        """A model's result on a whole source, at its thresholds."""
         name = analysis.model.name
         asked = self.asked[name]
+        if isinstance(analysis, Multilabel):
+            return analysis.result(None, split)
         if isinstance(analysis, Multiclass):
             if asked.goal:
                 raise SettingsError(
@@ -53,29 +97,55 @@ class Thresholds:
                     " a number sets the confidence needed for an answer."
                 )
             return analysis.full(self.chosen.setdefault(name, asked.number), split)
-        if name in self.chosen:
-            return analysis.full(self.chosen[name], split)
-        values = self.scores[name].values
+        is_first = name not in self.chosen
+        own, review = self._choose(analysis, split) if is_first else (Choice(None), Choice(None))
+        analysis.review = [self.reviews[name]] if name in self.reviews else []
+        result = analysis.full(self.chosen[name], split, asked.goal if is_first else None)
+        if own.tuned:
+            model = self.models[name]
+            model.tuned_for, model.goal, model.tuned_on = own.tuned[0], str(own.tuned[0]), split
+            allow_for_tuning(result, analysis, *own.tuned)
+        if band := self.band(analysis):
+            band.add_to(result, self.reviews[name])
+            if own.tuned or review.tuned:
+                reviewing = analysis.scored_by(analysis.scoring.for_review())
+                passed = reviewing.result(self.reviews[name], split)
+                if review.tuned:
+                    allow_for_tuning(passed, reviewing, *review.tuned)
+                allow_in_review(result, passed, analysis.scoring)
+        return result
+
+    def _choose(self, analysis: Binary, split: str | None) -> tuple[Choice, Choice]:
+        name = analysis.model.name
+        values, asked = self.scores[name].values, self.asked[name]
         in_unit = (
             analysis.model.kind == "rank"
             and values is not None
             and 0 <= values.min() <= values.max() <= 1
         )
-        self.chosen[name], tuned = choose(asked, analysis, bool(in_unit), split)
-        result = analysis.full(self.chosen[name], split, asked.goal)
-        if tuned:
-            model = self.models[name]
-            model.tuned_for, model.goal, model.tuned_on = tuned[0], str(tuned[0]), split
-            allow_for_tuning(result, analysis, *tuned)
-        return result
+        # Among many labels, one that never occurs has nothing to tune on, and is no reason to stop.
+        is_absent = self.label is not None and not analysis.ranking.positives.size
+        if is_absent and asked.goal:
+            asked, self.models[name].goal_given = DEFAULT, False
+        own = choose(asked, analysis, bool(in_unit), self.whose(name, split))
+        self.chosen[name] = own.threshold
+        if (wanted := self.asked_reviews.get(name)) is None or own.threshold is None:
+            return own, Choice(None)
+        review = Choice(own.threshold)
+        if not (is_absent and wanted.goal):
+            review = choose_review(wanted, analysis, own.threshold, self.whose(name, split))
+            if wanted.goal:
+                model = self.models[name]
+                model.review_goal, model.review_tuned_on = str(wanted.goal), split
+        assert review.threshold is not None
+        self.reviews[name] = review.threshold
+        return own, review
 
 
-def _fitted(asked: Threshold, model: Scores, has_payoff: bool) -> Threshold:
+def _fitted(asked: Threshold, model: Scores, has_payoff: bool, of: str) -> Threshold:
     if asked is not DEFAULT and model.kind == "labels" and model.confidence is None:
-        raise SettingsError(
-            f"{option('threshold')} needs scores, and there are only predicted classes."
-        )
-    return on_scale(asked, model.name, model.kind, has_payoff)
+        raise SettingsError(f"{option(of)} needs scores, and there are only predicted classes.")
+    return on_scale(asked, model.name, model.kind, has_payoff, of)
 
 
 def describe(model: Scores, asked: Threshold) -> Model:
@@ -86,8 +156,8 @@ def describe(model: Scores, asked: Threshold) -> Model:
     return Model(model.name, model.kind, single, is_given, goal_given=bool(asked.goal))
 
 
-def choose(asked: Threshold, tuning: Binary, in_unit: bool, source: str | None) -> Choice:
-    """`in_unit`: all scores lie within 0..1."""
+def choose(asked: Threshold, tuning: Binary, in_unit: bool, whose: str) -> Choice:
+    """`in_unit`: all scores lie within 0..1. `whose` names the model in a message."""
     kind = tuning.model.kind
     if asked.number is not None or kind == "labels":
         return Choice(asked.number)
@@ -100,10 +170,53 @@ def choose(asked: Threshold, tuning: Binary, in_unit: bool, source: str | None) 
         # One class leaves nothing to optimise: the middle of the scores will do.
         middle = curve.ranking.place(curve.ranking.quantiles([0.5]), "right")
         return Choice(float(curve.ranking.thresholds(middle)[0]))
-    where = "" if source is None else f" on {quoted(source)}"
-    raise SettingsError(
-        f"No threshold meets {goal} for {quoted(tuning.model.name)}{where}: {_why(goal, tuning)}."
+    raise UnmetGoalError(f"No threshold meets {goal} for {whose}: {_why(goal, tuning)}.")
+
+
+def choose_review(asked: Threshold, tuning: Binary, own: float, whose: str) -> Choice:
+    """The review threshold beside the threshold `own`. A goal counts reviewed rows as caught."""
+    goal, rule = asked.goal, tuning.ranking.rule
+    if goal and goal.limited is REVIEW_RATE:
+        return _within_budget(goal, tuning, own, whose)
+    reviewing = tuning.scored_by(tuning.scoring.for_review())
+    found = choose(asked, reviewing, False, whose)
+    assert found.threshold is not None
+    if (own - found.threshold) * rule.sign >= 0:
+        return found
+    if goal:
+        # The flags may meet the goal alone, or differ from its threshold in no row.
+        seen = reviewing.result(own, None).metrics[goal.rate or goal.best]
+        is_alike = (tuning.flags(own) == tuning.flags(found.threshold)).all()
+        if is_alike or (goal.rate and goal.met_by(getattr(seen, goal.end or "value"))):
+            return Choice(own)
+    leads = f" leads to {formats.exact(found.threshold)}, which" if goal else ""
+    side, other = ("above", "below")[:: rule.sign]
+    raise UnmetGoalError(
+        f"{option('review', asked)}{leads} is {side} the threshold of {whose},"
+        f" {formats.exact(own)}. Rows between the two go to a person, so it must be {other} that."
     )
+
+
+def _within_budget(goal: Goal, tuning: Binary, own: float, whose: str) -> Choice:
+    """The widest band within a limit on the share reviewed, up to the last positive in it."""
+    curve, at_own = tuning.curve, tuning.ranking.counts(tuning.ranking.cuts([own]))[0]
+
+    def exceeds(threshold: float) -> bool:
+        found = Band.of(tuning, own, threshold).estimate(REVIEW_RATE.key)
+        return not goal.met_by(getattr(found, goal.end or "value"))
+
+    if exceeds(own):
+        raise UnmetGoalError(
+            f"No threshold meets {goal} for {whose}: the sample is too small to be sure of so few"
+            f" reviews. '{replace(goal, end=None)}' can be met, though it may not hold on new rows."
+        )
+    catching = np.flatnonzero((np.diff(curve.tp) > 0) & (curve.tp[1:] > at_own.tp)) + 1
+    fitting = bisect.bisect_left(catching, True, key=lambda each: exceeds(curve.threshold(each)))
+    if not fitting:
+        return Choice(own)
+    corner = int(catching[fitting - 1])
+    alike = Goal.limiting("flagged_rate", float(curve.counts(corner).value("flagged_rate")))
+    return Choice(curve.threshold(corner), (alike, corner))
 
 
 def _why(goal: Goal, tuning: Binary) -> str:

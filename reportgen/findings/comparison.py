@@ -11,13 +11,16 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from reportgen.document import Difference, Evaluation, Gap, Pairing, Result, Verdict
+from reportgen.document import Difference, Evaluation, Gap, Pairing, Result, Tested, Verdict
 from reportgen.findings import pairing
+from reportgen.findings.folds.spread import allow_for_training
 from reportgen.findings.pairing import Side
 from reportgen.findings.words import segment_name
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.differences import judge, unpaired_difference
 from reportgen.text.spelling import plain_group
+
+BY_ROW = Pairing("position", 1, 0, "The two are paired by row.")
 
 
 class Pair(Struct):
@@ -39,9 +42,10 @@ class Matches(NamedTuple):
 
 
 def unpaired(
-    old: Result, new: Result, level: float, keys: Iterable[str] = METRICS, tests: int = 1
+    old: Result, new: Result, level: float, keys: Iterable[str] | None = None, tests: int = 1
 ) -> Pair:
     """As independent samples. The intervals hold for so many `tests` at once."""
+    keys = [each.key for each in METRICS.among(new.metrics)] if keys is None else keys
     # Net benefits at two thresholds weigh a false alarm differently.
     unlike = None if old.threshold == new.threshold else "net_benefit"
     shared = (key for key in keys if key in old.metrics and key in new.metrics and key != unlike)
@@ -50,7 +54,7 @@ def unpaired(
 
 
 def of_results(
-    old: Side, new: Side, keys: Iterable[str] = METRICS, payoff_rows: float | None = None
+    old: Side, new: Side, keys: Iterable[str] | None = None, payoff_rows: float | None = None
 ) -> Pair:
     """Paired as far as their group sums allow. `payoff_rows` is what both payoffs are scaled to."""
     pair = unpaired(old.result, new.result, new.report.level, keys)
@@ -59,7 +63,8 @@ def of_results(
         pair.metrics[key] = pairing.difference(old, new, key, found.groups, payoff_rows) or apart
     if old.report is new.report and (by_row := _by_row(old.result, new.result, new.report)):
         pair.metrics |= {key: by_row[key] for key in pair.metrics if key in by_row}
-        pair.pairing = Pairing("position", 1, 0, "The two are paired by row.")
+        pair.pairing = BY_ROW
+    allow_for_training(pair.metrics, old, new, payoff_rows)
     return pair
 
 
@@ -83,8 +88,17 @@ def of_models(evaluation: Evaluation, old: Result, new: Result) -> Pair:
 
 
 def _negated(change: Difference) -> Difference:
-    value, low, high = (each and -each for each in (change.value, change.high, change.low))
-    return Difference(value, low, high, change.reason, p=change.p)
+    def turned(own: Difference | Tested) -> Tested:
+        value, low, high = (each and -each for each in (own.value, own.high, own.low))
+        return Tested(value, low, high, own.p)
+
+    own, (cases, folds) = (
+        turned(change),
+        (x and turned(x) for x in (change.over_cases, change.over_folds)),
+    )
+    return Difference(
+        own.value, own.low, own.high, change.reason, p=own.p, over_cases=cases, over_folds=folds
+    )
 
 
 def of_segments(
@@ -136,6 +150,15 @@ def judge_by_metric(members: Iterable[Mapping[str, Difference]], level: float) -
             families[key].append((difference, METRICS[key].direction))
     for family in families.values():
         judge(family, level)
+
+
+def judge_models(report: Evaluation) -> None:
+    """The challengers on one source are a family of tests, and all their labels are another."""
+    families = defaultdict(list)
+    for each in report.comparisons:
+        families[each.split, each.label is None].append(each.metrics)
+    for family in families.values():
+        judge_by_metric(family, report.level)
 
 
 def judge_together(

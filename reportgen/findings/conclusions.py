@@ -5,6 +5,7 @@ import msgspec
 from reportgen.document import Evaluation, Gate
 from reportgen.errors import SettingsError, option
 from reportgen.findings import verdict
+from reportgen.findings.gate.f_betas import with_f_betas
 from reportgen.findings.gate.judging import judge
 from reportgen.findings.groups.references import choose_references, note_gaps
 from reportgen.findings.notices import gather_notices, restated_notices
@@ -32,6 +33,7 @@ def conclude(
     """Fill in the rest of its findings. `units` counts its independent rows or clusters."""
     choose_references(evaluation, settings.reference)
     ruled = settings.ruled_metrics
+    baseline = baseline and with_f_betas(baseline, settings.named_metrics)
     against = verdict.between_reports(baseline, evaluation, ruled) if baseline else None
     evaluation.verdict = evaluation.verdict or against
     evaluation.notices = gather_notices(evaluation, evaluation.notices, units, baseline)
@@ -56,6 +58,10 @@ def check(evaluation: Evaluation, settings: Settings, baseline: Evaluation | Non
             f"Give a rule to check, e.g. {option('require', 'recall>=0.8')} or"
             f" {option('no_worse', 'roc_auc')}."
         )
+    evaluation = with_f_betas(evaluation, settings.named_metrics)
+    baseline = baseline and with_f_betas(
+        baseline, [*settings.named_metrics, *evaluation.lead.metrics]
+    )
     if settings.lead is not None:
         evaluation = msgspec.structs.replace(evaluation)
         _choose_lead(evaluation, settings.lead, evaluation.gated_metrics)

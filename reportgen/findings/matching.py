@@ -1,5 +1,6 @@
 """Whether two reports can be held against each other, and which results correspond."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from reportgen.document import Evaluation, Result
@@ -8,6 +9,12 @@ from reportgen.findings.sources import Sources
 from reportgen.text.names import find_name
 from reportgen.text.spelling import loose, plain_group
 
+UNLIKE = "The two reports can't be compared:"
+
+
+class Named(Protocol):
+    name: str
+
 
 class Comparable(Protocol):
     """What says whether two reports can be compared. An archive's manifests have it too."""
@@ -15,27 +22,58 @@ class Comparable(Protocol):
     classes: list[str]
     level: float
 
+    @property
+    def labels(self) -> Sequence[Named]: ...
+
 
 def check_comparable(old: Comparable, new: Comparable) -> None:
-    """Refuse two reports with other classes, or with intervals at other levels."""
-    start = "The two reports can't be compared:"
+    """Refuse two reports with other classes or labels, or with intervals at other levels."""
     before, after = ([loose(name, plain_group) for name in each.classes] for each in (old, new))
-    if max(len(before), len(after)) > 2:
+    if old.labels or new.labels:
+        _check_labels(*({loose(x.name, plain_group): x.name for x in r.labels} for r in (old, new)))
+    elif max(len(before), len(after)) > 2:
         if set(before) != set(after):
             raise InputError(
-                f"{start} the old one has the classes {listed(old.classes)}, the new one"
+                f"{UNLIKE} the old one has the classes {listed(old.classes)}, the new one"
                 f" {listed(new.classes)}."
             )
     elif before[1] != after[1]:
         raise InputError(
-            f"{start} the positive class is {quoted(old.classes[1])} in the old one and"
+            f"{UNLIKE} the positive class is {quoted(old.classes[1])} in the old one and"
             f" {quoted(new.classes[1])} in the new one."
         )
     if old.level != new.level:
         raise InputError(
-            f"{start} their intervals have the levels {old.level} and {new.level}. Build the new"
+            f"{UNLIKE} their intervals have the levels {old.level} and {new.level}. Build the new"
             f" one with {option('level', old.level)}."
         )
+
+
+def _check_labels(old: dict[str, str], new: dict[str, str]) -> None:
+    """A figure over all the labels would change with the set of them alone."""
+    if not (old and new):
+        raise InputError(
+            f"{UNLIKE} only the {'old' if old else 'new'} one has several labels a row."
+        )
+    parts = [
+        f"only the {side} one has {listed(own[key] for key in own if key not in other)}"
+        for side, own, other in (("old", old, new), ("new", new, old))
+        if own.keys() - other.keys()
+    ]
+    if parts:
+        raise InputError(
+            f"{UNLIKE} of the labels, {' and '.join(parts)}. Build both with those that they share."
+        )
+
+
+def same_label(name: str, other: Evaluation) -> Evaluation:
+    """Another report's own for this label. The two have been found comparable."""
+    other.need("labels")
+    wanted = loose(name, plain_group)
+    # Spelling each of thousands of labels plainly for each would be slow, and is seldom needed.
+    exact = [each.name for each in other.labels if each.name == name]
+    alike = (each.name for each in other.labels if loose(each.name, plain_group) == wanted)
+    return other.of_label(next(iter(exact or alike)))
 
 
 def judged_source(evaluation: Evaluation) -> str | None:

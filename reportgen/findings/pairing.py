@@ -11,7 +11,9 @@ from typing import NamedTuple
 import msgspec
 
 from reportgen.document import Difference, Evaluation, GroupSums, Pairing, Result, Sums
-from reportgen.metrics.catalogue import METRICS, odds_at
+from reportgen.document.variables import variables_of
+from reportgen.findings.words import size_of
+from reportgen.metrics.catalogue import METRICS, WITH_REVIEW
 from reportgen.metrics.formula import calculate_one
 from reportgen.stats.differences import grouped_difference, normal_critical
 from reportgen.stats.intervals.student import student_critical
@@ -20,7 +22,7 @@ from reportgen.stats.intervals.student import student_critical
 SAME_CASES = 0.9995
 # Cases count as shared if unrelated ones would agree as well once in 200 times.
 SURE = 0.99
-NEEDS_ID = "Build both with --id COL, the column that names a case, for the sharper paired test."
+NEEDS_ID = "Build both with an id, the column that names a case, for the sharper paired test."
 # Why two results count as independent samples.
 REASONS = {
     "no_sums": "one of them has no group sums",
@@ -84,6 +86,7 @@ def _sizes(result: Result) -> list[float]:
     cells = result.counts
     sizes = [cells.tp + cells.fn, cells.fp + cells.tn] if cells else []
     sizes += sorted(map(sum, result.confusion or ()))
+    sizes += [own.clean, own.cells.tp + own.cells.fn] if (own := result.over_labels) else []
     return [result.rows, *(float(f"{each:.9g}") for each in sizes)]
 
 
@@ -124,16 +127,19 @@ def _merged(own: Sums, groups: int) -> list[float]:
 def _influence(side: Side, key: str, groups: int, rows: float | None) -> Influence | None:
     report, result = side
     assert result.group_sums
-    stored, factor = result.group_sums.sums, 2 if key == "gini" else 1
+    stored, factor = result.group_sums.sums, 2 if key == "gini" else 1.0
+    if key == "payoff" and rows:
+        factor = rows / size_of(result)
     if own := stored.get("roc_auc" if key == "gini" else key):
         return Influence([factor * each for each in _merged(own, groups)], factor * own.unit)
     formula = METRICS[key].formula
-    if not (formula and METRICS[key].at_threshold and result.counts and "tp" in stored):
+    takes_six_cells = result.review and key in (each.key for each in WITH_REVIEW)
+    if takes_six_cells or not (
+        formula and METRICS[key].at_threshold and result.counts and "tp" in stored
+    ):
         return None
     cells = msgspec.structs.asdict(result.counts)
-    gains = msgspec.structs.asdict(report.payoff) if report.payoff else {}
-    known = {f"gain_{cell}": gain for cell, gain in gains.items()} | cells
-    known["odds"] = odds_at(result.threshold or 0, report.model(result.model).kind)
+    known = variables_of(report, result)
     if key == "payoff":
         formula, known["rows"] = "payoff / n * rows", rows or sum(cells.values())
     slopes, value = {}, calculate_one(formula, known)

@@ -22,10 +22,34 @@ def on_new_rows(result: Result, words: Words) -> str:
         if each.value is not None and each.expected is not None
     ):
         return f"{start}, but that hardly flatters it: expect much the same on new ones."
+    verb = "flag outright" if result.review else "catch"
     text = (
-        f"{start}, which flatters it. On new ones, expect it to catch {_about(recall.expected)}"
+        f"{start}, which flatters it. On new ones, expect it to {verb} {_about(recall.expected)}"
         f" of those that {words.verb} {words.positive}"
     )
     if precision.expected is None:
         return f"{text}."
     return f"{text}, and {_about(precision.expected)} of its flags to be right."
+
+
+def review_on_new_rows(result: Result, words: Words) -> str:
+    """The same for a review threshold."""
+    start = f"The review threshold was tuned on these {words.unit}"
+    if (caught := result.metrics["recall_with_review"].expected) is None:
+        return f"{start}, so expect it to do a little worse on new ones."
+    return (
+        f"{start}. On new ones, expect {_about(caught)} of those that {words.verb} {words.positive}"
+        " to be flagged or reviewed."
+    )
+
+
+def labels_on_new_rows(result: Result, words: Words) -> str:
+    """The same for the thresholds of several labels."""
+    start = f"The labels' thresholds were tuned on these {words.unit}"
+    recall, precision = (result.metrics[f"{key}_micro"].expected for key in ("recall", "precision"))
+    if recall is None or precision is None:
+        return f"{start}, so expect them to do a little worse on new ones."
+    return (
+        f"{start}, which flatters them. On new ones, expect the model to catch {_about(recall)} of"
+        f" the labels that apply, and {_about(precision)} of its flags to be right."
+    )

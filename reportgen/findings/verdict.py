@@ -10,8 +10,8 @@ from reportgen.findings.comparison import Pair, judge_together, of_models, of_re
 from reportgen.findings.matching import leading_pair
 from reportgen.findings.pairing import Side
 from reportgen.findings.words import named
-from reportgen.metrics.catalogue import METRICS
-from reportgen.tasks.task import task_of
+from reportgen.metrics.catalogue import METRICS, REVIEW_RATE
+from reportgen.tasks.task import task_for, task_of
 from reportgen.text import formats
 from reportgen.text.names import find_name
 
@@ -22,10 +22,19 @@ DRAWBACKS = {
     "roc_auc": "it ranks less well",
     "recall": "at its threshold it catches fewer",
     "fpr": "at its threshold it raises more false alarms",
+    "recall_with_review": "it lets more positives through",
+    "review_rate": "it sends more to review",
+    "recall_micro": "at its thresholds it catches fewer",
+    "any_false_alarm": "at its thresholds it flags more of the rows that have no label",
 }
 
 
 Verdicts = dict[str, Verdict]
+
+
+def common_metric(report: Evaluation) -> str:
+    """What decides between a model with scores and one with only decisions."""
+    return task_for(report.classes, "labels", bool(report.labels)).main
 
 
 def _deciding(report: Evaluation, pair: Pair, ruled: list[str]) -> dict[str, int]:
@@ -40,11 +49,13 @@ def _deciding(report: Evaluation, pair: Pair, ruled: list[str]) -> dict[str, int
         sides = (pair.new, pair.old)
         if goal.rate and not all(goal.met_by(r.metrics[goal.rate].value) for r in sides):
             asked[goal.rate] = goal.sign
-    asked |= {key: METRICS[key].direction for key in ruled if METRICS[key].direction}
+    # A limit on the reviews is a budget: a model is not the better for leaving it unspent.
+    wanted = (METRICS[key] for key in ruled if key != REVIEW_RATE.key)
+    asked |= {each.key: each.direction for each in wanted if each.direction}
     for choice in ({"payoff": 1}, asked, {task_of(report).main: 1}):
         if known := {key: way for key, way in choice.items() if key in pair.metrics}:
             return known
-    return {"balanced_accuracy": 1}
+    return {common_metric(report): 1}
 
 
 def _challenges(
@@ -111,18 +122,30 @@ def between_models(report: Evaluation, ruled: list[str]) -> OverallVerdict | Non
 
 def between_reports(old: Evaluation, new: Evaluation, ruled: list[str]) -> OverallVerdict:
     """The new report's lead against its counterpart, with whatever else makes the two unlike."""
-    before, now = (_at_standard_size(r, new.payoff == old.payoff) for r in leading_pair(old, new))
+    is_priced = new.lead.review and old.lead.review
+    same_gains = new.payoff == old.payoff and not (
+        is_priced and new.review_payoff != old.review_payoff
+    )
+    before, now = (_at_standard_size(r, same_gains) for r in leading_pair(old, new))
     pair = of_results(Side(old, before), Side(new, now), payoff_rows=PAYOFF_ROWS)
     release = old.presentation.release
     (verdicts,) = judge_together([(pair, _deciding(new, pair, ruled))], new.level)
     origin = f"release {named(release)}" if release else "the baseline report"
     baseline, size = f"{named(before.model)} of {origin}", f" for every {PAYOFF_ROWS:,} rows"
-    verdict = _verdict(new, pair, verdicts, named(now.model), baseline, size)
+    model = named(now.model)
+    if now.model == before.model:  # the name would tell the two apart no better than none
+        own = new.presentation.release
+        model = f"release {named(own)}" if own and own != release else "this model"
+        baseline = origin if release else "that of the baseline report"
+    verdict = _verdict(new, pair, verdicts, model, baseline, size)
+    verdict.text = verdict.text[0].upper() + verdict.text[1:]
     if (now.split or "").casefold() != (before.split or "").casefold():
         data = ["undivided" if r.split is None else named(r.split) for r in (now, before)]
         verdict.text += f" This holds {data[0]} data against {data[1]} data."
     if thresholds := differing_thresholds(now, before):
         verdict.text += f" The threshold is {thresholds}."
+    if reviews := differing_reviews(now, before):
+        verdict.text += f" The review threshold is {reviews}."
     return verdict
 
 
@@ -131,6 +154,12 @@ def differing_thresholds(new: Result, old: Result) -> str:
     if not new.counts or new.threshold is None or old.threshold in (None, new.threshold):
         return ""
     return f"{formats.exact(new.threshold)} against {formats.show(old.threshold, 'exact')}"
+
+
+def differing_reviews(new: Result, old: Result) -> str:
+    """The same of their review thresholds, where either has one."""
+    now, before = (formats.exact(r.review.threshold) if r.review else "none" for r in (new, old))
+    return "" if now == before else f"{now} against {before}"
 
 
 def _at_standard_size(result: Result, same_gains: bool) -> Result:
@@ -189,5 +218,7 @@ def _other_side(pair: Pair, outcome: str, decided: Verdicts, level: float) -> st
         ranks_better = at_threshold and alone("roc_auc") == "better"
         return " It ranks better, so another threshold may suit it." if ranks_better else ""
     keys = ["roc_auc"] if "payoff" in decided else [key for key in DRAWBACKS if key not in decided]
+    if pair.new.review and pair.old.review:  # a positive that is reviewed is caught too
+        keys = [key for key in keys if key != "recall"]
     drawbacks = [DRAWBACKS[key] for key in keys if alone(key) == "worse"]
     return f" But {joined(drawbacks)}." if drawbacks else ""

@@ -35,16 +35,41 @@ def plural(count: float, noun: str, many: str | None = None) -> str:
     return f"{formats.count(count)} {noun if count == 1 else many or noun + 's'}"
 
 
+def has_band(evaluation: Evaluation) -> bool:
+    """Whether rows near the threshold go to a person."""
+    return evaluation.lead.review is not None
+
+
 def in_plain_words(evaluation: Evaluation, key: str, shown: str) -> str:
     """What a metric's value, as it is `shown`, means. ROC AUC is in the scores' own direction."""
     how = "scores lower than" if evaluation.lower_is_positive else "outscores"
+    # Under a review band, a positive that is not flagged may still be caught.
+    recall = (
+        "it flags {} of the positives outright"
+        if has_band(evaluation)
+        else "it catches {} of the positives"
+    )
     return {
-        "recall": "it catches {} of the positives",
+        "recall": recall,
+        "recall_micro": "it catches {} of the labels that apply",
+        "any_false_alarm": "it flags {} of the rows that have no label",
+        "f1_micro": "its micro F1 is {}",
+        "average_precision_macro": "the average label's ranking has a precision of {}",
+        "roc_auc_macro": f"for the average label, a positive {how} a negative {{}} of the time",
         "fpr": "it flags {} of the negatives",
         "accuracy": "it is right {} of the time",
         "balanced_accuracy": "it recognises {} of the average class",
         "roc_auc": f"a positive {how} a negative {{}} of the time",
     }[key].format(shown)
+
+
+def size_of(result: Result) -> float:
+    """Its weight, so that counted rows give what the rows themselves would."""
+    if cells := result.counts:
+        return cells.tp + cells.fp + cells.fn + cells.tn
+    if result.over_labels:
+        return result.over_labels.total
+    return sum(map(sum, result.confusion)) if result.confusion else result.rows
 
 
 def group_name(segment: Segment) -> str:

@@ -1,8 +1,10 @@
 """Every metric, defined once. A formula's text serves Python, the page, Vega and the appendix."""
 
+import functools
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.errors import quoted, suggestion
@@ -19,6 +21,9 @@ RARE = 0.2
 VERY_RARE = 0.02
 # Past this, the probability is 1 as a float.
 MOST_LOG_ODDS = 37
+
+# Past this either way, F-beta is recall or precision to four digits.
+MOST_BETA = 100
 
 UNIT = (0.0, 1.0)
 SIGNED = (-1.0, 1.0)
@@ -116,6 +121,20 @@ PAYOFF = Metric(
     "tp * gain_tp + fp * gain_fp + fn * gain_fn + tn * gain_tn",
     style="count", bounds=UNBOUNDED, synonyms=("profit",))
 
+# `review_tp` and `review_fp` are what the review threshold alone would flag.
+WITH_REVIEW = (
+    Metric("review_rate", "Share reviewed", "How much goes to a person?",
+           "(reviewed_positives + reviewed_negatives) / n", style="percent", direction=-1,
+           synonyms=("review rate",)),
+    Metric("recall_with_review", "Recall with review",
+           "Of the actual positives, how many are flagged or reviewed?",
+           "(tp + reviewed_positives) / (tp + fn)", style="percent", undefined=NO_POSITIVES),
+    # The reviewer is taken to be right, so a reviewed positive gains what a flagged one does.
+    replace(PAYOFF, formula=f"{PAYOFF.formula} + reviewed_positives * (gain_tp - gain_fn)"
+            " + (reviewed_positives + reviewed_negatives) * gain_review"),
+)
+REVIEW_RATE, RECALL_WITH_REVIEW, PAYOFF_WITH_REVIEW = WITH_REVIEW
+
 PREVALENCE = Metric(
     "prevalence", "Base rate", "How common are positives?", "(tp + fn) / n",
     style="percent", direction=0, synonyms=("prevalence",))
@@ -174,7 +193,7 @@ PROBABILITY = (
 
 MULTICLASS = (
     Metric("f1_macro", "Macro F1", "How good is it if each class counts equally?",
-           definition="The plain mean of the classes' F1."),
+           definition="The plain mean of the F1 of the classes or labels that have one."),
     Metric("f1_weighted", "Weighted F1", "How good is it if classes count by their size?",
            definition="The mean of the classes' F1, weighted by their size."),
     Metric("precision_macro", "Macro precision", "How far can each class's label be trusted?",
@@ -190,6 +209,36 @@ MULTICLASS = (
            definition="Hand and Till's mean over all pairs of classes."),
 )
 
+NO_LABELS = "no row has any label"
+MULTILABEL = (
+    Metric("f1_micro", "Micro F1", "Are recall and precision both high, over all the labels?",
+           definition="F1 of the labels' tables added up.",
+           undefined="no row has or trips any label"),
+    Metric("recall_micro", "Micro recall", "Of the labels that apply, how many are caught?",
+           definition="Recall of the labels' tables added up.", style="percent",
+           undefined=NO_LABELS),
+    Metric("precision_micro", "Micro precision", "Of the labels that are flagged, how many apply?",
+           definition="Precision of the labels' tables added up.", style="percent",
+           undefined=NONE_FLAGGED),
+    Metric("subset_accuracy", "Exact matches", "How many rows have every label right?",
+           definition="The share of rows with no label missed and none wrongly flagged.",
+           style="percent", synonyms=("exact match", "exact match ratio")),
+    Metric("hamming_loss", "Hamming loss", "Of all the decisions, how many are wrong?",
+           definition="The wrong decisions over the rows times the labels.", style="percent",
+           direction=-1),
+    Metric("any_false_alarm", "Clean rows flagged",
+           "Of the rows with no label, how many trip at least one?",
+           definition="The false positive rate, with any label counting as positive.",
+           style="percent", direction=-1, undefined="every row has a label"),
+    Metric("average_precision_macro", "Macro average precision",
+           "How precise is the ranking for the average label?",
+           definition="The plain mean of the average precision of the labels that occur.",
+           synonyms=("mAP", "mean average precision"), undefined=NO_LABELS),
+    Metric("roc_auc_macro", "Mean ROC AUC", "How well is the average label ranked?",
+           definition="The plain mean of the ROC AUC of the labels that some rows have and others"
+           " lack.", undefined="no label is on some rows and off others"),
+)
+
 # What follows from recall and the false positive rate at another base rate.
 RESTATED = (
     Metric("precision", "Precision", "Of those flagged, how many would be actual positives?",
@@ -203,10 +252,54 @@ RESTATED = (
 )
 # fmt: on
 
-METRICS = {
-    metric.key: metric
+
+@functools.cache
+def f_beta(key: object) -> Metric | None:
+    """F-beta, for a key such as f2 or f0.5 that has beta in its shortest form."""
+    found = re.fullmatch(r"f(\d+(?:\.\d+)?)", key) if isinstance(key, str) else None
+    if not (found and 1 / MOST_BETA <= (beta := float(found[1])) <= MOST_BETA):
+        return None
+    if found[1] != f"{beta:g}" or beta == 1:
+        return None
+    square, times = round(beta * beta, 12), f"{max(beta, 1 / beta):.3g}"
+    more, less = ("recall", "precision") if beta > 1 else ("precision", "recall")
+    return replace(
+        METRICS["f1"],
+        key=found[0],
+        name=found[0].upper(),
+        question=f"Are both high, if {more} counts {times} times as much as {less}?",
+        formula=f"{1 + square:.14g} * tp / ({1 + square:.14g} * tp + fp + {square:.14g} * fn)",
+        synonyms=(),
+    )
+
+
+class Catalogue(dict[str, Metric]):
+    """Metrics by key. F-beta is found for any beta, though it is not listed."""
+
+    def __missing__(self, key: str) -> Metric:
+        if found := f_beta(key):
+            return found
+        raise KeyError(key)
+
+    def __contains__(self, key: object) -> bool:
+        return super().__contains__(key) or f_beta(key) is not None
+
+    def among(self, keys: Iterable[str], has_review: bool = False) -> list[Metric]:
+        """Those with these keys in the catalogue's order, each F-beta after F1."""
+        known = [key for key in dict.fromkeys(keys) if key in self]
+        places = {key: at for at, key in enumerate(self)}
+        known.sort(key=lambda key: (places.get(key, places["f1"]), key not in places, key))
+        return [
+            PAYOFF_WITH_REVIEW if has_review and key == "payoff" else self[key] for key in known
+        ]
+
+
+METRICS = Catalogue(
+    (metric.key, metric)
     for metric in (
         *AT_THRESHOLD,
+        REVIEW_RATE,
+        RECALL_WITH_REVIEW,
         PAYOFF,
         NET_BENEFIT,
         AMOUNT_CAUGHT,
@@ -214,8 +307,9 @@ METRICS = {
         *RANKING,
         *PROBABILITY,
         *MULTICLASS,
+        *MULTILABEL,
     )
-}
+)
 
 # Those that can share an axis that ends at 1.
 CHARTABLE = [metric for metric in AT_THRESHOLD if metric.bounds[1] == 1]
@@ -238,5 +332,11 @@ def find_metric(name: str) -> Metric:
     for metric in METRICS.values():
         if _bare(name) in map(_bare, (metric.key, metric.name, *metric.synonyms)):
             return metric
+    if found := re.fullmatch(r"f(?:beta)?=?(\d*[.,]?\d+)(?:score)?", _bare(name)):
+        if (key := f"f{float(found[1].replace(',', '.')):g}") not in METRICS:
+            raise ValueError(f"give a beta from {1 / MOST_BETA:g} to {MOST_BETA}, as in f2 or f0.5")
+        return METRICS[key]
+    if _bare(name) == "fbeta":
+        raise ValueError("give beta as a number, as in f2 or f0.5")
     hint = suggestion(name, METRICS) or f" The metrics are {', '.join(METRICS)}."
     raise ValueError(f"there is no metric {quoted(name)}.{hint}")

@@ -17,6 +17,8 @@ SHORTHAND = {
     "flagged": "tp + fp",
     "positives": "tp + fn",
     "negatives": "fp + tn",
+    "reviewed_positives": "max(review_tp - tp, 0)",
+    "reviewed_negatives": "max(review_fp - fp, 0)",
     **{key: metric.formula for key, metric in METRICS.items() if metric.formula},
 }
 OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
@@ -25,7 +27,7 @@ OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-NAME = re.compile(r"\b(?!sqrt\b)[a-z_][a-z_0-9]*\b")
+NAME = re.compile(r"\b(?!(?:sqrt|max)\b)[a-z_][a-z_0-9]*\b")
 
 
 @functools.cache
@@ -58,6 +60,9 @@ def _built(node: ast.expr) -> Function:
         case ast.Call(ast.Name("sqrt"), [argument]):
             inner = _built(argument)
             return lambda variables: inner(variables) ** 0.5
+        case ast.Call(ast.Name("max"), [argument, ast.Constant(0)]):
+            inner = _built(argument)
+            return lambda variables: (found := inner(variables)) * (found > 0) + 0.0
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
             factor, signed = -1 if isinstance(sign, ast.USub) else 1, _built(operand)
             return lambda variables: factor * signed(variables)

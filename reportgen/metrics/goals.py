@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, PAYOFF, Metric
+from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, PAYOFF, REVIEW_RATE, Metric, f_beta
 from reportgen.text import formats
 
 # A limit on the first is met with the best of the second.
@@ -30,6 +30,11 @@ USUAL_LIMITS = {"recall": 0.9, "precision": 0.8, "flagged_rate": 0.05}
 OPTIMISABLE = [metric.key for metric in (*AT_THRESHOLD, PAYOFF) if metric.direction]
 
 
+def is_optimisable(key: str) -> bool:
+    """Whether a threshold can be chosen for the best of this metric."""
+    return key in OPTIMISABLE or f_beta(key) is not None
+
+
 @dataclass(frozen=True)
 class Goal:
     """The best of the metric `best`, perhaps with the metric `rate` kept within a limit.
@@ -44,8 +49,8 @@ class Goal:
     end: Literal["low", "high"] | None = None
 
     def __post_init__(self) -> None:
-        is_limit = self.rate is None or self.rate in TRADE_OFFS
-        if not (self.best in OPTIMISABLE and is_limit):
+        is_limit = self.rate in (None, REVIEW_RATE.key, *TRADE_OFFS)
+        if not (is_optimisable(self.best) and is_limit):
             raise ValueError("a goal is not one")
 
     @classmethod

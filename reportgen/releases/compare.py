@@ -11,9 +11,10 @@ from reportgen.findings import matching
 from reportgen.findings.changes import losses
 from reportgen.findings.changes.breakdown import break_down
 from reportgen.findings.comparison import Pair, judge_by_metric, of_results
+from reportgen.findings.gate.f_betas import with_f_betas
 from reportgen.findings.notices import drift_notice
 from reportgen.findings.pairing import Side, advice
-from reportgen.findings.verdict import between_reports
+from reportgen.findings.verdict import between_reports, common_metric
 from reportgen.findings.words import named
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import Floats
@@ -21,9 +22,6 @@ from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.curves.sweep import locate, sweep_counts
 from reportgen.stats.drift import score_drift
 from reportgen.tasks.task import task_of
-
-# A payoff is a total, and so would mostly show the change in the number of rows.
-COMPARED = [key for key in METRICS if key != "payoff"]
 
 
 class Altered(msgspec.Struct):
@@ -55,11 +53,15 @@ class ReleaseChanges(msgspec.Struct, kw_only=True):
 
 def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     """The new report's lead against its counterpart in the old one, as a whole and in its parts."""
+    old, new = with_f_betas(old, new.lead.metrics), with_f_betas(new, old.lead.metrics)
     before, now = matching.leading_pair(old, new)
     for each in (old, new):
-        each.need("classes")
+        each.need("classes", "labels")
+    # A payoff is a total, and so would mostly show the change in the number of rows.
+    own = (each.key for each in METRICS.among(key for r in new.results for key in r.metrics))
+    keys = [key for key in own if key != "payoff"]
     sides = Side(old, before), Side(new, now)
-    overall, parts = of_results(*sides, COMPARED), break_down(*sides, COMPARED)
+    overall, parts = of_results(*sides, keys), break_down(*sides, keys)
     judge_by_metric([overall.metrics], new.level)
 
     names = [each.presentation.release or default for each, default in ((old, "old"), (new, "new"))]
@@ -78,7 +80,7 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
         old=names[0],
         new=names[1],
         verdict=between_reports(old, new, new.gated_metrics),
-        main_metric=main if (main := task_of(new).main) in overall.metrics else "balanced_accuracy",
+        main_metric=main if (main := task_of(new).main) in overall.metrics else common_metric(new),
         overall=overall,
         **msgspec.structs.asdict(parts),
         drift=drift,
@@ -97,6 +99,7 @@ def _facts(evaluation: Evaluation, result: Result) -> dict[str, Any]:
         "Model": result.model,
         "Source": result.split,
         "Threshold": result.threshold,
+        "Review threshold": result.review and result.review.threshold,
         "reportgen": evaluation.version,
         **{as_flag(name): value for name, value in evaluation.settings.items()},
         **evaluation.presentation.meta,

@@ -23,7 +23,7 @@ ARCHIVED = (
 FileName = Annotated[str, msgspec.Meta(pattern=r"^report\.(html|json|pdf)$")]
 
 
-class _Data(msgspec.Struct):
+class _Named(msgspec.Struct):
     name: str
 
 
@@ -31,14 +31,15 @@ class _Presentation(msgspec.Struct):
     release: str | None = None
 
 
-class Origin(msgspec.Struct):
+class Origin(msgspec.Struct, omit_defaults=True):
     """What a release was built from, under the keys that a report's JSON has."""
 
-    data: _Data
+    data: _Named
     presentation: _Presentation
     primary: str | None
     classes: Annotated[list[str], msgspec.Meta(min_length=2)]
     level: float
+    labels: list[_Named] = []
 
 
 class Release(msgspec.Struct):

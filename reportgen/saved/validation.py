@@ -16,13 +16,16 @@ from reportgen.document import (
     Estimate,
     Evaluation,
     MulticlassResult,
+    MultilabelResult,
     Overlap,
     Part,
     Result,
     Sweep,
 )
-from reportgen.metrics.catalogue import METRICS, RESTATED, UNBOUNDED, odds_at
-from reportgen.metrics.formula import calculate_one
+from reportgen.document.variables import variables_of
+from reportgen.findings.words import size_of
+from reportgen.metrics.catalogue import METRICS, RESTATED, UNBOUNDED
+from reportgen.metrics.formula import NAME, calculate_one, expanded
 from reportgen.tasks.task import DECISIONS, SCORES, Task, task_of
 
 # Sums of weights leave dust.
@@ -43,9 +46,12 @@ def _need(holds: object, otherwise: str) -> None:
 
 def validate_figures(report: Evaluation) -> Evaluation:
     """The report, if its results are possible and agree. Otherwise raise DamageError."""
+    if report.labels:
+        _labels(report)
     names = [model.name for model in report.models]
+    results = [each for each in report.results if not (report.labels and each.label is not None)]
     wholes = {(name, split) for name in names for split in report.splits}
-    found = Counter((each.model, each.split) for each in report.results if each.segment is None)
+    found = Counter((each.model, each.split) for each in results if each.is_whole)
     _need(
         found == Counter(wholes) and len(wholes) == len(names) * len(report.splits),
         "there is not one result for each model and source",
@@ -56,12 +62,12 @@ def validate_figures(report: Evaluation) -> Evaluation:
         {(s.model, s.split, s.column) for s in report.segmentations} == columns,
         "a model or source lacks a column of segments",
     )
-    confident = {bool(each.confidence) for each in report.results if each.segment is None}
+    confident = {bool(each.confidence) for each in results if each.is_whole}
     _need(len(confident) == 1, "a result lacks its confidence")
     # A segment of one or two rows has no log loss.
     kinds = {
         (r.model, r.split == report.primary, frozenset(r.metrics) - {"log_loss"})
-        for r in report.results
+        for r in results
         if r.segment
     }
     _need(
@@ -72,7 +78,13 @@ def validate_figures(report: Evaluation) -> Evaluation:
         _estimates({each.metric: each.rate})
     for model in report.models:
         _need(model.goal == (model.tuned_for and str(model.tuned_for)), "a model's goal is not one")
-    for result in report.results:
+    folds = {whole: [each.fold for each in report.folds(*whole)] for whole in wholes}
+    for (_, split), own in folds.items():
+        is_alike = own == folds[names[0], split] and len(set(own)) == len(own)
+        _need(is_alike and (report.sampling.folds or not own), "the models' folds do not match")
+    _need(len({not r.review for r in results}) == 1, "a result lacks its review band")
+    for result in results:
+        _need((result.model, result.split) in wholes, "a result is of no model and source")
         if result.segment is not None:
             place = (result.model, result.split, result.column)
             _need(place in columns, "a segment belongs to no column")
@@ -80,6 +92,28 @@ def validate_figures(report: Evaluation) -> Evaluation:
     _comparisons(report, wholes)
     _known(report.gated_metrics)
     return report
+
+
+def _labels(report: Evaluation) -> None:
+    """Each label is a sound report of its own, and their tables add up to those of all."""
+    names = {each.name for each in report.labels}
+    _need(len(names) == len(report.labels), "a label is there twice")
+    parts = (*report.results, *report.comparisons, *report.segmentations)
+    _need(all(x.label is None or x.label in names for x in parts), "a result is of no label")
+    if "labels" in report.omitted:
+        return
+    totals: Counter[tuple[str, str | None, str]] = Counter()
+    for label in report.labels:
+        models = [(each.name, each.kind) for each in label.models]
+        _need(models == [(m.name, m.kind) for m in report.models], "a label lacks a model")
+        for each in validate_figures(report.of_label(label.name)).results:
+            cells = msgspec.structs.asdict(each.counts) if each.counts and each.is_whole else {}
+            totals.update({(each.model, each.split, cell): n for cell, n in cells.items()})
+    for each in report.results:
+        cells = msgspec.structs.asdict(each.over_labels.cells) if each.over_labels else {}
+        for cell, count in cells.items() if each.is_whole else ():
+            due, slack = totals[each.model, each.split, cell], SLACK * sum(cells.values())
+            _need(abs(count - due) <= slack, "the labels' counts do not add up")
 
 
 def _known(keys: Iterable[str]) -> None:
@@ -118,7 +152,7 @@ def _estimates(metrics: Mapping[str, Estimate], is_change: bool = False) -> None
 
 
 def _follow_from(
-    metrics: Mapping[str, Estimate], cells: Cells, payoff: Cells | None, odds: float = math.nan
+    metrics: Mapping[str, Estimate], cells: Cells, variables: Mapping[str, float] | None = None
 ) -> None:
     counts = msgspec.structs.asdict(cells)
     total = sum(counts.values())
@@ -126,11 +160,12 @@ def _follow_from(
     # With a cell of dust, rounding decides what is defined.
     if any(0 < abs(count) < SLACK * total for count in counts.values()):
         return
-    gains = msgspec.structs.asdict(payoff) if payoff else {}
-    counts |= {f"gain_{cell}": gain for cell, gain in gains.items()} | {"odds": odds}
-    for key, each in _ours(metrics):
-        if formula := METRICS[key].formula:
-            _need(key != "payoff" or payoff, "it has a payoff but no gains")
+    counts |= {"odds": math.nan, **(variables or {})}
+    for metric in METRICS.among(metrics, has_review="review_tp" in counts):
+        key, each = metric.key, metrics[metric.key]
+        if formula := metric.formula:
+            is_given = set(NAME.findall(expanded(formula))) <= counts.keys()
+            _need(is_given, f"it has {key} but not what that follows from")
             due = calculate_one(formula, counts)
             due = None if due is None or math.isnan(due) else due
             agrees = due == each.value or (
@@ -147,12 +182,29 @@ def _result(report: Evaluation, result: Result) -> None:
     _need(isinstance(result, task.result_type), "a result does not match the classes")
     _estimates(result.metrics)
     _for_pairing(report, result)
-    may_be_lean = result.segment and result.split != report.primary and not report.multiclass
+    may_be_lean = not result.is_whole and result.split != report.primary and bool(result.counts)
     _has(result.metrics, task.of_segments if may_be_lean else task.required)
     if isinstance(result, BinaryResult):
         _two_classes(report, result, task)
     elif isinstance(result, MulticlassResult):
         _many_classes(report, result, task)
+    else:
+        _over_labels(result)
+
+
+def _over_labels(result: MultilabelResult) -> None:
+    own, found = result.over_labels, result.metrics
+    rates = {key: found[f"{key}_micro"] for key in ("f1", "recall", "precision")}
+    _follow_from(rates, own.cells)
+    wrong = found["hamming_loss"].value
+    _follow_from(
+        {"accuracy": Estimate(None if wrong is None else 1 - wrong, None, None)}, own.cells
+    )
+    rows = Cells(own.total - own.clean, own.clean_flagged, 0, own.clean - own.clean_flagged)
+    _follow_from({"fpr": found["any_false_alarm"]}, rows)
+    _follow_from(
+        {"recall": found["subset_accuracy"]}, Cells(own.exact, 0, own.total - own.exact, 0)
+    )
 
 
 def _for_pairing(report: Evaluation, result: Result | Decision) -> None:
@@ -195,7 +247,8 @@ def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> N
         )
     stand_in = report.class_summary
     _need(
-        result.segment or stand_in or (result.confusion and result.per_class), "a table is missing"
+        not result.is_whole or stand_in or (result.confusion and result.per_class),
+        "a table is missing",
     )
     if stand_in:
         named = {stand_in.largest, stand_in.most_missed} <= set(range(len(report.classes)))
@@ -203,7 +256,7 @@ def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> N
     for own in result.per_class or ():
         _estimates(own.metrics)
         _has(own.metrics, task.per_class)
-        _follow_from(own.metrics, own.counts, None)
+        _follow_from(own.metrics, own.counts)
         _for_pairing(report, own)
     for one in result.one_vs_rest or ():
         _need((one.model, one.split) == (result.model, result.split), "a class has another model")
@@ -217,18 +270,24 @@ def _many_classes(report: Evaluation, result: MulticlassResult, task: Task) -> N
 def _two_classes(report: Evaluation, result: BinaryResult, task: Task) -> None:
     ranks = task is not DECISIONS
     _has(result.metrics, ["payoff"] if report.payoff else [])
-    has_odds = "net_benefit" in result.metrics and result.threshold is not None
-    odds = odds_at(result.threshold or 0, report.model(result.model).kind) if has_odds else math.nan
-    _follow_from(result.metrics, result.counts, report.payoff, odds)
+    _follow_from(result.metrics, result.counts, variables_of(report, result))
+    if band := result.review:
+        _has(result.metrics, ["review_rate", "recall_with_review"])
+        sign, cells = -1 if report.lower_is_positive else 1, result.counts
+        _need(
+            ((result.threshold or 0) - band.threshold) * sign >= 0, "its review band is inside out"
+        )
+        for count, most in ((band.positives, cells.fn), (band.negatives, cells.tn)):
+            _need(0 <= count <= most + SLACK * size_of(result), "a count is impossible")
     if result.sweep:
-        _sweep(result.sweep, report)
-    if result.segment:
+        _sweep(result.sweep, report, is_bare=result.fold is not None)
+    if not result.is_whole:
         return
     _need((result.threshold is not None) == ranks, "a threshold is missing")
     due: dict[Part, tuple[object, object]] = {
         "sweep": (result.sweep, ranks),
         "histogram": (result.histogram, ranks),
-        "deciles": (result.deciles, task is SCORES),
+        "deciles": (result.deciles, task is SCORES and result.label is None),
         "value": (result.restated, report.prevalence),
     }
     for part, (found, is_due) in due.items():
@@ -265,7 +324,7 @@ def _ascending(thresholds: list[float]) -> None:
     _need(thresholds == sorted(thresholds), "the thresholds are out of order")
 
 
-def _sweep(sweep: Sweep, report: Evaluation) -> None:
+def _sweep(sweep: Sweep, report: Evaluation, is_bare: bool = False) -> None:
     _ascending(sweep.threshold)
     _need(max(sweep.tp) + max(sweep.fp) > 0, "a sweep counts nothing")
     for pair in (
@@ -279,7 +338,7 @@ def _sweep(sweep: Sweep, report: Evaluation) -> None:
             _need(ordered[0] == 0 and counts in (ordered, ordered[::-1]), "a sweep is impossible")
     sampling, products = report.sampling, sweep.products or {}
     due = PAIRS if sampling.clustered else PAIRS[:4] if sampling.weighted else ()
-    if products or report.first_format > 1:
+    if products or (report.first_format > 1 and not is_bare):
         is_whole = bool(sweep.units) == bool(sweep.inflation) == bool(due)
         _need(is_whole and products.keys() == set(due), "a sweep lacks what its intervals need")
     for column in (*products.values(), sweep.units or [0], sweep.inflation or [0]):
@@ -296,7 +355,8 @@ def _overlap(overlap: Overlap, whole: Result) -> None:
 
 
 def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> None:
-    for each in report.comparisons:
+    comparisons = [each for each in report.comparisons if not (report.labels and each.label)]
+    for each in comparisons:
         fits = (each.model, each.split) in wholes and each.baseline == report.models[0].name
         _need(fits, "a comparison is of models that it does not have")
         _estimates(each.metrics, is_change=True)
@@ -306,7 +366,7 @@ def _comparisons(report: Evaluation, wholes: set[tuple[str, str | None]]) -> Non
         _need(each.changes or report.what_if, "a comparison lacks its changes")
         if each.overlap:
             _overlap(each.overlap, report.result(each.model, each.split))
-    compared = len({(each.model, each.split) for each in report.comparisons})
+    compared = len({(each.model, each.split) for each in comparisons})
     is_unpaired = not (report.comparisons or report.multiclass)
     _need(is_unpaired or compared == len(wholes) - len(report.splits), "a comparison is missing")
     others = {(shift.model, shift.split) for shift in report.shifts}

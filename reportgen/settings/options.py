@@ -228,8 +228,21 @@ class Settings:
 
     @property
     def ruled_metrics(self) -> list[str]:
-        """Those that a rule wants high or low. One on a gap only wants the groups alike."""
-        return [rule.metric.key for rule in self.gate_rules if not rule.relative]
+        """Those that a rule wants high or low. One on a gap only wants the groups alike, and one
+        on a label says nothing of the labels together."""
+        rules = (rule for rule in self.gate_rules if not (rule.relative or "label" in rule.scope))
+        return [rule.metric.key for rule in rules]
+
+    @property
+    def named_metrics(self) -> list[str]:
+        """All that a goal or a rule names."""
+        goals = (each.goal for each in (*self.threshold, *self.review) if each.goal)
+        return [*(goal.best for goal in goals), *(rule.metric.key for rule in self.gate_rules)]
+
+    @property
+    def divides_labels(self) -> bool:
+        """Each label's own segments would multiply the results, so only a rule brings them in."""
+        return any({"label", "by"} <= rule.scope.keys() for rule in self.gate_rules)
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
@@ -256,6 +269,11 @@ def parse_settings(given: Mapping[str, Any], groups: Iterable[str] | None = None
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise SettingsError(
             f"{option('meta')}: the key {quoted(twice[0])} is given twice. Keep one."
+        )
+    if "review" in (settings.payoff or ()) and not settings.review:
+        raise SettingsError(
+            f"{option('payoff')} prices a review, but nothing is reviewed. Add"
+            f" {option('review', 'T')}."
         )
     if settings.baseline and not settings.no_worse:
         raise SettingsError(

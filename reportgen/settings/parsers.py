@@ -99,16 +99,19 @@ def names(value: Any) -> str:
 
 
 def payoff(value: Any) -> dict[str, float]:
-    """The gain in each of the four cells, from a mapping or tp=90,fp=-10. One left out is 0."""
+    """The gain in each of the four cells, from a mapping or tp=90,fp=-10. One left out is 0.
+
+    That of a review is there only if it is given.
+    """
     if isinstance(value, Mapping):
         pairs = [(text(cell), gain) for cell, gain in value.items()]
     else:
         parts = re.split(r"[,;]\s*(?=[A-Za-z])", text(value))
         pairs = [part.partition("=")[::2] for part in parts]
     gains = {cell.strip().lower(): gain for cell, gain in pairs}
-    if len(gains) != len(pairs) or not gains.keys() <= set(CELLS):
-        raise ValueError("name each of tp, fp, fn and tn at most once, as in tp=90,fp=-10")
-    return {cell: parse_number(gains.get(cell, 0)) for cell in CELLS}
+    if len(gains) != len(pairs) or not gains.keys() <= {*CELLS, "review"}:
+        raise ValueError("name each of tp, fp, fn, tn and review at most once, as in tp=90,fp=-10")
+    return {cell: parse_number(gain) for cell, gain in (dict.fromkeys(CELLS, 0) | gains).items()}
 
 
 def items(value: Any, with_commas: bool = False) -> list[Any]:

@@ -17,7 +17,7 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     ">": operator.gt,
     "<": operator.lt,
 }
-SCOPES = {"model": "model", "source": "source", "split": "source", "by": "by"}
+SCOPES = {"model": "model", "source": "source", "split": "source", "by": "by", "label": "label"}
 EVERY = "*"
 # The usual names for having no gap between groups, with the metrics that each is about.
 PARITIES = {
@@ -63,7 +63,7 @@ def _scoped(typed: str) -> tuple[str, dict[str, str]]:
     for part in re.split(r",\s*(?=\w+\s*=)", found[2]):
         key, equals, value = (each.strip() for each in part.partition("="))
         if not equals or key.lower() not in SCOPES:
-            raise ValueError("in brackets give model=NAME, source=NAME or by=COLUMN")
+            raise ValueError("in brackets give model=NAME, source=NAME, label=NAME or by=COLUMN")
         if SCOPES[key.lower()] in scope:
             raise ValueError(f"{key} is given twice. Write a rule for each, or {key}=*")
         scope[SCOPES[key.lower()]] = value

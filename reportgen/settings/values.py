@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.metrics.catalogue import METRICS, find_metric
-from reportgen.metrics.goals import OPTIMISABLE, TRADE_OFFS, Goal
+from reportgen.errors import option
+from reportgen.metrics.catalogue import METRICS, REVIEW_RATE, find_metric
+from reportgen.metrics.goals import OPTIMISABLE, TRADE_OFFS, Goal, is_optimisable
 from reportgen.settings.parsers import number_or_nan, text
 from reportgen.text.bands import PERIODS
 
@@ -48,7 +49,7 @@ class Fact(Parsed):
 
 @dataclass(frozen=True)
 class Threshold(Parsed):
-    """--threshold: a number or a goal, for one model or, without a name, for the others."""
+    """A number or a goal, for the model or label that is named or, with no name, for the others."""
 
     model: str | None = None
     number: float | None = None
@@ -110,7 +111,15 @@ def fact(value: Any) -> Fact:
 
 
 def threshold(value: Any) -> Threshold:
-    """[NAME=]T. A model's name may hold "=", so it ends at the last that is not of >= or <=."""
+    """As `review`, but with no limit on the reviews."""
+    found = review(value)
+    if found.goal and found.goal.limited is REVIEW_RATE:
+        raise ValueError(f"this is a goal for {option('review')}")
+    return found
+
+
+def review(value: Any) -> Threshold:
+    """[NAME=]T. A name may hold "=", so it ends at the last that is not of >= or <=."""
     *names, rest = re.split("(?<![<>])=", typed := text(value))
     model = "=".join(names) if names else None
     if math.isnan(number := number_or_nan(rest)):
@@ -118,16 +127,13 @@ def threshold(value: Any) -> Threshold:
     return Threshold(typed, model, number, number_or_nan(rest.strip().removesuffix("%")))
 
 
-def review(value: Any) -> Threshold:
-    """As `threshold`."""
-    return threshold(value)
-
-
 def parse_goal(typed: str) -> Goal:
     """max:METRIC, min:METRIC, or a limit such as recall.low>=0.9."""
     if found := re.fullmatch(r"(?i)\s*(max|min)\s*:(.+)", typed):
-        if (key := find_metric(found[2].strip()).key) not in OPTIMISABLE:
-            raise ValueError(f"a threshold can be chosen for {', '.join(OPTIMISABLE)}")
+        if not is_optimisable(key := find_metric(found[2].strip()).key):
+            raise ValueError(
+                f"a threshold can be chosen for {', '.join(OPTIMISABLE)} or any F-beta"
+            )
         if str(goal := Goal(key))[:3] != found[1].lower():
             raise ValueError(f"this asks for the worst threshold. Did you mean {goal}?")
         return goal
@@ -135,8 +141,9 @@ def parse_goal(typed: str) -> Goal:
         metric = find_metric(found[1].strip())
         if not 0 <= (limit := number_or_nan(found[4])) <= 1:
             raise ValueError("give a limit from 0 to 1, such as 0.9 or 90%")
-        if metric.key in TRADE_OFFS and (metric.direction > 0) == (found[3] == ">="):
-            goal, end = Goal.limiting(metric.key, limit), (found[2] or "value").lower()
+        best = (TRADE_OFFS | {REVIEW_RATE.key: "recall"}).get(metric.key)
+        if best and (metric.direction > 0) == (found[3] == ">="):
+            goal, end = Goal(best, metric.key, limit), (found[2] or "value").lower()
             if end not in ("value", goal.holding().end):
                 raise ValueError(
                     "this limits the hopeful end of the interval, which promises nothing."

@@ -1,12 +1,22 @@
 """One model on one set of rows with two classes."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from reportgen.document import BinaryResult, Cells, Decision, Estimate, Result, Safe, Sweep
+from reportgen.document import (
+    BinaryResult,
+    Cells,
+    Decision,
+    Estimate,
+    Evaluation,
+    Result,
+    Safe,
+    Sweep,
+)
 from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import (
     AT_THRESHOLD,
@@ -15,6 +25,7 @@ from reportgen.metrics.catalogue import (
     PREVALENCE,
     RESTATED,
     Metric,
+    f_beta,
     odds_at,
 )
 from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
@@ -29,7 +40,7 @@ from reportgen.stats.curves.histogram import make_histogram
 from reportgen.stats.curves.holding import Limits, end_of
 from reportgen.stats.curves.optima import best_corner, best_table
 from reportgen.stats.curves.ranking import Cuts, FlagRule, Ranking
-from reportgen.stats.curves.shared import Anchors, shared_thresholds
+from reportgen.stats.curves.shared import REQUIRED, Anchors, shared_thresholds
 from reportgen.stats.curves.sweep import NONE, make_deciles, make_sweep, preferred, sweep_counts
 from reportgen.stats.design import Design, Moments, Statistic
 from reportgen.stats.intervals.estimates import table_estimates, threshold_estimates
@@ -48,16 +59,37 @@ class Scoring:
     rule: FlagRule
     payoff: Cells | None = None
     prevalence: float | None = None
+    # The gain for a review, where there is a review band.
+    review: float | None = None
+    # The F-betas that a goal or a rule names.
+    f_betas: tuple[Metric, ...] = ()
+
+    @classmethod
+    def of(cls, report: Evaluation) -> "Scoring":
+        """That of a saved report on two classes."""
+        review = report.review_payoff if report.lead.review else None
+        f_betas = tuple(filter(None, map(f_beta, report.lead.metrics)))
+        return cls(FlagRule.of(report), report.payoff, report.prevalence, review, f_betas)
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
-        """The metrics at a threshold, with the payoff if there are gains."""
-        return (*AT_THRESHOLD, PAYOFF) if self.payoff else AT_THRESHOLD
+        """The metrics that four cells give. With a review band, the payoff takes six."""
+        has_payoff = self.payoff is not None and self.review is None
+        return (*AT_THRESHOLD, *self.f_betas, *[PAYOFF] * has_payoff)
 
     @property
     def constants(self) -> Mapping[str, float]:
-        """The gains, under their names in the payoff's formula."""
-        return gains(self.payoff)
+        """The gains by which the threshold is chosen: with a band, flags against reviews."""
+        if self.payoff is None or self.review is None:
+            return gains(self.payoff)
+        own = self.payoff
+        return gains(Cells(own.tp, own.fp, own.tp + self.review, own.tn + self.review))
+
+    def for_review(self) -> "Scoring":
+        """How the review threshold is chosen, which weighs reviewing against allowing."""
+        own, price = self.payoff, self.review or 0
+        payoff = own and Cells(own.tp + price, own.tn + price, own.fn, own.tn)
+        return Scoring(self.rule, payoff, f_betas=self.f_betas)
 
 
 def decision(
@@ -84,6 +116,8 @@ class Binary:
         assert model.values is not None
         self.tally, self.model, self.scoring = tally, model, scoring
         self.detail = detail
+        # The review threshold, if there is one, whose counts every sweep is to hold.
+        self.review: list[float] = []
         self.ranks = model.kind != "labels"
         rule = scoring.rule if self.ranks else FlagRule()
         ranked = tally.label, model.values, tally.design, rule, presorted
@@ -128,6 +162,13 @@ class Binary:
         if design.simple:
             return cut, counts, Moments.of_cases(counts.in_order(), counts.in_order())
         return cut, counts, design.moments(cell_codes(self.tally.label, self.flags(threshold)), 4)
+
+    def scored_by(self, scoring: Scoring) -> "Binary":
+        """The same curve under other gains."""
+        self.limits  # noqa: B018 - made now, so that the two share it
+        other = copy.copy(self)
+        other.scoring = scoring
+        return other
 
     def best_corner(self, goal: Goal) -> int | None:
         """The corner of the curve that a goal leads to, if any meets it."""
@@ -217,6 +258,11 @@ class Binary:
             result.restated = threshold_estimates(RESTATED, counts, moments, design, at_rate)
         return result
 
+    def net_benefit(self, threshold: float) -> dict[str, Estimate]:
+        """That one metric, which reads the threshold as a probability."""
+        table = self.limits.tables.at(self.ranking.cuts([threshold]).pick(0))
+        return table_estimates([NET_BENEFIT], table, {"odds": odds_at(threshold, self.model.kind)})
+
     def calibrate(self, segment: BinaryResult, keys: Sequence[str]) -> None:
         """Give a segment these metrics for probabilities, and its mean probability."""
         if keys and self.probabilities:
@@ -233,7 +279,9 @@ class Binary:
         common: Floats = NONE,
     ) -> BinaryResult:
         """With what the explorer needs. `wanted` and `common` are as for `make_sweep`."""
-        result = self.result(threshold, split)
+        result, wanted = self.result(threshold, split), [*self.review, *wanted]
+        if self.review:
+            self.steps.admit(self.ranking.cuts(self.review), always=True)
         result.sweep = make_sweep(
             self.limits, self.steps, threshold, self.detail, wanted, self._suggested, common
         )
@@ -278,9 +326,7 @@ class Binary:
             decided = self.tally.label, self.model.predicted, self.tally.design
             result.as_predicted = decision(*decided, self.scoring.metrics, self.scoring.payoff)
         if self.probabilities:
-            table = self.limits.tables.at(self.ranking.cuts([threshold]).pick(0))
-            odds = {"odds": odds_at(threshold, self.model.kind)}
-            result.metrics |= table_estimates([NET_BENEFIT], table, odds)
+            result.metrics |= self.net_benefit(threshold)
         if self.probabilities and self.detail.has_calibration:
             result.metrics |= self.probabilities.estimates()
             result.calibration = self.probabilities.summary(self.steps, self.detail.digits)
@@ -298,6 +344,14 @@ class Binary:
             best = (best_table(goal, counts, self.scoring.constants) for goal in goals)
             suggested += [sweep.threshold[preferred(sweep, at)] for at in best if at is not None]
         suggested += [each.threshold for each in whole.safe or () if each.threshold is not None]
-        return shared_thresholds(
+        found = shared_thresholds(
             self.ranking, sweep, whole.threshold, suggested, self.anchors, detail.steps
         )
+        return np.insert(found, REQUIRED, self.review)
+
+
+class OneLabel(Binary):
+    """One of several labels. There may be thousands, so each has only what its explorer needs."""
+
+    def _scored(self, threshold: float, split: str | None, goal: Goal | None) -> BinaryResult:
+        return self.explorable(threshold, split)

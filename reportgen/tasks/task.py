@@ -5,7 +5,14 @@
 
 from dataclasses import dataclass, replace
 
-from reportgen.document import BinaryResult, Evaluation, MulticlassResult, Result, ScoreKind
+from reportgen.document import (
+    BinaryResult,
+    Evaluation,
+    MulticlassResult,
+    MultilabelResult,
+    Result,
+    ScoreKind,
+)
 
 Keys = tuple[str, ...]
 
@@ -101,13 +108,46 @@ MULTICLASS = Task(
     followed=("accuracy", "f1_macro", "balanced_accuracy"),
     required=("balanced_accuracy", "accuracy", "f1_macro"),
     required_changes=("balanced_accuracy", "accuracy"),
-    refused_options=("payoff", "amount", "prevalence", "tune_on"),
+    refused_options=("payoff", "amount", "prevalence", "tune_on", "review"),
 )
-TASKS = (SCORES, DECISIONS, MULTICLASS)
+_OVER_LABELS = ("subset_accuracy", "recall_micro", "precision_micro", "any_false_alarm", "f1_macro")
+MULTILABEL_DECISIONS = Task(
+    result_type=MultilabelResult,
+    main="f1_micro",
+    better_at="at giving rows their labels",
+    headline=(*_OVER_LABELS, "f1_micro"),
+    leaderboard=("f1_micro", "f1_macro", "subset_accuracy", "any_false_alarm"),
+    by_segment=("subset_accuracy", "recall_micro", "precision_micro", "any_false_alarm"),
+    by_source=("recall_micro", "precision_micro", "any_false_alarm"),
+    per_class=("recall", "precision", "f1", "fpr"),
+    pictured=("recall_micro", "any_false_alarm"),
+    by_segment_changes=("recall_micro", "any_false_alarm", "f1_micro"),
+    by_class_changes=("recall", "precision", "f1", "fpr", "average_precision"),
+    gaps=("recall_micro", "any_false_alarm"),
+    weak_segments=("recall_micro", "any_false_alarm"),
+    shifted=("f1_micro", "recall_micro", "precision_micro", "any_false_alarm"),
+    followed=("f1_micro", "f1_macro", "any_false_alarm"),
+    required=(*_OVER_LABELS, "f1_micro", "hamming_loss"),
+    required_changes=("f1_micro", "recall_micro", "any_false_alarm"),
+    refused_options=("payoff", "amount", "prevalence", "search", "examples"),
+)
+MULTILABEL = replace(
+    MULTILABEL_DECISIONS,
+    main="average_precision_macro",
+    better_at="at finding the average label",
+    headline=(*_OVER_LABELS, "average_precision_macro"),
+    leaderboard=("average_precision_macro", *MULTILABEL_DECISIONS.leaderboard),
+    shifted=("average_precision_macro", *MULTILABEL_DECISIONS.shifted),
+    followed=("average_precision_macro", "f1_micro", "any_false_alarm"),
+    required_changes=(*MULTILABEL_DECISIONS.required_changes, "average_precision_macro"),
+)
+TASKS = (SCORES, DECISIONS, MULTICLASS, MULTILABEL, MULTILABEL_DECISIONS)
 
 
-def task_for(classes: list[str], kind: ScoreKind) -> Task:
+def task_for(classes: list[str], kind: ScoreKind, has_labels: bool = False) -> Task:
     """`kind` is the first model's. Models give either all scores or all decisions."""
+    if has_labels:
+        return MULTILABEL_DECISIONS if kind == "labels" else MULTILABEL
     if len(classes) > 2:
         return MULTICLASS
     return DECISIONS if kind == "labels" else SCORES
@@ -115,4 +155,4 @@ def task_for(classes: list[str], kind: ScoreKind) -> Task:
 
 def task_of(evaluation: Evaluation) -> Task:
     """The task of a report."""
-    return task_for(evaluation.classes, evaluation.models[0].kind)
+    return task_for(evaluation.classes, evaluation.models[0].kind, bool(evaluation.labels))

@@ -6,17 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.document import BinaryResult, Estimate, ScoreKind
-from reportgen.metrics.catalogue import NET_BENEFIT, RESTATED, Metric, odds_at
+from reportgen.document import BinaryResult, Estimate, MultilabelResult, ScoreKind
+from reportgen.document.variables import gain_variables
+from reportgen.metrics.catalogue import (
+    METRICS,
+    NET_BENEFIT,
+    PAYOFF_WITH_REVIEW,
+    RESTATED,
+    REVIEW_RATE,
+    Metric,
+    odds_at,
+)
 from reportgen.metrics.goals import MIRRORS, Goal
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.tuning import expected_counts
+from reportgen.stats.intervals.flattery import CAUTION, expected_cells, note_expected
 from reportgen.stats.intervals.tables import Table
 from reportgen.tasks.binary import Binary, Scoring
-
-# The flattery is itself an estimate, so an interval allows for this many times as much. With 1,
-# the lower end was too high in 5% of simulated samples of 20 positives.
-CAUTION = 1.25
 
 
 def allow_for_tuning(result: BinaryResult, analysis: Binary, goal: Goal, corner: int) -> None:
@@ -94,3 +100,40 @@ def _follow(caught: Estimate, recall: Estimate) -> None:
         factor = recall.expected / recall.value
         caught.expected = min(caught.value * factor, 1.0)
         caught.low = caught.low and caught.low * min(factor, 1)
+
+
+def allow_in_review(result: BinaryResult, passed: BinaryResult, scoring: Scoring) -> None:
+    """A band's figures, where a threshold was tuned. `passed` is the result at that for review."""
+    if (recall := passed.metrics["recall"]).expected is not None:
+        result.metrics["recall_with_review"] = recall
+    elif all(result.metrics[key].expected is None for key in ("recall", "fpr")):
+        return
+    low = expected_cells(passed)
+    known = gain_variables(scoring.payoff, scoring.review or 0)
+    known |= {"review_tp": low.tp, "review_fp": low.fp}
+    for metric in (REVIEW_RATE, PAYOFF_WITH_REVIEW):
+        if found := result.metrics.get(metric.key):
+            note_expected(found, metric, float(expected_cells(result).value(metric.formula, known)))
+
+
+def allow_over_labels(whole: MultilabelResult, labels: list[BinaryResult]) -> None:
+    """Figures over labels whose thresholds were tuned on these rows, from what each expects."""
+    if all(each.metrics["recall"].expected is None for each in labels):
+        return
+    tables = Counts(*np.array([expected_cells(each).in_order() for each in labels]).T)
+    total, seen, found = (
+        Counts(*tables.in_order().sum(axis=1)),
+        whole.over_labels.cells,
+        whole.metrics,
+    )
+    f1 = tables.value("f1")
+    expected = {f"{key}_micro": float(total.value(key)) for key in ("f1", "recall", "precision")}
+    expected["f1_macro"] = float(f1[~np.isnan(f1)].mean())
+    expected["hamming_loss"] = 1 - float(total.value("accuracy"))
+    # The rows with a mistake, and those with a false alarm, grow as those mistakes do.
+    wrong = (total.fp + total.fn) / (seen.fp + seen.fn) if seen.fp + seen.fn else math.nan
+    expected["subset_accuracy"] = 1 - (1 - (found["subset_accuracy"].value or 0)) * wrong
+    alarms = total.fp / seen.fp if seen.fp else math.nan
+    expected["any_false_alarm"] = (found["any_false_alarm"].value or 0) * alarms
+    for key, value in expected.items():
+        note_expected(found[key], METRICS[key], float(value))

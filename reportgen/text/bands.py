@@ -25,6 +25,17 @@ def band_names(edges: Sequence[float]) -> list[str]:
     return [f"under {shown[0]}", *inner, f"{shown[-1]} and over"]
 
 
+def run_name(first: str, last: str) -> str:
+    """That of all the bands or periods from one to another."""
+    if not (BAND.fullmatch(first) and BAND.fullmatch(last)):
+        return f"{first} to {last}"
+    edges = edges_of([first, last])
+    below, between, above = band_names([edges[0], edges[-1]])
+    if first == below:
+        return band_names(edges[-1:])[0]
+    return band_names(edges[:1])[1] if last == above else between
+
+
 def edges_of(names: Sequence[str]) -> tuple[float, ...]:
     """The edges that these names of bands mention, in order."""
     bands = filter(None, map(BAND.fullmatch, names))

@@ -3,9 +3,18 @@
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.document import BinaryResult, Evaluation, Result
-from reportgen.findings.comparison import Pair, judge_by_metric, of_results, of_segments
+from reportgen.findings.comparison import (
+    BY_ROW,
+    Pair,
+    judge_by_metric,
+    of_models,
+    of_results,
+    of_segments,
+)
+from reportgen.findings.matching import same_label
 from reportgen.findings.pairing import Side
 from reportgen.tasks.task import task_of
 from reportgen.text.names import find_name
@@ -13,7 +22,7 @@ from reportgen.text.spelling import loose, plain_group
 
 
 class Breakdown(Struct):
-    """A class is a result against the rest, whose `segment` names it under the label's column.
+    """A class or a label is a result against the rest, whose `segment` names it.
 
     The segments without a partner include the pools, whose groups may differ.
     """
@@ -43,6 +52,7 @@ def break_down(old: Side, new: Side, keys: Iterable[str] | None = None) -> Break
         for name, side in _classes(new)
         if name in before_by_name
     ]
+    found.classes += _labels(old, new, keys)
     for family in (found.segments, found.classes):
         judge_by_metric((pair.metrics for pair in family), new.report.level)
     return found
@@ -59,6 +69,25 @@ def compared_models(report: Evaluation) -> tuple[Side, Side] | None:
 
 def _segments(side: Side, column: str | None) -> list[Result]:
     return side.report.segments(side.result.model, side.result.split, column) if column else []
+
+
+def _labels(old: Side, new: Side, keys: list[str]) -> Iterator[Pair]:
+    """Two models of one report were paired by row. Only what names and counts a label is kept."""
+    for name in (each.name for each in new.report.labels if "labels" not in new.report.omitted):
+        views = same_label(name, old.report), new.report.of_label(name)
+        before, now = (
+            v.result(x.result.model, x.result.split) for v, x in zip(views, (old, new), strict=True)
+        )
+        if old.report is new.report:
+            stored = of_models(views[1], before, now).metrics
+            pair = Pair(before, now, {k: replace(stored[k]) for k in keys if k in stored}, BY_ROW)
+        else:
+            pair = of_results(Side(views[0], before), Side(views[1], now), keys)
+        pair.old, pair.new = (
+            replace(each, segment={"label": name}, sweep=None, histogram=None)
+            for each in (before, now)
+        )
+        yield pair
 
 
 def _classes(side: Side) -> Iterator[tuple[str, Side]]:

@@ -16,9 +16,15 @@ from reportgen.text.formats import percent
 
 # Of segments, and of classes, so many get a sentence each. Others are named in the last one.
 MOST_TOLD = 2
+TRADED = {"recall": "fpr", "recall_micro": "any_false_alarm"}
 OF_A_CLASS = {
     "recall": "it recognises {} of that class",
     "precision": "it is right {} of the time when it names that class",
+}
+
+OF_A_LABEL = {
+    "recall": "it catches {} of the rows that have it",
+    "precision": "it is right {} of the time when it flags that label",
 }
 
 
@@ -33,16 +39,19 @@ class Loss(NamedTuple):
 def notices(found: Breakdown, report: Evaluation, new: str, old: str) -> list[Notice]:
     """`report` is the new side's. `new` and `old` are what sentences call the two sides."""
     told = []
+    kind, kinds, of_one = (
+        ("label", "labels", OF_A_LABEL) if report.labels else ("class", "classes", OF_A_CLASS)
+    )
     for code, pairs, keys, many in (
-        ("class_worse", found.classes, tuple(OF_A_CLASS), "classes"),
+        (f"{kind}_worse", found.classes, tuple(of_one), kinds),
         ("segment_worse", found.segments, task_of(report).weak_segments, "segments"),
     ):
         losses = _losses(pairs, keys, report)
         for at, (pair, key, _) in enumerate(losses[:MOST_TOLD], 1):
             now, before = (percent(r.metrics[key].value or 0) for r in (pair.new, pair.old))
             name = named(segment_name(pair.new))
-            if code == "class_worse":
-                place = f"on {name}: {OF_A_CLASS[key].format(now)}"
+            if code != "segment_worse":
+                place = f"on {name}: {of_one[key].format(now)}"
             else:
                 what = in_plain_words(report, key, now)
                 place = f"{place_of(pair.new)}: there {what}"
@@ -51,12 +60,14 @@ def notices(found: Breakdown, report: Evaluation, new: str, old: str) -> list[No
             if at == MOST_TOLD and (rest := [segment_name(x.pair.new) for x in losses[at:]]):
                 text += f" Other {many} that got worse: {some_of(rest)}."
             told.append(Notice(code, text, pair.new.model, pair.new.split, pair.new.segment, key))
+            if pair.new.label is not None:
+                told[-1].segment, told[-1].label = None, pair.new.label
     return told + list(_unmatched(found, report, new, old))
 
 
 def _in_return(pair: Pair, key: str, report: Evaluation) -> str:
     """Misses trade against false alarms, so a loss in one is told with a gain in the other."""
-    other = {"recall": "fpr", "fpr": "recall"}.get(key, "")
+    other = (TRADED | {b: a for a, b in TRADED.items()}).get(key, "")
     if other not in pair.metrics or pair.metrics[other].verdict != "better" or report.multiclass:
         return ""
     now, before = (percent(r.metrics[other].value or 0) for r in (pair.new, pair.old))

@@ -9,8 +9,9 @@ from reportgen.document import Check, Difference, Estimate, Outcome, Result
 from reportgen.findings.comparison import Pair
 from reportgen.findings.gate import scope
 from reportgen.findings.groups import references
-from reportgen.findings.verdict import differing_thresholds
+from reportgen.findings.verdict import differing_reviews, differing_thresholds
 from reportgen.findings.words import segment_name
+from reportgen.metrics.catalogue import WITH_REVIEW
 from reportgen.metrics.formula import calculate_one
 from reportgen.settings.rules import COMPARISONS, GateRule
 from reportgen.text import formats
@@ -26,6 +27,8 @@ class Judged(NamedTuple):
 def subject(result: Result, with_segment: bool = True) -> str:
     """What a check was applied to, in words: new on holdout, region = north."""
     text = result.model if result.split is None else f"{result.model} on {result.split}"
+    if result.label is not None:
+        text += f", label = {result.label}"
     if result.segment and with_segment:
         name = "small groups together" if result.pooled else segment_name(result)
         text += f", {result.column} = {name}"
@@ -43,6 +46,7 @@ def make_check(rule: GateRule, result: Result, found: str, outcome: Outcome) -> 
         outcome,
         *about,
         relative=rule.relative or UNSET,
+        label=UNSET if result.label is None else result.label,
     )
 
 
@@ -102,6 +106,8 @@ def no_worse(rule: GateRule, pair: Pair, origin: str = "") -> Judged:
         found += f" ({interval})"
     if rule.metric.at_threshold and (thresholds := differing_thresholds(new, old)):
         found += f", at threshold {thresholds}"
+    if rule.metric.key in (x.key for x in WITH_REVIEW) and (reviews := differing_reviews(new, old)):
+        found += f", with the review threshold {reviews}"
     check = make_check(rule, new, found, _outcome(change, rule))
     check.subject += (
         f" against {subject(old, False)} in {origin}" if origin else f" against {old.model}"
@@ -127,9 +133,12 @@ def lacks_a_class(rule: GateRule, result: Result) -> bool:
     """Whether the metric is undefined for want of cases, which is no fault of the model's."""
     if scope.estimate_for(rule, result).value is not None:
         return False
+    if own := result.over_labels:
+        return not own.clean if rule.metric.key == "any_false_alarm" else own.clean == own.total
     if not (cells := result.counts):
         return sum(map(any, result.confusion or ())) == 1
     perfect = {"tp": cells.tp + cells.fn, "fp": 0, "fn": 0, "tn": cells.fp + cells.tn}
+    perfect |= {"review_tp": 0, "review_fp": 0}
     # Precision needs no negatives: among positives alone, only flagging none leaves it undefined.
     formula = rule.metric.formula
     is_avoidable = formula and calculate_one(formula, perfect) is not None

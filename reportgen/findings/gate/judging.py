@@ -1,21 +1,28 @@
 """The release gate: rules in, verdicts out. It passes only what it has judged."""
 
-from dataclasses import dataclass, field
+from msgspec import UNSET
 
-from reportgen.document import Check, Evaluation, Gate, Outcome, OverallVerdict, Result, Unjudged
-from reportgen.errors import SettingsError, joined, option, quoted
+from reportgen.document import (
+    Before,
+    Evaluation,
+    Gate,
+    Outcome,
+    OverallVerdict,
+    Pairing,
+    Unjudged,
+)
+from reportgen.errors import joined
 from reportgen.findings import matching
-from reportgen.findings.comparison import of_models, of_results, of_segments
+from reportgen.findings.comparison import judge_by_metric, of_results
 from reportgen.findings.gate import checks, scope
-from reportgen.findings.gate.checks import Judged
-from reportgen.findings.groups.references import reference_of
-from reportgen.findings.pairing import Side, advice, pairing
+from reportgen.findings.gate.applied_rule import AppliedRule, origin_of
+from reportgen.findings.pairing import Side, advice
 from reportgen.findings.what_if import refuse_as_release
-from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
+from reportgen.findings.words import named, some_of
 from reportgen.metrics.catalogue import METRICS
 from reportgen.settings.options import Settings
 from reportgen.settings.rules import EVERY, GateRule
-from reportgen.text.names import find_name
+from reportgen.tasks.task import task_of
 
 WHEN_INCONCLUSIVE: dict[str | None, tuple[Outcome, str]] = {
     None: (
@@ -42,11 +49,14 @@ def judge(
         gate.warnings.append("These checks are of a what-if, restated at another threshold.")
     if baseline:
         sides = [*map(Side, (baseline, evaluation), matching.leading_pair(baseline, evaluation))]
-        gate.pairing = pairing(*sides)
+        gate.pairing, gate.before = _before(sides[0], sides[1], settings.ruled_metrics)
         gate.warnings += advice(*sides)
     for rule in settings.gate_rules:
         for whole in scope.wholes(rule, evaluation):
-            AppliedRule(rule, evaluation, whole, baseline).add_to(gate)
+            if "label" in rule.scope:
+                _on_labels(gate, rule, Side(evaluation, whole), baseline)
+            else:
+                AppliedRule(rule, evaluation, whole, baseline).add_to(gate)
     outcomes = {check.outcome for check in gate.checks}
     if "inconclusive" in outcomes:
         gate.outcome, warning = WHEN_INCONCLUSIVE[settings.inconclusive]
@@ -59,6 +69,36 @@ def judge(
         gate, between, evaluation.primary, against is None
     )
     return gate
+
+
+def _before(old: Side, new: Side, ruled: list[str]) -> tuple[Pairing | None, Before]:
+    task = task_of(new.report)
+    pair = of_results(old, new, [k for k in (*ruled, task.main, *task.headline) if k != "payoff"])
+    judge_by_metric([pair.metrics], new.report.level)
+    values = {key: pair.old.metrics[key] for key in pair.metrics}
+    found = Before(origin_of(old.report), pair.old.counts, pair.old.review, values, pair.metrics)
+    return pair.pairing, found
+
+
+def _on_labels(gate: Gate, rule: GateRule, of_all: Side, baseline: Evaluation | None) -> None:
+    """Under label=*, one that never occurs is not the model's fault, and is named as not judged."""
+    (report, whole), lacking, names = of_all, [], scope.labels(rule, of_all.report)
+    for name in names:
+        own, old = report.of_label(name), baseline and matching.same_label(name, baseline)
+        result = own.result(whole.model, whole.split)
+        if rule.scope["label"] == EVERY and checks.lacks_a_class(rule, result):
+            lacking.append(name)
+        else:
+            AppliedRule(rule, own, result, old).add_to(gate)
+    if lacking == names:
+        gate.checks.append(
+            checks.make_check(rule, whole, "no label could be judged", "inconclusive")
+        )
+    if lacking:
+        text = f"Not judged for {rule.metric.in_text}: {some_of(lacking)}, on no row or on all."
+        gate.unjudged.append(
+            Unjudged(rule.title, whole.model, whole.split, "label", 0, [], [], text)
+        )
 
 
 def explanation(
@@ -76,6 +116,7 @@ def explanation(
         for check in gate.checks
         if same_baseline
         and check.baseline
+        and check.label is UNSET
         and (check.model, check.split, check.segment) == (verdict.model, split, None)
     ]
     if unheld := [key for key in worse if all(check.metric != key for check in held)]:
@@ -86,203 +127,3 @@ def explanation(
         reason = "the loss is within the margin that the rules allow"
     how = "worse" if verdict.outcome == "worse" else "partly worse"
     return f"It passes although {named(verdict.model)} is {how}, because {reason}."
-
-
-def _origin(baseline: Evaluation) -> str:
-    return baseline.presentation.release or "the baseline report"
-
-
-@dataclass
-class SegmentOutcomes:
-    """What became of one column's segments under a rule."""
-
-    judged: list[Judged] = field(default_factory=list)
-    lacking: list[Result] = field(default_factory=list)
-    new: list[Result] = field(default_factory=list)
-    vanished: list[Result] = field(default_factory=list)
-    small_rows: int = 0
-
-
-@dataclass(frozen=True)
-class AppliedRule:
-    """One rule on one model and source."""
-
-    rule: GateRule
-    evaluation: Evaluation
-    whole: Result
-    baseline: Evaluation | None
-
-    def add_to(self, gate: Gate) -> None:
-        """Add its checks, and what it could not judge."""
-        rule, evaluation = self.rule, self.evaluation
-        scope.estimate_for(rule, self.whole)
-        self._refuse_accidental_threshold(evaluation, self.whole.model)
-        if "by" not in rule.scope:
-            gate.checks.append(self._on_the_whole().check)
-        for column in self._columns():
-            found = self._require_of(column) if rule.comparison else self._no_worse_of(column)
-            ordered = sorted(found.judged, key=lambda each: -each.shortfall)
-            gate.checks += [each.check for each in ordered] + self._left_open(found, column)
-            gate.unjudged += self._unjudged(found, column)
-
-    def _refuse_accidental_threshold(self, evaluation: Evaluation, name: str) -> None:
-        model, metric = evaluation.model(name), self.rule.metric
-        by_default = model.tuned_for and not model.goal_given
-        if model.stray_scores and by_default and metric.at_threshold:
-            raise self.rule.error(
-                f"a few scores of {quoted(name)} in {evaluation.data.name} lie outside 0..1, so"
-                " its threshold was tuned on the data and is not 0.5. This rule would rest on"
-                f" that. Mend those scores, or build with {option('threshold')}, or with"
-                f" {option('score_is', 'rank')}."
-            )
-
-    def _on_the_whole(self) -> Judged:
-        rule, whole = self.rule, self.whole
-        if rule.comparison:
-            return checks.require(rule, whole)
-        if self.baseline:
-            before = Side(self.baseline, self._old_whole(self.baseline))
-            pair = of_results(before, Side(self.evaluation, whole), [rule.metric.key])
-            return checks.no_worse(rule, pair, _origin(self.baseline))
-        return checks.no_worse(rule, of_models(self.evaluation, self._first_model(), whole))
-
-    def _first_model(self) -> Result:
-        """What a rule holds the whole against, where there is no baseline report."""
-        comparison = self.evaluation.comparison(self.whole.model, self.whole.split)
-        if comparison is None or self.rule.metric.key not in comparison.metrics:
-            self.evaluation.need("models")
-            raise self._unpaired()
-        self._refuse_accidental_threshold(self.evaluation, comparison.baseline)
-        return self.evaluation.result(comparison.baseline, self.whole.split)
-
-    def _unpaired(self) -> SettingsError:
-        if len(self.evaluation.models) > 1 and self.whole.model == self.evaluation.models[0].name:
-            return self.rule.error(
-                f"{quoted(self.whole.model)} is the baseline itself. Name a challenger with"
-                f" [model=NAME], or add {option('baseline', 'REPORT')}."
-            )
-        what = "the segments of " * ("by" in self.rule.scope) + checks.subject(self.whole)
-        return self.rule.error(
-            f"there is no paired baseline for {what}. Add {option('baseline', 'REPORT')}, or"
-            f" build with two {option('score')} columns, the baseline first."
-        )
-
-    def _old_whole(self, baseline: Evaluation) -> Result:
-        key, old = self.rule.metric.key, matching.counterpart(self.whole, self.evaluation, baseline)
-        if old is None or key not in old.metrics:
-            raise self.rule.error(f"the baseline has no {key} for {checks.subject(self.whole)}.")
-        if key == "net_benefit" and old.threshold != self.whole.threshold:
-            raise self.rule.error("the thresholds differ, and so do the odds that it is taken at.")
-        if key == "payoff":
-            raise self.rule.error("a total depends on the number of rows. Compare it paired.")
-        self._refuse_accidental_threshold(baseline, old.model)
-        return old
-
-    def _columns(self) -> list[str]:
-        """With by=*, a column that only the baseline has is one whose segments have vanished."""
-        own = scope.columns(self.rule, self.evaluation)
-        if self.rule.comparison or self.rule.scope.get("by") != EVERY or not self.baseline:
-            return own
-        matched = [find_name(column, self.baseline.segment_columns) for column in own]
-        return own + [column for column in self.baseline.segment_columns if column not in matched]
-
-    def _segments(self, column: str) -> tuple[list[Result], int]:
-        """With the number of rows that are in none."""
-        found = self.evaluation.segments(self.whole.model, self.whole.split, column)
-        known = column in self.evaluation.segment_columns
-        return found, (self.whole.rows - sum(each.rows for each in found)) * known
-
-    def _require_of(self, column: str) -> SegmentOutcomes:
-        segments, left_over = self._segments(column)
-        found = SegmentOutcomes(small_rows=left_over)
-        own = self.evaluation.segmentation(self.whole.model, self.whole.split, column)
-        reference = reference_of(self.evaluation, own) if self.rule.relative else None
-        if self.rule.relative and (not reference or checks.lacks_a_class(self.rule, reference)):
-            found.lacking = [each for each in segments if not each.pooled] if reference else []
-            return found
-        for result in (each for each in segments if each is not reference):
-            # A pool that fails holds a group that fails; one that passes vouches for none of them.
-            found.small_rows += result.rows if result.pooled else 0
-            if not checks.lacks_a_class(self.rule, result):
-                found.judged.append(
-                    checks.require_relative(self.rule, result, reference, self.evaluation.level)
-                    if reference
-                    else checks.require(self.rule, result)
-                )
-            elif not result.pooled:
-                found.lacking.append(result)
-        return found
-
-    def _no_worse_of(self, column: str) -> SegmentOutcomes:
-        report = self.baseline or self.evaluation
-        report.need("segments")
-        old = self._old_whole(self.baseline) if self.baseline else self._first_model()
-        earlier = find_name(column, report.segment_columns)
-        if earlier is None and self.rule.scope["by"] != EVERY:
-            raise self.rule.error(f"the baseline has no segments by {quoted(column)}.")
-        segments, left_over = self._segments(column)
-        olds = report.segments(old.model, old.split, earlier) if earlier else []
-        keys = [self.rule.metric.key]
-        pairs, new, vanished = of_segments((report, self.evaluation), olds, segments, keys)
-        pooled = sum(each.rows for each in segments if each.pooled)
-        found = SegmentOutcomes(new=new, vanished=vanished, small_rows=left_over + pooled)
-        origin = _origin(self.baseline) if self.baseline else ""
-        for pair in pairs:
-            if any(checks.lacks_a_class(self.rule, each) for each in (pair.new, pair.old)):
-                found.lacking.append(pair.new)
-            else:
-                found.judged.append(checks.no_worse(self.rule, pair, origin))
-        return found
-
-    def _left_open(self, found: SegmentOutcomes, column: str) -> list[Check]:
-        """An inconclusive check for whatever should have been judged, and could not be."""
-        whole = self.whole
-        reasons = [
-            (
-                f"{column} = {segment_name(old)}",
-                old.segment,
-                f"vanished: it had {plural(old.rows, 'row')}",
-            )
-            for old in found.vanished
-        ]
-        reasons += [
-            (f"by {column}", None, each.hidden)
-            for each in self.evaluation.segmentations
-            if each.hidden
-            and (each.model, each.split, each.column) == (whole.model, whole.split, column)
-        ]
-        if not reasons and all(
-            set((each.check.segment or {}).values()) == {POOLED} for each in found.judged
-        ):
-            reasons.append((f"by {column}", None, "no segment could be judged"))
-        made = []
-        for place, segment, reason in reasons:
-            made.append(check := checks.make_check(self.rule, whole, reason, "inconclusive"))
-            check.subject, check.segment = f"{check.subject}, {place}", segment
-        return made
-
-    def _unjudged(self, found: SegmentOutcomes, column: str) -> list[Unjudged]:
-        def names(results: list[Result]) -> list[str]:
-            return [segment_name(each) for each in results]
-
-        rows = [sum(each.rows for each in own) for own in (found.lacking, found.new)]
-        parts = [
-            f"{plural(size, 'row')} in {what}"
-            for size, what in (
-                (found.small_rows, "groups that can't be judged on their own"),
-                (rows[0], f"{some_of(names(found.lacking))}, where a class is absent"),
-                (rows[1], f"{plural(len(found.new), 'new segment')}, {some_of(names(found.new))}"),
-            )
-            if size
-        ]
-        if found.vanished:
-            count = plural(len(found.vanished), "vanished segment")
-            parts.append(f"{count}, {some_of(names(found.vanished))}")
-        whole = self.whole
-        source = "" if whole.split is None else f" on {named(whole.split)}"
-        text = (
-            f"Not judged for {self.rule.metric.in_text} by {isolated(column)}{source}:"
-            f" {'; '.join(parts)}."
-        )
-        about = (self.rule.title, whole.model, whole.split, column, found.small_rows + sum(rows))
-        return [Unjudged(*about, names(found.new), names(found.vanished), text)] if parts else []

@@ -1,13 +1,18 @@
 """The results that a rule of the gate applies to."""
 
 from reportgen.document import Estimate, Evaluation, Part, Result
-from reportgen.errors import listed, quoted, suggestion
+from reportgen.errors import listed, option, quoted, suggestion
 from reportgen.findings.matching import judged_source
-from reportgen.metrics.catalogue import PAYOFF
+from reportgen.metrics.catalogue import PAYOFF, RANKING
 from reportgen.settings.rules import EVERY, GateRule
 from reportgen.text.names import find_names
 
-PARTS: dict[str, Part] = {"model": "models", "source": "sources", "by": "segments"}
+PARTS: dict[str, Part] = {
+    "model": "models",
+    "source": "sources",
+    "by": "segments",
+    "label": "labels",
+}
 
 
 def _named(rule: GateRule, key: str, evaluation: Evaluation, known: list[str]) -> list[str]:
@@ -43,13 +48,29 @@ def wholes(rule: GateRule, evaluation: Evaluation) -> list[Result]:
     return [evaluation.result(model, split) for model in models for split in splits]
 
 
+def labels(rule: GateRule, evaluation: Evaluation) -> list[str]:
+    """The labels that the rule is about, in place of all of them together."""
+    if "label" in rule.scope:
+        evaluation.need("labels")
+    return _named(rule, "label", evaluation, [each.name for each in evaluation.labels])
+
+
 def columns(rule: GateRule, evaluation: Evaluation) -> list[str]:
     """The columns whose segments the rule is about, in place of the whole."""
+    if {"by", "label"} <= rule.scope.keys() and not evaluation.segment_columns:
+        raise rule.error(
+            f"single labels have no segments here. Build with {option('by')} and this rule."
+        )
     return _named(rule, "by", evaluation, evaluation.segment_columns)
 
 
 def estimate_for(rule: GateRule, result: Result) -> Estimate:
     """The figure that the rule reads."""
     if (key := rule.metric.key) not in result.metrics:
+        if result.over_labels and (rule.metric.formula or rule.metric in RANKING):
+            raise rule.error(
+                f"{key} is a figure of one label. Add [label=NAME], or [label=*] for each. The"
+                f" labels together have {', '.join(result.metrics)}."
+            )
         raise rule.error(f"the report has no {key} here. It has {', '.join(result.metrics)}.")
     return result.metrics[key]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.document import Estimate, Evaluation, Result, Segment, Segmentation
 from reportgen.errors import SettingsError, listed, option, quoted, suggestion
-from reportgen.findings.words import segment_name
+from reportgen.findings.words import segment_name, size_of
 from reportgen.settings.values import Fact
 from reportgen.stats.differences import unpaired_difference, unpaired_ratio
 from reportgen.tasks.task import task_of
@@ -33,7 +33,7 @@ def choose_references(evaluation: Evaluation, given: Sequence[Fact] = ()) -> Non
                 f"{option('reference')}: no group of {quoted(column)} with these values has"
                 f" {evaluation.min_group} rows. Choose a larger one."
             )
-        largest = max(fitting, key=_size, default=None)
+        largest = max(fitting, key=size_of, default=None)
         for own_column in (s for s in evaluation.segmentations if s.column == column):
             own_column.reference = largest.segment if largest else None
     note_gaps(evaluation)
@@ -42,13 +42,6 @@ def choose_references(evaluation: Evaluation, given: Sequence[Fact] = ()) -> Non
 def _named_groups(evaluation: Evaluation, split: str | None, column: str) -> list[Result]:
     found = evaluation.segments(evaluation.lead_model, split, column)
     return [each for each in found if not each.pooled and None not in (each.segment or {}).values()]
-
-
-def _size(result: Result) -> float:
-    """Its weight, so that counted rows give what the rows themselves would."""
-    if cells := result.counts:
-        return cells.tp + cells.fp + cells.fn + cells.tn
-    return sum(map(sum, result.confusion)) if result.confusion else result.rows
 
 
 def _wanted(given: Fact, columns: dict[str, list[Result]]) -> Segment:

@@ -1,7 +1,7 @@
 """The slices that a search found, in words."""
 
 from reportgen.document import Evaluation, Notice, Search, Slice
-from reportgen.findings.words import conditions, in_plain_words, named, plural, some_of
+from reportgen.findings.words import conditions, has_band, in_plain_words, named, plural, some_of
 from reportgen.text.formats import percent
 
 FAULTS = {"recall": "misses more", "fpr": "raises more false alarms", "accuracy": "errs more"}
@@ -10,6 +10,8 @@ FAULTS = {"recall": "misses more", "fpr": "raises more false alarms", "accuracy"
 def sentence(evaluation: Evaluation, search: Search, found: Slice) -> str:
     """Against the rival if the model is worse than that there, and else against the other rows."""
     what = in_plain_words(evaluation, found.metric, percent(found.rate.value or 0))
+    if found.metric == "recall" and has_band(evaluation):
+        what = f"it flags or sends to review {percent(found.rate.value or 0)} of the positives"
     than, against = "", f"{percent(found.elsewhere)} elsewhere"
     if found.worse:
         than = f" than {named(search.baseline)}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.document import Evaluation, Result
-from reportgen.findings.words import conditions, in_plain_words, isolated
+from reportgen.findings.words import conditions, has_band, in_plain_words, isolated, size_of
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import Rate, as_rate, p_between
 from reportgen.tasks.task import task_of
@@ -21,7 +21,10 @@ TITLES = {
     "fpr": "raises the most false alarms",
     "roc_auc": "ranks worst",
     "accuracy": "is weakest",
+    "recall_micro": "misses most",
+    "any_false_alarm": "raises the most false alarms",
 }
+WITH_BAND = {"recall": "is least sure of the positives"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Weakness:
     elsewhere: float
     harm: float
     p: float
+    is_behind: bool
 
 
 def weaknesses(evaluation: Evaluation, whole: Result) -> list[Weakness]:
@@ -45,13 +49,15 @@ def weaknesses(evaluation: Evaluation, whole: Result) -> list[Weakness]:
         test
         for column in evaluation.segment_columns
         for key in task_of(evaluation).weak_segments
-        for test in _against_the_rest(evaluation, whole, column, key)
+        for test in against_the_rest(
+            evaluation, evaluation.segments(whole.model, whole.split, column), key
+        )
     ]
     # Bonferroni's rule, over every model's tests, since any of them would be printed.
     bar = (1 - evaluation.level) / max(len(tests), 1) / len(evaluation.models)
     worst: dict[str, Weakness] = {}
     for test in sorted(tests, key=lambda each: (each.metric == "roc_auc", -each.harm)):
-        if test.p < bar:
+        if test.is_behind and test.p < bar:
             worst.setdefault(test.metric, test)
     ranking = worst.pop("roc_auc", None)
     found = list(worst.values())
@@ -60,12 +66,11 @@ def weaknesses(evaluation: Evaluation, whole: Result) -> list[Weakness]:
     return found
 
 
-def _against_the_rest(
-    evaluation: Evaluation, whole: Result, column: str, key: str
-) -> Iterator[Weakness]:
+def against_the_rest(evaluation: Evaluation, parts: list[Result], key: str) -> Iterator[Weakness]:
+    """Each part that can be judged on a rate, against the others together."""
     known = [
         (result, rate, size)
-        for result in evaluation.segments(whole.model, whole.split, column)
+        for result in parts
         if (size := judged_size(result, key, evaluation.sampling.weighted))
         and (rate := as_rate(result.metrics[key], evaluation.level))
     ]
@@ -83,13 +88,15 @@ def _against_the_rest(
         near_end = (own.high if direction > 0 else own.low) or 0
         harm = (hits / total - near_end) * direction
         is_behind = (mean - rate.value) * direction > 0
-        yield Weakness(result, key, mean, harm, p_between(rate, rest) if is_behind else 1)
+        yield Weakness(result, key, mean, harm, p_between(rate, rest), is_behind)
 
 
 def judged_size(result: Result, key: str, weighted: bool) -> float:
     """What a segment counts for among the others, or 0 if it can't be judged."""
+    if own := result.over_labels:
+        return own.clean if key == "any_false_alarm" else own.cells.tp + own.cells.fn
     if (cells := result.counts) is None:
-        return sum(map(sum, result.confusion)) if result.confusion else result.rows
+        return size_of(result)
     cases = (result.row_counts or cells) if weighted else cells
     if key == "roc_auc" and min(cases.tp + cases.fn, cases.fp + cases.tn) < FEWEST_FOR_RANKING:
         return 0
@@ -99,7 +106,8 @@ def judged_size(result: Result, key: str, weighted: bool) -> float:
 def wording(evaluation: Evaluation) -> dict[str, str]:
     """The sentences by metric and their places, with blanks that the page's script fills too."""
     said = dict(PLACES)
-    for key, title in TITLES.items():
+    for key in task_of(evaluation).weak_segments:
+        title = (TITLES | WITH_BAND if has_band(evaluation) else TITLES)[key]
         what = in_plain_words(evaluation, key, "{own}")
         said[key] = f"The model {title} {{place}}: there {what}, against {{elsewhere}} elsewhere."
     return said

@@ -14,12 +14,12 @@ from reportgen.metrics.goals import USUAL_LIMITS, Goal
 from reportgen.settings.per_model import by_model, on_scale
 from reportgen.settings.values import Threshold
 from reportgen.stats.arrays import Ints
-from reportgen.stats.counts import gains
 from reportgen.stats.curves.holding import end_of
 from reportgen.stats.curves.optima import best_table
 from reportgen.stats.curves.ranking import FlagRule
 from reportgen.stats.curves.stored import stored_table
 from reportgen.stats.curves.sweep import locate, preferred, sweep_counts
+from reportgen.tasks.binary import Scoring
 from reportgen.text import formats
 from reportgen.text.names import find_name
 
@@ -64,7 +64,17 @@ def choose(report: Evaluation, given: Sequence[Threshold]) -> dict[str, Choice]:
                 alike = [r for r in wholes if r.model in asked and asked[r.model] == each]
                 raise _not_stored(report, alike, each)
             found[name] = Choice(each.number)
+        if name in found and (band := own[0].review):
+            _check_side(report, each, found[name].threshold, band.threshold)
     return found
+
+
+def _check_side(report: Evaluation, asked: Threshold, threshold: float, review: float) -> None:
+    if (threshold - review) * FlagRule.of(report).sign < 0:
+        raise SettingsError(
+            f"{option('threshold', asked)}: {formats.exact(threshold)} is on the wrong side of the"
+            f" review threshold, {formats.exact(review)}. To move both, build it again from the data."
+        )
 
 
 def _is_stored(report: Evaluation, results: list[BinaryResult], threshold: float) -> bool:
@@ -84,7 +94,8 @@ def nearest_stored(report: Evaluation, results: list[BinaryResult], near: float)
 
 def _not_stored(report: Evaluation, results: list[BinaryResult], asked: Threshold) -> SettingsError:
     nearest = [*map(formats.exact, nearest_stored(report, results, asked.number or 0))]
-    lack = "its counts" if len(results) == 1 else "its counts for every model and source"
+    parts = "model, source and fold" if report.sampling.folds else "model and source"
+    lack = "its counts" if len(results) == 1 else f"its counts for every {parts}"
     return SettingsError(
         f"{option('threshold', asked)}: the report does not store {lack}. The nearest that it has"
         f" {'is' if len(nearest) == 1 else 'are'} {joined(nearest)}. For any other, build it again"
@@ -126,7 +137,11 @@ def _best(goal: Goal, report: Evaluation, sweep: Sweep, places: Ints) -> int | N
         ends = end_of(stored_table(sweep, places, report), goal)
         places = places[ends * goal.sign >= goal.limit * goal.sign]
     counts = sweep_counts(sweep)[places]
-    at = best_table(replace(goal, end=None), counts, gains(report.payoff)) if len(places) else None
+    at = (
+        best_table(replace(goal, end=None), counts, Scoring.of(report).constants)
+        if len(places)
+        else None
+    )
     return None if at is None else int(places[at])
 
 

@@ -3,7 +3,15 @@
 import numpy as np
 
 from reportgen.document import BinaryResult, Comparison, Evaluation
-from reportgen.metrics.catalogue import METRICS, NET_BENEFIT
+from reportgen.findings.comparison import unpaired
+from reportgen.metrics.catalogue import (
+    METRICS,
+    NET_BENEFIT,
+    PAYOFF_WITH_REVIEW,
+    RECALL_WITH_REVIEW,
+    REVIEW_RATE,
+    WITH_REVIEW,
+)
 from reportgen.releases.restate.results import flagged_at, table_of
 from reportgen.stats.arrays import Floats
 from reportgen.stats.counts import IS_POSITIVE, gains
@@ -23,11 +31,16 @@ def move_comparison(report: Evaluation, comparison: Comparison) -> None:
     flagged, totals = np.array([t.cells[:2] for t in tables]), tables[0].cells.reshape(2, 2).sum(0)
     least, most = _both_flag(report, comparison, (new, old), flagged, totals)
 
-    known = [METRICS[key] for key in comparison.metrics if key in METRICS]
-    moving = [m for m in known if m.at_threshold and m.formula and m is not NET_BENEFIT]
-    comparison.metrics = {
-        m.key: comparison.metrics[m.key] for m in known if m in moving or not m.at_threshold
-    }
+    known = METRICS.among(comparison.metrics, has_review=bool(new.review))
+    moving = [
+        m for m in known if m.at_threshold and m.formula and m not in (NET_BENEFIT, *WITH_REVIEW)
+    ]
+    staying = [m for m in known if not m.at_threshold or m is RECALL_WITH_REVIEW]
+    kept = {m.key for m in (*moving, *staying)}
+    comparison.metrics = {key: each for key, each in comparison.metrics.items() if key in kept}
+    # No overlap of two bands is stored, so these are compared as if the rows were others.
+    apart = [m.key for m in known if m in (REVIEW_RATE, PAYOFF_WITH_REVIEW)]
+    comparison.metrics |= unpaired(old, new, report.level, apart).metrics
     constants, comparison.changes = gains(report.payoff), None
     # Under weights, an overlap may have been rounded.
     if not report.sampling.weighted and np.array_equal(least, most):

@@ -9,7 +9,9 @@ import msgspec
 from reportgen.document import BinaryResult, Evaluation, Model, Segmentation, WhatIf
 from reportgen.errors import ReportgenWarning, SettingsError, joined, option
 from reportgen.findings import conclusions
-from reportgen.findings.comparison import judge_by_metric, largest_gaps, unpaired
+from reportgen.findings.comparison import judge_by_metric, judge_models, largest_gaps, unpaired
+from reportgen.findings.folds.spread import note_folds
+from reportgen.findings.gate.f_betas import with_f_betas
 from reportgen.findings.words import plural
 from reportgen.metrics.catalogue import RANKING
 from reportgen.releases.restate.choice import Choice, binary_results, choose, nearest_stored
@@ -31,7 +33,8 @@ def restate(original: Evaluation, given: Sequence[Threshold]) -> Evaluation:
     _check_restatable(original)
     if not (choices := choose(original, given)):
         return original
-    report = msgspec.json.decode(msgspec.json.encode(original), type=Evaluation)
+    report = with_f_betas(original, (each.goal.best for each in given if each.goal))
+    report = msgspec.json.decode(msgspec.json.encode(report), type=Evaluation)
     if report.what_if is None:
         outcome = None if report.gate is None else report.gate.outcome
         report.gate, report.what_if = None, WhatIf(outcome, report.gated_metrics)
@@ -58,10 +61,20 @@ def _check_restatable(report: Evaluation) -> None:
             f"{start} a report on many classes, whose table is stored at one threshold only."
             f" {again}"
         )
+    if report.labels:
+        raise SettingsError(
+            f"{start} a report on several labels, whose figures over whole rows are stored at its"
+            f" own thresholds only. {again}"
+        )
+    if report.lead.review and (report.sampling.weighted or report.sampling.clustered):
+        raise SettingsError(
+            f"{start} a review band under weights, clusters or repeats, since too little is stored"
+            f" for its intervals. {again}"
+        )
     if task_of(report) is DECISIONS:
         raise SettingsError(f"{start} a report on predicted classes, which has no scores.")
     # Without the other models or the gains, the lead and the verdict could be others.
-    report.need("sweep", "models", "payoff")
+    report.need("sweep", "models", "payoff", "folds")
     if report.first_format == 1 and (report.sampling.weighted or report.sampling.clustered):
         raise SettingsError(
             f"{start} a report of format 1 with weights or clusters, which stores too little for"
@@ -93,14 +106,14 @@ def _move_results(report: Evaluation, choices: dict[str, Choice]) -> None:
     """A segment without counts at the new threshold is dropped."""
     moving = [each for each in binary_results(report) if each.model in choices]
     wholes: dict[tuple[str, str | None], BinaryResult] = {
-        (each.model, each.split): each for each in moving if not each.segment
+        (each.model, each.split): each for each in moving if each.is_whole
     }
     for each in wholes.values():
         move_whole(report, each, choices[each.model])
     dropped = {
         id(each)
         for each in moving
-        if each.segment and not move_segment(report, each, wholes[each.model, each.split])
+        if not each.is_whole and not move_segment(report, each, wholes[each.model, each.split])
     }
     report.results = [each for each in report.results if id(each) not in dropped]
 
@@ -128,8 +141,8 @@ def _compare(report: Evaluation, choices: dict[str, Choice]) -> None:
                 m.key: part.against_first[m.key] for m in RANKING if m.key in part.against_first
             }
             part.against_first = kept or None
-    for split in report.splits:
-        judge_by_metric((c.metrics for c in report.comparisons if c.split == split), report.level)
+    note_folds(report)
+    judge_models(report)
     for shift in report.shifts:
         old, new = (report.result(shift.model, name) for name in (shift.reference, shift.split))
         shift.metrics = unpaired(old, new, report.level, task_of(report).shifted).metrics

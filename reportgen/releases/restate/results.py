@@ -15,17 +15,22 @@ from reportgen.document import (
     Evaluation,
     Sweep,
 )
-from reportgen.metrics.catalogue import METRICS, RESTATED, odds_at
+from reportgen.document.variables import variables_of
+from reportgen.metrics.catalogue import METRICS, RESTATED, WITH_REVIEW
 from reportgen.releases.restate.choice import Choice, place_of, safe_thresholds
 from reportgen.stats.counts import Counts
-from reportgen.stats.curves.ranking import FlagRule, as_compared
+from reportgen.stats.curves.ranking import as_compared
 from reportgen.stats.curves.stored import stored_table
+from reportgen.stats.curves.sweep import sweep_counts
 from reportgen.stats.curves.tuning import expected_from_sweep
-from reportgen.stats.intervals.estimates import estimate, table_estimates
+from reportgen.stats.design import Design
+from reportgen.stats.intervals.estimates import estimate
+from reportgen.stats.intervals.saved import estimates_from, saved_table
 from reportgen.stats.intervals.tables import Table
 from reportgen.tasks.amounts import NO_AMOUNT
 from reportgen.tasks.binary import Scoring
-from reportgen.tasks.tuned import allow_for_goal
+from reportgen.tasks.review import Band
+from reportgen.tasks.tuned import allow_for_goal, allow_in_review
 
 NOT_STORED = "its amounts at this threshold are not stored"
 
@@ -53,11 +58,23 @@ def move_whole(report: Evaluation, result: BinaryResult, choice: Choice) -> None
         _move_amounts(report, result, result.amounts)
     goal = choice.goal if result.split == choice.source else None
     result.safe = safe_thresholds(report, result, goal)
-    seen, scoring = table_of(report, result), _scoring(report)
+    seen, scoring = table_of(report, result), Scoring.of(report)
     if goal and (max(seen.units) if report.sampling.clustered else sum(seen.units)) >= 2:
         at = place_of(report, result, choice.threshold) or 0
         expect = partial(expected_from_sweep, result.sweep, at, report, constants=scoring.constants)
         allow_for_goal(result, goal, seen, expect, scoring, report.model(result.model).kind)
+    if band := result.review:
+        own, as_seen = result.counts, Estimate(None, None, None)
+        passed = Cells(
+            own.tp + band.positives,
+            own.fp + band.negatives,
+            own.fn - band.positives,
+            own.tn - band.negatives,
+        )
+        rates = {"recall": result.metrics["recall_with_review"], "fpr": as_seen}
+        allow_in_review(
+            result, msgspec.structs.replace(result, counts=passed, metrics=rates), scoring
+        )
 
 
 def move_segment(report: Evaluation, result: BinaryResult, whole: BinaryResult) -> bool:
@@ -71,31 +88,51 @@ def move_segment(report: Evaluation, result: BinaryResult, whole: BinaryResult) 
     return at is not None
 
 
-def _scoring(report: Evaluation) -> Scoring:
-    return Scoring(FlagRule.of(report), report.payoff, report.prevalence)
-
-
 def _move(report: Evaluation, result: BinaryResult, threshold: float, at: int) -> None:
     sweep = result.sweep
     assert sweep
-    table = stored_table(sweep, at, report)
-    result.threshold, result.counts = threshold, Counts(*table.cells).cells()
-    if own := result.group_sums:  # all but the cells' sums hold at any threshold
-        own.sums = {k: each for k, each in own.sums.items() if k not in Cells.__struct_fields__}
+    before = variables_of(report, result)
+    result.threshold, result.counts = threshold, sweep_counts(sweep)[at].cells()
+    if own := result.group_sums:  # only these sums do not hold at any threshold
+        moved = (*Cells.__struct_fields__, "review_rate", "payoff")
+        own.sums = {k: each for k, each in own.sums.items() if k not in moved}
     if result.row_counts:
         tp, fp = sweep.tp_rows, sweep.fp_rows
         result.row_counts = (
             Counts.flagging(tp, fp, max(tp), max(fp))[at].cells() if tp and fp else None
         )
-    known = (METRICS[key] for key in result.metrics if key in METRICS)
-    moving = [each for each in known if each.formula and each.at_threshold]
-    odds = {"odds": odds_at(threshold, report.model(result.model).kind)}
+    known = METRICS.among(result.metrics, has_review=bool(result.review))
+    moving = [m for m in known if m.formula and m.at_threshold and m not in WITH_REVIEW]
     # A metric of a later version may rest on the threshold too.
     result.metrics = {key: each for key, each in result.metrics.items() if key in METRICS}
-    result.metrics |= table_estimates(moving, table, {**_scoring(report).constants, **odds})
-    if result.restated and report.prevalence:
-        result.restated = table_estimates(RESTATED, table, {"base_rate": report.prevalence})
     _store(sweep, threshold, at)
+    table, variables = saved_table(report, result), variables_of(report, result)
+    constants = {k: each for k, each in variables.items() if k not in Cells.__struct_fields__}
+    result.metrics |= estimates_from(moving, result, table, constants)
+    if result.restated and report.prevalence:
+        result.restated = estimates_from(RESTATED, result, table, {"base_rate": report.prevalence})
+    if result.fold is not None:
+        result.metrics.pop("amount_caught", None)
+    if result.review:
+        _move_band(report, result, result.review.threshold, before)
+
+
+def _move_band(
+    report: Evaluation, result: BinaryResult, review: float, before: dict[str, float]
+) -> None:
+    """The six cells as six rows, each of which counts for its cases. What passes the review
+    threshold is as `before`, and so is the recall with review."""
+    own, tp, fp = result.counts, before["review_tp"], before["review_fp"]
+    cells = np.array(
+        [own.tp, tp - own.tp, own.tp + own.fn - tp, own.fp, fp - own.fp, own.fp + own.tn - fp]
+    )
+    place, cells = np.flatnonzero(cells), cells[cells != 0]
+    design = Design(len(cells), report.level, cells, cells, cells)
+    caught = result.metrics["recall_with_review"]
+    Band(place < 3, place % 3 == 0, place % 3 < 2, design, Scoring.of(report)).add_to(
+        result, review
+    )
+    result.metrics["recall_with_review"] = caught
 
 
 def _store(sweep: Sweep, threshold: float, at: int) -> None:

@@ -1,0 +1,1 @@
+"""Cross-validation: how the folds spread, what that does to a comparison, and odd folds."""
