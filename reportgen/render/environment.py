@@ -30,7 +30,14 @@ from reportgen.render.sections import (
     whiskers,
 )
 from reportgen.render.sections.registry import Body
-from reportgen.render.text import methods, notes, section_sentences, sentences, threshold_sentences
+from reportgen.render.text import (
+    fold_sentences,
+    methods,
+    notes,
+    section_sentences,
+    sentences,
+    threshold_sentences,
+)
 from reportgen.text import formats
 from reportgen.text.escaping import markdown_text, without_controls
 
@@ -100,6 +107,7 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "say": sentences,
         "tell": section_sentences,
         "safe_threshold": threshold_sentences.safe_threshold,
+        "fold_sentences": fold_sentences,
         "methods": methods,
         "Body": Body,
         "readings": readings,

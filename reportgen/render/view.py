@@ -64,6 +64,11 @@ class View:
         return 0 if self.model_number else self.challenger
 
     @property
+    def folds(self) -> list[Result]:
+        """The model's results on the folds of this source, if it has any."""
+        return self.evaluation.folds(self.result.model, self.result.split)
+
+    @property
     def colour(self) -> str:
         return model_colour(self.model_number)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from reportgen.document import BinaryResult, Evaluation, MulticlassResult
 from reportgen.findings.sources import ALL_FOLDS
 from reportgen.findings.words import named, plural
-from reportgen.render.text.sentences import rule_words, threshold_origin
+from reportgen.render.text.sentences import threshold_origin
+from reportgen.render.text.wording import rule_words
 from reportgen.render.view import View
 from reportgen.text import formats
 

@@ -15,6 +15,15 @@ from reportgen.findings.notices import MOVES
 from reportgen.findings.verdict import against_first_model, differing_thresholds
 from reportgen.findings.words import isolated, named, plural
 from reportgen.metrics.catalogue import RARE
+from reportgen.render.text import label_sentences, review_sentences
+from reportgen.render.text.wording import (
+    more_or_chance,
+    of_all,
+    origin,
+    rule_words,
+    some,
+    the_model,
+)
 from reportgen.render.view import View
 from reportgen.stats.rates import Rate, p_against_value
 from reportgen.text import formats
@@ -27,36 +36,35 @@ VERDICTS = {
     "unclear": "too close to call",
     None: "",
 }
-RULES = {">": "above", "≥": "at or above", "<": "below", "≤": "at or below"}
-WITHIN_NOISE = " (which may be chance)"
 
 
 def outcome(view: View) -> str:
     """Of 1,600 patients, 635 were readmitted. The model flagged 1,018 and was right about 512."""
-    words, name = view.words, named(view.model.name) if len(view.evaluation.models) > 1 else ""
-    of = "Of an estimated" if view.evaluation.sampling.weighted else "Of"
+    if view.result.over_labels:
+        return label_sentences.outcome(view)
     if classes := view.result.classes:
         total, right = (summary := class_summary(view.evaluation)).total, summary.right
         return (
-            f"{of} {whole(total)} {words.unit} in {len(classes):,} classes, {name or 'the model'}"
-            f" named the right class for {whole(right)}. It was wrong about"
-            f" {_some(total - right)}."
+            f"{of_all(view, total)} in {len(classes):,} classes, {the_model(view)} named the right"
+            f" class for {whole(right)}. It was wrong about {some(total - right)}."
         )
-    positives, flagged = view.value("positives"), view.value("flagged")
-    hits = f" and was right about {_some(view.counts.tp)}" if flagged else ""
-    missed = f" It missed {_some(view.counts.fn)}." if positives else ""
-    return (
-        f"{of} {whole(view.value('n'))} {words.unit}, {_some(positives)} {words.were(positives)}"
-        f" {words.positive}. {name or 'The model'} flagged {_some(flagged)}{hits}.{missed}"
-    )
-
-
-def _some(number: float) -> str:
-    return whole(number) if number > 1e-12 else "none"
+    words, positives, flagged = view.words, view.value("positives"), view.value("flagged")
+    size = of_all(view, view.value("n"))
+    start = f"{size}, {some(positives)} {words.were(positives)} {words.positive}."
+    if view.result.review:
+        return f"{start} {review_sentences.actions(view)}"
+    hits = f" and was right about {some(view.counts.tp)}" if flagged else ""
+    missed = f" It missed {some(view.counts.fn)}." if positives else ""
+    return f"{start} {the_model(view, starts=True)} flagged {some(flagged)}{hits}.{missed}"
 
 
 def against_nothing(view: View) -> str:
-    """What could be had without a model."""
+    """What could be had without a model. With a review band it is what the reviewers add, and with
+    several labels what becomes of the rows that have none."""
+    if view.result.over_labels:
+        return label_sentences.clean_rows(view)
+    if view.result.review:
+        return review_sentences.worth_of_review(view)
     if view.result.classes:
         summary = class_summary(view.evaluation)
         trivial = summary.largest_size / summary.total
@@ -94,22 +102,20 @@ def against_nothing(view: View) -> str:
     return f"{start}. The model is right {how} often: {percent(accuracy)}."
 
 
-def rule_words(view: View) -> str:
-    return RULES[view.rule.symbol]
-
-
 def threshold_origin(view: View, brief: bool = False) -> str:
     """`brief` is for the PDF's first page, which names no metric by an acronym."""
-    model = view.model
-    if not (goal := model.tuned_for):
-        return "the threshold that was set" if model.threshold_given else "the default threshold"
-    data = "this data" if model.tuned_on is None else f"the {named(model.tuned_on)} data"
-    purpose = "" if brief and not goal.limited else f" for {goal.in_words}"
-    return f"a threshold chosen on {data}{purpose}"
+    return origin(view.model, brief)
 
 
 def threshold_rule(view: View, brief: bool = False) -> str:
+    """Which rows are flagged, and which go to review."""
+    return _flag_rule(view, brief) + review_sentences.rule(view)
+
+
+def _flag_rule(view: View, brief: bool) -> str:
     result = view.result
+    if result.over_labels:
+        return label_sentences.rule(view, brief)
     if isinstance(result, MulticlassResult):
         is_given = view.model.kind == "labels" or "predicted" in view.evaluation.settings
         return "" if is_given else "The answer is the class with the highest score."
@@ -163,16 +169,12 @@ def verdicts(evaluation: Evaluation, split: str | None) -> dict[str, OverallVerd
     return against_first_model(evaluation, split, evaluation.gated_metrics)
 
 
-def _more(change: float, noun: str) -> str:
-    if not (change := round(change, 0 if abs(change) >= 10 else 9)):
-        return f"as many {noun}s"
-    return plural(abs(change), f"{'more' if change > 0 else 'fewer'} {noun}")
-
-
 def decision_change(evaluation: Evaluation, result: Result) -> str:
     """What the lead does differently from the model that the verdict holds it against."""
     if not (other := rival(evaluation, result)):
         return ""
+    if result.over_labels:
+        return label_sentences.decision_change(evaluation, other, result)
     own = evaluation.comparison(result.model, result.split)
     paired = own or evaluation.comparison(other.model, result.split)
     old, new = other.counts, result.counts
@@ -182,12 +184,12 @@ def decision_change(evaluation: Evaluation, result: Result) -> str:
         right, wrong = paired.changes.newly_right, paired.changes.newly_wrong
         gained, lost = (right, wrong) if own else (wrong, right)
         return (
-            f"It puts right {_some(gained)} that {named(other.model)} gets wrong, and gets wrong"
-            f" {_some(lost)} that it gets right."
+            f"It puts right {some(gained)} that {named(other.model)} gets wrong, and gets wrong"
+            f" {some(lost)} that it gets right."
         )
     tests = of_models(evaluation, other, result).metrics
     caught, raised = (
-        _more(change, noun) + WITHIN_NOISE * _is_noise(change, tests[key].p, evaluation)
+        more_or_chance(change, noun, tests[key].p, evaluation)
         for change, noun, key in (
             (new.tp - old.tp, "positive", "recall"),
             (new.fp - old.fp, "false alarm", "fpr"),
@@ -195,13 +197,8 @@ def decision_change(evaluation: Evaluation, result: Result) -> str:
     )
     thresholds = differing_thresholds(result, other)
     start = f"At their own thresholds, {thresholds}, it" if thresholds else "It"
-    return (
-        f"{start} catches {caught} and raises {raised}.{_at_equal_workload(evaluation, own, old)}"
-    )
-
-
-def _is_noise(change: float, p: float | None, evaluation: Evaluation) -> bool:
-    return abs(change) > 1e-9 and (p is None or p >= 1 - evaluation.level)
+    rest = review_sentences.change(other, result) or _at_equal_workload(evaluation, own, old)
+    return f"{start} catches {caught} and raises {raised}.{rest}"
 
 
 def _at_equal_workload(evaluation: Evaluation, found: Comparison | None, old: Cells) -> str:
@@ -209,10 +206,8 @@ def _at_equal_workload(evaluation: Evaluation, found: Comparison | None, old: Ce
     # Ties can keep the model from flagging nearly as many.
     if not (equal and flagged) or abs(equal.counts.tp + equal.counts.fp - flagged) > flagged / 200:
         return ""
-    change = equal.counts.tp - old.tp
-    noise = WITHIN_NOISE * _is_noise(change, equal.changes.p, evaluation)
-    caught = _more(change, "positive")
-    return f" If both flagged {whole(flagged)}, it would catch {caught}{noise}."
+    caught = more_or_chance(equal.counts.tp - old.tp, "positive", equal.changes.p, evaluation)
+    return f" If both flagged {whole(flagged)}, it would catch {caught}."
 
 
 def release_change(old: View, new: View, name: str) -> str:
@@ -226,11 +221,27 @@ def release_change(old: View, new: View, name: str) -> str:
         return "{} names the right class {} of the time {}.".format(
             named(name), *now_and_before("accuracy")
         )
+    if new.result.over_labels:
+        return (
+            "{} gets every label right for {} of the {unit} {}, and catches {} of the labels that"
+            " apply {}."
+        ).format(
+            named(name), *now_and_before("subset_accuracy"), *now_and_before("recall_micro"),
+            unit=new.words.unit,
+        )  # fmt: skip
     (caught, was_caught), (alarms, was_alarms) = map(now_and_before, ("recall", "fpr"))
-    return (
+    text = (
         f"{named(name)} catches {caught} of those that {new.words.verb} {new.words.positive}"
         f" {was_caught}, and also flags {alarms} of the others {was_alarms}."
     )
+    if old.result.review or new.result.review:
+        now, before = (_share_reviewed(each.result) for each in (new, old))
+        text += f" It sends {now} to review ({before} before)."
+    return text
+
+
+def _share_reviewed(result: Result) -> str:
+    return percent(result.metrics["review_rate"].value or 0) if result.review else "none"
 
 
 def drift(found: Drift) -> str:

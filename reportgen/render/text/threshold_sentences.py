@@ -33,7 +33,7 @@ def safe_threshold(view: View) -> str:
         return f"No threshold is sure to keep {aim}{needed and f': {needed}{where}'}."
     if safe.counts is None:
         return f"To keep {aim}, use {formats.exact(safe.threshold)}."
-    if not (cost := _cost(safe.counts, tuning.counts.cells())):
+    if not (cost := _cost(safe.counts, tuning.counts.cells(), bool(view.result.review))):
         return f"It has enough to spare to keep {aim}."
     return (
         f"A limit that is only just met often fails later. To keep {aim}, use"
@@ -41,10 +41,11 @@ def safe_threshold(view: View) -> str:
     )
 
 
-def _cost(safe: Cells, plain: Cells) -> str:
+def _cost(safe: Cells, plain: Cells, has_review: bool) -> str:
+    lost = ("unflagged positive", "unflagged positives") if has_review else ("miss", "misses")
     for extra, one, many in (
         (safe.fp - plain.fp, "false alarm", "false alarms"),
-        (safe.fn - plain.fn, "miss", "misses"),
+        (safe.fn - plain.fn, *lost),
     ):
         if extra > 0:
             return f"{formats.whole(extra)} more {one if extra == 1 else many}"

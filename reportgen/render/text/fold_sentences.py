@@ -1,0 +1,65 @@
+"""Cross-validation: what the pooled figures are, and how far the folds differ."""
+
+from reportgen.document import Result
+from reportgen.findings.words import named, plural
+from reportgen.metrics.catalogue import METRICS
+from reportgen.render.view import View
+from reportgen.text import formats
+
+LEFT_OUT = "The intervals leave out the variation from training."
+
+
+def pooling(view: View) -> str:
+    """For the summary: that its figures are pooled. Nothing, on a source without folds."""
+    if not (folds := view.folds):
+        return ""
+    text = f"The figures pool the predictions of {plural(len(folds), 'fold')}"
+    if (repeats := view.evaluation.sampling.repeats) > 1:
+        text += f" in {repeats:,} repeats, so counts are averages in which each case counts once"
+    return f"{text}. {LEFT_OUT}"
+
+
+def spread(view: View) -> str:
+    """The figure by which models are ranked, from fold to fold."""
+    metric, size = METRICS[view.task.main], plural(len(view.folds), "fold")
+    found, values = view.result.metrics[metric.key], _values(view.folds, metric.key)
+    where = f" of {named(view.result.split)}" * (len(view.evaluation.splits) > 1)
+    if len(values) < 2:
+        return f"The {size}{where} are too small to have a spread in {metric.in_text}."
+    if len(values) < len(view.folds):
+        size = f"{len(values):,} of {size} that have one"
+    low, high, mean = (
+        formats.show(each, metric.style)
+        for each in (min(values.values()), max(values.values()), found.fold_mean)
+    )
+    if low == high:
+        return f"In each of the {size}{where}, {metric.in_text} is {mean}."
+    return (
+        f"Over the {size}{where}, {metric.in_text} runs from {low} to {high}, with a mean of"
+        f" {mean} and a standard deviation of {deviation(found.fold_sd, metric.style)}."
+    )
+
+
+def deviation(value: float | None, style: str) -> str:
+    """That of percentages is in points."""
+    return formats.change(value, style).removeprefix("+")
+
+
+def wins(view: View) -> str:
+    """In how many folds the challenger is ahead of the baseline. Nothing, with one model."""
+    if not view.challenger:
+        return ""
+    report, metric = view.evaluation, METRICS[view.task.main]
+    old, new = (report.models[at].name for at in (0, view.challenger))
+    before, now = (_values(report.folds(m, view.result.split), metric.key) for m in (old, new))
+    gains = [(now[fold] - before[fold]) * metric.direction for fold in now if fold in before]
+    ahead, behind = (sum(gain * sign > 1e-12 for gain in gains) for sign in (1, -1))
+    return (
+        f"{named(new)} is ahead of {named(old)} in {plural(ahead, 'fold')}, and behind in"
+        f" {behind or 'none'}."
+    )
+
+
+def _values(folds: list[Result], key: str) -> dict[str | None, float]:
+    found = {each.fold: each.metrics[key].value for each in folds if key in each.metrics}
+    return {fold: value for fold, value in found.items() if value is not None}
