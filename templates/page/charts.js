@@ -50,6 +50,7 @@ async function enliven(element) {
   const [{ spec }, { datasets, signals }] = [page.specs[chart.name], inputsOf(chart)];
   const filled = {
     ...spec,
+    config: page.chartConfig,
     data: spec.data.map((each) => (each.name in datasets ? { ...each, values: datasets[each.name] } : each)),
     signals: spec.signals.map((each) => (each.name in signals ? { ...each, value: signals[each.name] } : each)),
   };

@@ -139,6 +139,7 @@ interface PageData {
   wording: Record<string, string>;
   whiskerTops: number[];
   specs: Record<string, { spec: Spec; pointer: Record<string, number> }>;
+  chartConfig: object | null;
   charts: Chart[];
   slider: (number | null)[];
   frames: { datasets: Record<string, Columns>; signals: Signals }[];

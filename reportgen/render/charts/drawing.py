@@ -17,6 +17,12 @@ NEEDLESS = re.compile(
     r'|<path [^>]*opacity="0"/>|<rect [^>]*fill="transparent"/>'
     r'| (?:class|role|aria-[a-z]+|pointer-events|xmlns:xlink|version)="[^"]*"| opacity="1"'
 )
+PATH = re.compile(r' d="[^"]*"')
+
+
+def _to_tenths(path: re.Match[str]) -> str:
+    """A tenth of a pixel is finer than any screen or printer shows a chart."""
+    return re.sub(r"\d+\.\d\d+", lambda number: f"{round(float(number[0]), 1):g}", path[0])
 
 
 def draw(name: str, inputs: Inputs, renderer: Renderer) -> Callable[[], str]:
@@ -41,7 +47,7 @@ def draw(name: str, inputs: Inputs, renderer: Renderer) -> Callable[[], str]:
         # Vega reports an error in a chart by drawing nothing.
         if "</text>" not in svg:
             raise OutputError(f"The chart {name} could not be drawn.")
-        svg = svg.replace(f'"{CHART_FONT}"', f'"{SHOWN_FONTS}"')
+        svg = PATH.sub(_to_tenths, svg).replace(f'"{CHART_FONT}"', f'"{SHOWN_FONTS}"')
         return NEEDLESS.sub("", svg).replace("<svg", '<svg aria-hidden="true"', 1)
 
     return finish

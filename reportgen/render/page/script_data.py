@@ -56,6 +56,7 @@ def script_data(stage: Stage) -> dict[str, Any]:
         },
         "whiskerTops": whiskers.TOPS,
         "specs": {chart["name"]: _spec(chart["name"], stage) for chart in stage.charts},
+        "chartConfig": vega_specs()["roc"]["config"] if stage.charts else None,
         "charts": stage.charts,
         "slider": slider,
         "frames": _raw(stage.frames),
@@ -79,7 +80,9 @@ def _metric(metric: Metric, stage: Stage) -> dict[str, Any]:
 
 
 def _spec(name: str, stage: Stage) -> dict[str, Any]:
+    """Without its config, which all charts share."""
     spec = _with_still_scales(vega_specs()[name])
+    del spec["config"]
     pointer = spec["usermeta"].get("pointer") or {}
     return {"spec": spec, "pointer": {axis: stage.formula(text) for axis, text in pointer.items()}}
 

@@ -47,7 +47,7 @@ function showChange(whisker) {
   const key = whisker.dataset.changeWhisker ?? "";
   const { value, low, high } = changeIn(key);
   const reach = Math.max(...[value, low, high].map((each) => Math.abs(each ?? 0))) || 1;
-  const direction = page.metrics[key].direction || 1;
+  const { direction } = page.metrics[key];
   const [dot, one, other] = [value, low, high].map((x) => (isKnown(x) ? 0.5 + (x * direction) / reach / 2 : null));
   draw(whisker, [dot, ...(direction > 0 ? [one, other] : [other, one]), 0.5]);
 }
