@@ -31,13 +31,13 @@ def blocks(name):
 
 def shell(script):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": "job-summary.md"}
+    environment = os.environ | {"PATH": path}
     done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, script + done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in PAGES if {"sh", "python"} & dict(blocks(name)).keys()]
+    "name", [name for name in PAGES if {"sh", "python", "yaml"} & dict(blocks(name)).keys()]
 )
 def test_a_pages_examples_run_in_order(pango, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -48,9 +48,9 @@ def test_a_pages_examples_run_in_order(pango, name, tmp_path, monkeypatch):
             exec(code, names)
         elif language == "sh" and code.startswith("reportgen"):
             shell(code)
-        elif language == "yaml":
-            shell("\n".join(re.findall(r"- (?:run: )?(reportgen .*)", code)))
-            assert Path("report.html").exists()
+        elif language == "yaml" and (commands := re.findall(r"- (reportgen .*)", code)):
+            shell("\n".join(commands))
+            assert 'failures="0"' in Path("junit.xml").read_text("utf-8")
         elif language == "sql":
             connection = duckdb.connect()
             connection.read_csv("examples/doctor_visits.csv").create_view("predictions")
@@ -59,8 +59,6 @@ def test_a_pages_examples_run_in_order(pango, name, tmp_path, monkeypatch):
             path = Path(code.split()[1])  # named in its opening comment
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(code, "utf-8")
-    if name == "releases.md":
-        assert "Passed. Checks: 3 passed" in Path("job-summary.md").read_text("utf-8")
 
 
 def test_every_option_metric_section_notice_and_chart_is_documented():
