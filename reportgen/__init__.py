@@ -1,6 +1,6 @@
 """Turn a classifier's scored predictions into one self-contained report."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportgen.errors import (
     InputError,
@@ -13,29 +13,50 @@ from reportgen.errors import (
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
-    from reportgen.api import Report, evaluate, load
+    from reportgen.api import (
+        Comparison,
+        Gate,
+        Notice,
+        OverallVerdict,
+        Report,
+        Verification,
+        archive,
+        compare,
+        evaluate,
+        load,
+        verify,
+    )
+else:
+    # Names load on first use, so that the command line's --help does not wait for NumPy. A type
+    # checker that saw this would accept any name.
+    def __getattr__(name: str) -> object:
+        if name in __all__:
+            from reportgen import api
+
+            return getattr(api, name)
+        raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+
 
 __version__ = VERSION
 __all__ = [
+    "Comparison",
+    "Gate",
     "InputError",
+    "Notice",
     "OutputError",
+    "OverallVerdict",
     "PdfUnavailableError",
     "Report",
     "ReportgenError",
     "ReportgenWarning",
     "SettingsError",
+    "Verification",
+    "archive",
+    "compare",
     "evaluate",
     "load",
+    "verify",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that the command line's --help does not wait for NumPy.
-    if name in __all__:
-        from reportgen import api
-
-        return getattr(api, name)
-    raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

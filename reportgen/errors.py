@@ -111,7 +111,8 @@ def joined(parts: list[str], last: str = "and") -> str:
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
-    """' Did you mean "x"?', or nothing where no name is close."""
+    """' Did you mean "x"?', or nothing where no name is close or the closest reads as typed."""
     names = {name.casefold(): name for name in known}
     close = difflib.get_close_matches(typed.casefold(), names, n=1)
-    return f" Did you mean {quoted(names[close[0]])}?" if close else ""
+    shown = quoted(names[close[0]] if close else typed)
+    return "" if shown == quoted(typed) else f" Did you mean {shown}?"

@@ -17,15 +17,18 @@ def build(arguments: Arguments) -> int:
     config = arguments.pop("config", None)
     values = over_config(read_config(config) if config else {}, arguments)
     data, targets = values.pop("data", None), values.pop("output", None)
+    values.pop("open", None)
     settings = parse_settings(values)
     if data is None:
         raise SettingsError("Give the file of predictions: reportgen build scores.csv")
     targets = targets or [str(Path("output", f"{_stem(data)}.html"))]
+    page = console.page_to_open(targets, arguments)
     with (
         writers_for(targets, settings.templates) as writers,
         progress(2 + len(targets)) as step,
     ):
         # These load while the chart renderer starts.
+        from reportgen.cli import summary
         from reportgen.inputs.readers.files import DataFile
         from reportgen.pipeline import build as evaluate
         from reportgen.tally.rows import tally_rows
@@ -47,7 +50,10 @@ def build(arguments: Arguments) -> int:
         deliver(targets, contents)
     _account(evaluation)
     console.announce(targets)
-    return 0 if evaluation.gate is None else console.say_gate(evaluation.gate, targets)
+    summary.of_report(evaluation)
+    code = 0 if evaluation.gate is None else console.say_gate(evaluation.gate, targets)
+    console.open_page(page)
+    return code
 
 
 def _stem(data: str) -> str:
@@ -68,4 +74,3 @@ def _account(evaluation: Evaluation) -> None:
     )
     for line in filter(None, (*data.understood, evaluation.sampling.weighting)):
         console.say(f"  {line}")
-    console.say_findings(evaluation.verdict, evaluation.notices)

@@ -1,12 +1,10 @@
 """reportgen compare: what changed between two reports."""
 
-import copy
+import dataclasses
 from pathlib import Path
 
 from reportgen.cli import console
 from reportgen.cli.console import Arguments
-from reportgen.document.presentation import present
-from reportgen.render.writers.formats import warn_if_partial
 from reportgen.render.writers.targets import check_targets, deliver, writers_for
 from reportgen.settings.options import (
     LOOK,
@@ -19,21 +17,19 @@ def compare(arguments: Arguments) -> int:
     paths = [Path(arguments[which]) for which in ("old", "new")]
     targets = arguments.get("output", [str(Path("output", "changes.html"))])
     settings = console.settings_from(arguments, WORDS, LOOK)
-    check_targets(targets, paths, "changes")
+    check_targets(targets, [*paths, settings.notes], "changes")
+    page = console.page_to_open(targets, arguments)
     with writers_for(targets, settings.templates) as writers:
+        from reportgen.cli import summary
         from reportgen.releases.baseline import read_baseline
-        from reportgen.releases.compare import compare as find_changes
-        from reportgen.render.releases import ChangesReport
+        from reportgen.render.comparing import changes_report
 
         old, new = read_baseline(paths[0]), read_baseline(paths[1], even_failed=True)
-        changes = find_changes(old, new)
-        for each in (old, new):
-            warn_if_partial(each, "The comparison")
-            each.presentation = present(settings, each.presentation)
-        look = copy.copy(new.presentation)
-        look.title, look.release = arguments.get("title"), arguments.get("release")
-        report = ChangesReport(changes, old, new, look)
+        # A file's heading is the report's, and not the comparison's.
+        heading: Arguments = {name: arguments.get(name) for name in ("title", "release")}
+        report = changes_report(old, new, dataclasses.replace(settings, **heading))
         deliver(targets, {ending: writer.changes(report) for ending, writer in writers.items()})
-    console.say_findings(changes.verdict, changes.notices)
     console.announce(targets)
+    summary.of_changes(report)
+    console.open_page(page)
     return 0

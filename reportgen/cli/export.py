@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reportgen.cli import console
+from reportgen.cli import console, summary
 from reportgen.cli.console import Arguments
 from reportgen.document.presentation import present
 from reportgen.errors import SettingsError
@@ -21,11 +21,13 @@ def export(arguments: Arguments) -> int:
     # A file's threshold is the one to build at, and must not turn an export into a what-if.
     thresholds = parse_settings({"threshold": arguments.get("threshold")}).threshold
     check_targets(targets, [path, settings.notes], "report")
+    page = console.page_to_open(targets, arguments)
     with writers_for(targets, settings.templates) as writers:
         evaluation = restate(loading.read_report(path), thresholds)
         evaluation.presentation = present(settings, evaluation.presentation)
         deliver(targets, {ending: writer.report(evaluation) for ending, writer in writers.items()})
-    if thresholds:
-        console.say_findings(evaluation.verdict, evaluation.notices)
     console.announce(targets)
+    if thresholds:
+        summary.of_report(evaluation)
+    console.open_page(page)
     return 0

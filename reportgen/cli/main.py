@@ -9,11 +9,12 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from reportgen.errors import ReportgenError, ReportgenWarning, as_flag, suggestion
 from reportgen.settings.options import GATE, LOOK, OPTIONS, WORDS
 from reportgen.settings.parsers import names
+from reportgen.text.escaping import printable
 from reportgen.version import VERSION
 
 PURPOSE = "Turn a classifier's scored predictions into one self-contained report."
@@ -43,16 +44,30 @@ class Once(argparse.Action):
 
 
 class Parser(argparse.ArgumentParser):
-    """Refuses an option that is given twice, and suggests one for a slip."""
+    """Refuses an option that is given twice, and suggests one of its own for a slip."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.register("action", None, Once)
 
-    def error(self, message: str) -> Any:
-        unknown = message.partition("unrecognized arguments: --")[2].split()
-        hint = suggestion("--" + unknown[0], map(as_flag, OPTIONS)) if unknown else ""
-        self.exit(2, f"error: {message}.{hint} See {self.prog} --help.\n")
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        # A command would otherwise hand these up to the main parser, which knows no flag of it.
+        found, unknown = super().parse_known_args(args, namespace)
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}", self._hint(unknown))
+        return found, unknown
+
+    def _hint(self, unknown: list[str]) -> str:
+        typed = next((each.partition("=")[0] for each in unknown if each.startswith("--")), "")
+        if typed in map(as_flag, OPTIONS):
+            return f" {typed} is an option of reportgen build."
+        own = [flag for each in self._actions for flag in each.option_strings]
+        # Where another command's flag is nearer, that was meant.
+        hint = suggestion(typed, own)
+        return hint if hint == suggestion(typed, [*own, *map(as_flag, OPTIONS)]) else ""
+
+    def error(self, message: str, hint: str = "") -> NoReturn:
+        self.exit(2, f"error: {printable(message)}.{hint} See {self.prog} --help.\n")
 
 
 def _add_options(parser: argparse.ArgumentParser, groups: Iterable[str] | None = None) -> None:
@@ -107,6 +122,8 @@ def make_parser() -> argparse.ArgumentParser:
                 metavar="FILE.toml",
                 help="options from a file; flags override them, and add to its rules",
             )
+        if ".html" in formats:
+            made.add_argument("--open", nargs=0, help="show the page in your browser")
         return made
 
     formats = "its ending picks the format: .html, .pdf, .json or .md"

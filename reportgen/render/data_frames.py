@@ -1,16 +1,54 @@
 """A report's figures as pandas tables."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
 import pandas as pd
 
 from reportgen.document import Estimate, Evaluation, Example, Result, Slice
+from reportgen.errors import ReportgenWarning
+from reportgen.findings.comparison import Pair
 from reportgen.findings.words import segment_name
 from reportgen.metrics.catalogue import AT_THRESHOLD, PAYOFF
 from reportgen.stats.counts import Counts, gains
 from reportgen.stats.curves.sweep import sweep_counts
+
+
+def _warn_of_loss(index: "pd.Index[Any]") -> None:
+    if not index.is_unique:
+        warnings.warn(
+            "This table has several rows for a metric, and a dict keeps only the last. Use"
+            ' report.to_dict(), or the table\'s to_dict("records") after reset_index().',
+            ReportgenWarning,
+            stacklevel=3,
+        )
+
+
+class _SharedColumn(pd.Series):
+    """A column of a `_SharedTable`."""
+
+    _constructor = property(lambda _: _SharedColumn)
+    _constructor_expanddim = property(lambda _: _SharedTable)
+
+    def to_dict(self, *arguments: Any, **keywords: Any) -> Any:
+        _warn_of_loss(self.index)
+        return super().to_dict(*arguments, **keywords)
+
+
+class _SharedTable(pd.DataFrame):
+    """A table in which models, sources or segments share each metric's label. Made into a dict,
+    a plain one would keep the last of them without a word."""
+
+    _constructor = property(lambda _: _SharedTable)
+    _constructor_sliced = property(lambda _: _SharedColumn)
+
+    def to_dict(self, orient: Any = "dict", **keywords: Any) -> Any:
+        if orient == "dict":
+            _warn_of_loss(self.index)
+        # pandas would ask each column, and so warn again for each.
+        return pd.DataFrame(self).to_dict(orient, **keywords)
 
 
 def _estimates(rows: Iterable[tuple[dict[str, Any], Mapping[str, Estimate]]]) -> pd.DataFrame:
@@ -22,13 +60,14 @@ def _estimates(rows: Iterable[tuple[dict[str, Any], Mapping[str, Estimate]]]) ->
     ]
     table = pd.DataFrame(records, columns=None if records else ["metric", "value", "low", "high"])
     numbers = table.columns.intersection(
-        ["value", "low", "high", "se", "expected", "p", "p_adjusted"]
+        ["old", "new", "value", "low", "high", "se", "expected", "p", "p_adjusted"]
     )
     relative = ["gap", "gap_interval", "ratio", "ratio_interval"]
     if "segment" not in table or "column" not in table:
         table = table.drop(columns=relative, errors="ignore")
     numbers = numbers.union(table.columns.intersection(relative[::2]))
-    return table.astype(dict.fromkeys(numbers, float)).set_index("metric")
+    table = table.astype(dict.fromkeys(numbers, float)).set_index("metric")
+    return table if table.index.is_unique else _SharedTable(table)
 
 
 def _about(result: Result) -> dict[str, Any]:
@@ -38,6 +77,17 @@ def _about(result: Result) -> dict[str, Any]:
 def metrics_table(evaluation: Evaluation) -> pd.DataFrame:
     """A row for each metric, model and source."""
     return _estimates((_about(r), r.metrics) for r in evaluation.results if r.segment is None)
+
+
+def flat(results: Sequence[Result], parts: Sequence[str]) -> dict[str, float]:
+    """Each defined value by its metric, and then these other parts of it as `metric.part`."""
+    found = {}
+    for result in results:
+        prefix = f"{result.model}/" if len(results) > 1 else ""
+        for key, estimate in result.metrics.items():
+            found[prefix + key] = estimate.value
+            found |= {f"{prefix}{key}.{part}": getattr(estimate, part) for part in parts}
+    return {key: float(value) for key, value in found.items() if value is not None}
 
 
 def segments_table(evaluation: Evaluation) -> pd.DataFrame:
@@ -63,6 +113,19 @@ def comparisons_table(evaluation: Evaluation) -> pd.DataFrame:
         ({"model": c.model, "baseline": c.baseline, "split": c.split}, c.metrics)
         for c in evaluation.comparisons
     )
+
+
+def changes_table(pairs: Iterable[Pair], kind: str | None = None) -> pd.DataFrame:
+    """A row for each metric of each pair. `kind` says that they are of a "segment" or a "class"."""
+    rows = []
+    for pair in pairs:
+        about: dict[str, Any] = {"column": pair.new.column} if kind == "segment" else {}
+        about |= {kind: segment_name(pair.new)} if kind else {}
+        for key, change in pair.metrics.items():
+            sides = {"old": pair.old.metrics[key].value, "new": pair.new.metrics[key].value}
+            rows.append((about | sides, {key: change}))
+    unused = ["expected", "gap", "gap_interval", "ratio", "ratio_interval"]
+    return _estimates(rows).drop(columns=unused, errors="ignore")
 
 
 def classes_table(evaluation: Evaluation) -> pd.DataFrame:

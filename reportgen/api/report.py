@@ -1,0 +1,306 @@
+"""`Report`, and opening one that was saved."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from reportgen.api.keywords import (
+    Pairs,
+    Paper,
+    PassOrFail,
+    PathLike,
+    Texts,
+    Thresholds,
+    given,
+    suggesting,
+)
+from reportgen.api.output import Output, targets_of
+from reportgen.document import Evaluation, Gate, Notice, OverallVerdict, Result
+from reportgen.document.presentation import present
+from reportgen.errors import ReportgenWarning, SettingsError, listed, quoted
+from reportgen.findings import conclusions
+from reportgen.releases.baseline import baseline_of
+from reportgen.releases.restate.report import restate
+from reportgen.render import data_frames
+from reportgen.render.writers.targets import deliver, writers_for
+from reportgen.saved.loading import read_report
+from reportgen.settings.options import Settings, parse_settings
+from reportgen.stats.curves.ranking import FlagRule, Ranking
+from reportgen.stats.curves.sweep import locate, sweep_counts
+from reportgen.text import formats
+
+
+class Report(Output):
+    """An evaluation, ready to read, check and save. Get one from `evaluate` or `load`.
+
+    Methods that take `model` and `split` default to those that the summary is about.
+    """
+
+    def __init__(
+        self,
+        document: Evaluation,
+        rankings: dict[tuple[str, str | None], Ranking] | None = None,
+        templates: Path | None = None,
+        inputs: Sequence[Path | None] = (),
+    ) -> None:
+        self.document = document
+        self._rankings, self._templates, self._inputs = rankings or {}, templates, inputs
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """Value and interval by metric, for each model and source."""
+        return data_frames.metrics_table(self.document)
+
+    @property
+    def sweep(self) -> pd.DataFrame:
+        """Counts and metrics at every stored threshold."""
+        self.document.need("sweep", "one_vs_rest")
+        return data_frames.sweep_table(self.document)
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """The metrics of each segment of `by`, with its gap and ratio to the reference group."""
+        self.document.need("segments")
+        return data_frames.segments_table(self.document)
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """Each model minus the baseline, with paired intervals and p."""
+        self.document.need("models")
+        return data_frames.comparisons_table(self.document)
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        """With more than two classes, the metrics of each."""
+        self.document.need("classes")
+        return data_frames.classes_table(self.document)
+
+    @property
+    def slices(self) -> pd.DataFrame:
+        """The weak slices that `search` found."""
+        self.document.need("slices")
+        return data_frames.slices_table(self.document)
+
+    @property
+    def examples(self) -> pd.DataFrame:
+        """The mistakes that `examples` asked for."""
+        self.document.need("examples")
+        return data_frames.examples_table(self.document)
+
+    @property
+    def verdict(self) -> OverallVerdict | None:
+        """Whether the lead is better than its baseline, if there is one."""
+        return self.document.verdict
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What to know before trusting the figures, the most important first."""
+        return self.document.notices
+
+    @property
+    def gate(self) -> Gate | None:
+        """The verdicts of the rules that `evaluate` was given."""
+        return self.document.gate
+
+    def to_dict(self, split: str | None = None, *, intervals: bool = False) -> dict[str, float]:
+        """One source's metrics as flat floats, for a logger. Those that are undefined are left out.
+
+        The keys are like `roc_auc` or, with several models, `new/roc_auc`. With `intervals` there
+        are also `roc_auc.low` and `roc_auc.high`.
+        """
+        results = [self._result(model.name, split) for model in self.document.models]
+        return data_frames.flat(results, ("low", "high") if intervals else ())
+
+    def confusion(self, model: str | None = None, split: str | None = None) -> pd.DataFrame:
+        """The confusion table, whose rows are the actual classes."""
+        self.document.need("classes")
+        return data_frames.confusion_table(self.document, self._result(model, split))
+
+    def at(
+        self,
+        threshold: float,
+        model: str | None = None,
+        split: str | None = None,
+        positive: object = None,
+    ) -> pd.Series[float]:
+        """Counts and metrics at a threshold. With many classes, name the `positive` one.
+
+        A loaded report has no scores. Where it stores no counts for this very threshold, it warns
+        and gives those of the nearest, under that `threshold`.
+        """
+        result = self._result(model, split, positive)
+        if result.sweep is None:
+            self.document.need("sweep")
+            raise SettingsError(
+                "There is no threshold to move: give scores or, with many classes, positive=."
+            )
+        if math.isnan(threshold):
+            raise SettingsError("The threshold is not a number.")
+        ranking = self._rankings.get((result.model, result.split))
+        # With many classes, the ranking that is kept is by confidence.
+        if ranking and ranking.is_exact and not self.document.multiclass:
+            counts = ranking.counts(ranking.cuts([float(threshold)]))[0]
+        else:
+            rule = FlagRule.of(self.document)
+            place, exact = locate(
+                result.sweep, threshold, rule, self.document.model(result.model).single_precision
+            )
+            counts = sweep_counts(result.sweep)[place]
+            if not exact:
+                threshold = result.sweep.threshold[place]
+                warnings.warn(
+                    f"Moved to {formats.exact(threshold)}, the nearest stored threshold.",
+                    ReportgenWarning,
+                    stacklevel=2,
+                )
+        values = data_frames.at_thresholds(self.document, threshold, counts)
+        return pd.Series({key: float(value) for key, value in values.items()}, name=result.model)
+
+    @suggesting
+    def chart(
+        self,
+        name: str,
+        model: str | None = None,
+        split: str | None = None,
+        positive: object = None,
+        *,
+        column: str | None = None,
+        metric: str | None = None,
+    ) -> Any:
+        """An Altair chart, such as "roc". Its `datasets` hold the tables behind it.
+
+        The chart "trend" shows a `metric` over the bands or periods of a `column` of `by`.
+        """
+        options = given({"column": column, "metric": metric})
+        from reportgen.render.charts.data import INPUTS
+        from reportgen.render.charts.notebook import altair_chart
+        from reportgen.render.view import View
+
+        if name not in INPUTS:
+            raise SettingsError(
+                f"There is no chart {quoted(name)}. The charts are {', '.join(INPUTS)}."
+            )
+        if name == "trend" and options.keys() != {"column", "metric"}:
+            raise SettingsError("The trend chart needs column= and metric=.")
+        if name != "trend" and options:
+            raise SettingsError("Only the trend chart takes column= and metric=.")
+        result = self._result(model, split, positive)
+        usable = result.counts or name in ("confidence", "trend")
+        inputs = INPUTS[name](View(self.document, result), **options) if usable else None
+        if inputs is None:
+            self.document.need(*self.document.omitted)
+            hint = " With many classes, name one with positive=." if result.classes else ""
+            raise SettingsError(f"This report has no data for the chart {quoted(name)}.{hint}")
+        return altair_chart(name, inputs)
+
+    @suggesting
+    def check(
+        self,
+        require: Texts | None = None,
+        *,
+        no_worse: Texts | None = None,
+        baseline: Report | PathLike | None = None,
+        lead: str | None = None,
+        inconclusive: PassOrFail | None = None,
+    ) -> Gate:
+        """Apply rules. The result is true only if they pass, so it can be asserted.
+
+        Args:
+            require: Rules such as "recall>=0.8" or "roc_auc.low>=0.7 [by=region]".
+            no_worse: Metrics that may not be worse than the baseline's, each with the margin that
+                is allowed, as in "roc_auc:0.01".
+            baseline: A report, a saved one, or an archive for its latest release that did not
+                fail. Default this report's first model.
+            lead: The model that the rules are about.
+            inconclusive: What a rule that can't be decided counts as.
+        """
+        options = given(locals(), "self")
+        against = take_baseline(options)
+        settings = parse_settings(options)
+        return conclusions.check(self.document, settings, against or baseline_of(settings))
+
+    @suggesting
+    def save(
+        self,
+        *paths: PathLike,
+        threshold: Thresholds | None = None,
+        title: str | None = None,
+        release: str | None = None,
+        unit: str | None = None,
+        positive_name: str | None = None,
+        negative_name: str | None = None,
+        meta: Pairs | None = None,
+        notes: PathLike | None = None,
+        logo: PathLike | None = None,
+        accent: str | None = None,
+        sections: Texts | None = None,
+        paper: Paper | None = None,
+        templates: PathLike | None = None,
+    ) -> None:
+        """Write the formats that the paths' endings name: .html, .pdf, .json, .md or .xml.
+
+        With a `threshold`, the files are a what-if from the stored counts. The other keywords
+        change the files' words and look. All are as for `evaluate`, and this report stays as it is.
+        """
+        settings = parse_settings(given(locals(), "self", "paths"))
+        targets = targets_of(paths, [*self._inputs, settings.notes], "report")
+        deliver(targets, self._written(targets, settings))
+
+    @property
+    def _title(self) -> str:
+        return self.document.title
+
+    def __repr__(self) -> str:
+        from reportgen.render.text.sentences import outcome
+        from reportgen.render.view import View
+
+        return f"<Report: {outcome(View(self.document, self.document.lead))}>"
+
+    def _written(self, targets: list[str], settings: Settings | None = None) -> dict[str, bytes]:
+        settings = settings or Settings()
+        document = restate(self.document, settings.threshold)
+        document = msgspec.structs.replace(
+            document, presentation=present(settings, document.presentation)
+        )
+        with writers_for(targets, settings.templates or self._templates) as writers:
+            return {ending: writer.report(document) for ending, writer in writers.items()}
+
+    def _result(self, model: str | None, split: str | None, positive: object = None) -> Result:
+        document = self.document
+        for what, name, known in (
+            ("model", model, [each.name for each in document.models]),
+            ("split", split, document.splits),
+            ("class", positive, document.classes if document.multiclass else document.classes[1:]),
+        ):
+            if name is not None and str(name) not in known:
+                document.need("models", "sources")
+                raise SettingsError(
+                    f"There is no {what} {quoted(name)}. There are {listed(known)}."
+                )
+        result = document.result(
+            model or document.lead.model, document.primary if split is None else str(split)
+        )
+        if positive is not None and result.one_vs_rest:
+            return result.one_vs_rest[document.classes.index(str(positive))]
+        return result
+
+
+def take_baseline(options: dict[str, Any]) -> Evaluation | None:
+    """The document of a baseline that is a Report. The settings hold paths, so it leaves one there
+    that says only that a baseline was given."""
+    if not isinstance(baseline := options.get("baseline"), Report):
+        return None
+    options["baseline"] = Path()
+    return baseline.document
+
+
+def load(path: PathLike) -> Report:
+    """Open a report that was saved as .json or .html."""
+    return Report(read_report(Path(path)))
