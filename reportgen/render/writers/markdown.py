@@ -1,29 +1,29 @@
-"""The short form, for a pull request or a CI job's summary."""
+"""The review: a report in one screen and its folds, for a pull request or a CI job's summary."""
 
 import re
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
-
 from reportgen.document import Evaluation
-from reportgen.findings.gate.gate_text import as_markdown
+from reportgen.findings.comparison import of_models
+from reportgen.render.counts_table import side_by_side
 from reportgen.render.environment import templates
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import View
 from reportgen.tasks.task import task_of
 
-# GitHub takes 65,536 characters in a comment. Counting bytes is safe however it counts them.
-MOST_BYTES = 65_000
-# More would push the findings off the first screen.
-MOST_CHECKS = 8
+# GitHub takes 65,536 characters in a comment, and the action adds a few lines. Counting bytes is
+# safe however it counts them.
+MOST_BYTES = 64_500
 FOLDED = re.compile(r"^<details>.*?^</details>\n", re.DOTALL | re.MULTILINE)
 CUT_SHORT = "\nThe rest is too long for a comment. It is in the full report.\n"
 
 
 def render_markdown(name: str, variables: dict[str, Any], overrides: Path | None) -> str:
+    """A template's text, cut to what a comment can hold."""
     with templates(overrides, markdown=True) as environment:
-        return _fitted(environment.get_template(name).render(variables).rstrip() + "\n")
+        text = environment.get_template(name).render(variables, side_by_side=side_by_side)
+    return _fitted(text.rstrip() + "\n")
 
 
 def _fitted(text: str) -> str:
@@ -48,7 +48,7 @@ def _first_lines(text: str, size: int) -> str:
 
 
 def report_markdown(evaluation: Evaluation, overrides: Path | None = None) -> str:
-    gate = evaluation.gate
+    """A report's review."""
     variables = {
         "report": evaluation,
         "task": task_of(evaluation),
@@ -56,8 +56,6 @@ def report_markdown(evaluation: Evaluation, overrides: Path | None = None) -> st
         "presentation": evaluation.presentation,
         "lead": View(evaluation, evaluation.lead),
         "level": level_text(evaluation),
-        "gate": None
-        if gate is None
-        else Markup(as_markdown(gate, evaluation.verdict, MOST_CHECKS)),
+        "of_models": of_models,
     }
     return render_markdown("report.md.j2", variables, overrides)
