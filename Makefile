@@ -23,7 +23,7 @@ test-browsers: $(VENV)/with-test $(VENV)/installed node_modules
 test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest -m spark
 
-test-install: $(VENV)/with-test $(VENV)/installed
+test-install: $(VENV)/with-test $(VENV)/with-lint $(VENV)/installed
 	$(BIN)/pytest -m install
 
 lint: $(VENV)/with-test $(VENV)/with-lint $(VENV)/installed node_modules
