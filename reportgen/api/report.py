@@ -1,8 +1,8 @@
-"""The Python interface: evaluate, load and Report."""
+"""`Report`, and opening one that was saved."""
 
-import html
+from __future__ import annotations
+
 import math
-import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +11,17 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from reportgen.api.keywords import (
+    Pairs,
+    Paper,
+    PassOrFail,
+    PathLike,
+    Texts,
+    Thresholds,
+    given,
+    suggesting,
+)
+from reportgen.api.output import Output, targets_of
 from reportgen.document import Evaluation, Gate, Notice, OverallVerdict, Result
 from reportgen.document.presentation import present
 from reportgen.errors import ReportgenWarning, SettingsError, listed, quoted
@@ -18,17 +29,15 @@ from reportgen.findings import conclusions
 from reportgen.releases.baseline import baseline_of
 from reportgen.releases.restate.report import restate
 from reportgen.render import data_frames
-from reportgen.render.writers.targets import check_targets, deliver, writers_for
+from reportgen.render.writers.targets import deliver, writers_for
 from reportgen.saved.loading import read_report
-from reportgen.settings.options import GATE, LOOK, WORDS, over_config, parse_settings, read_config
+from reportgen.settings.options import Settings, parse_settings
 from reportgen.stats.curves.ranking import FlagRule, Ranking
 from reportgen.stats.curves.sweep import locate, sweep_counts
 from reportgen.text import formats
 
-PathLike = str | os.PathLike[str]
 
-
-class Report:
+class Report(Output):
     """An evaluation, ready to read, check and save. Get one from `evaluate` or `load`.
 
     Methods that take `model` and `split` default to those that the summary is about.
@@ -57,6 +66,7 @@ class Report:
 
     @property
     def segments(self) -> pd.DataFrame:
+        """The metrics of each segment of `by`, with its gap and ratio to the reference group."""
         self.document.need("segments")
         return data_frames.segments_table(self.document)
 
@@ -91,12 +101,22 @@ class Report:
 
     @property
     def notices(self) -> list[Notice]:
+        """What to know before trusting the figures, the most important first."""
         return self.document.notices
 
     @property
     def gate(self) -> Gate | None:
         """The verdicts of the rules that `evaluate` was given."""
         return self.document.gate
+
+    def to_dict(self, split: str | None = None, *, intervals: bool = False) -> dict[str, float]:
+        """One source's metrics as flat floats, for a logger. Those that are undefined are left out.
+
+        The keys are like `roc_auc` or, with several models, `new/roc_auc`. With `intervals` there
+        are also `roc_auc.low` and `roc_auc.high`.
+        """
+        results = [self._result(model.name, split) for model in self.document.models]
+        return data_frames.flat(results, ("low", "high") if intervals else ())
 
     def confusion(self, model: str | None = None, split: str | None = None) -> pd.DataFrame:
         """The confusion table, whose rows are the actual classes."""
@@ -109,7 +129,7 @@ class Report:
         model: str | None = None,
         split: str | None = None,
         positive: object = None,
-    ) -> "pd.Series[float]":
+    ) -> pd.Series[float]:
         """Counts and metrics at a threshold. With many classes, name the `positive` one.
 
         A loaded report has no scores. Where it stores no counts for this very threshold, it warns
@@ -143,15 +163,22 @@ class Report:
         values = data_frames.at_thresholds(self.document, threshold, counts)
         return pd.Series({key: float(value) for key, value in values.items()}, name=result.model)
 
+    @suggesting
     def chart(
         self,
         name: str,
         model: str | None = None,
         split: str | None = None,
         positive: object = None,
-        **options: str,
+        *,
+        column: str | None = None,
+        metric: str | None = None,
     ) -> Any:
-        """An Altair chart, such as "roc". Its `datasets` hold the tables behind it."""
+        """An Altair chart, such as "roc". Its `datasets` hold the tables behind it.
+
+        The chart "trend" shows a `metric` over the bands or periods of a `column` of `by`.
+        """
+        options = given({"column": column, "metric": metric})
         from reportgen.render.charts.data import INPUTS
         from reportgen.render.charts.notebook import altair_chart
         from reportgen.render.view import View
@@ -162,6 +189,8 @@ class Report:
             )
         if name == "trend" and options.keys() != {"column", "metric"}:
             raise SettingsError("The trend chart needs column= and metric=.")
+        if name != "trend" and options:
+            raise SettingsError("Only the trend chart takes column= and metric=.")
         result = self._result(model, split, positive)
         usable = result.counts or name in ("confidence", "trend")
         inputs = INPUTS[name](View(self.document, result), **options) if usable else None
@@ -171,40 +200,62 @@ class Report:
             raise SettingsError(f"This report has no data for the chart {quoted(name)}.{hint}")
         return altair_chart(name, inputs)
 
-    def check(self, require: Any = None, **rules: Any) -> Gate:
-        """Apply `require` and `no_worse` rules. The result is true only if they pass."""
-        baseline = rules.pop("baseline") if isinstance(rules.get("baseline"), Report) else None
-        settings = parse_settings({"require": require, **rules}, [GATE])
-        against = baseline.document if baseline else baseline_of(settings)
-        return conclusions.check(self.document, settings, against)
+    @suggesting
+    def check(
+        self,
+        require: Texts | None = None,
+        *,
+        no_worse: Texts | None = None,
+        baseline: Report | PathLike | None = None,
+        lead: str | None = None,
+        inconclusive: PassOrFail | None = None,
+    ) -> Gate:
+        """Apply rules. The result is true only if they pass, so it can be asserted.
 
-    def save(self, *paths: PathLike, threshold: Any = None, **look: Any) -> None:
-        """Write the formats that the paths' endings name. Keywords such as paper= restyle them.
-
-        With a `threshold`, as for `evaluate`, the files are a what-if from the stored counts. This
-        report stays as it is.
+        Args:
+            require: Rules such as "recall>=0.8" or "roc_auc.low>=0.7 [by=region]".
+            no_worse: Metrics that may not be worse than the baseline's, each with the margin that
+                is allowed, as in "roc_auc:0.01".
+            baseline: A report, a saved one, or an archive for its latest release that did not
+                fail. Default this report's first model.
+            lead: The model that the rules are about.
+            inconclusive: What a rule that can't be decided counts as.
         """
-        targets = [os.fspath(path) for path in paths]
-        if not targets:
-            raise SettingsError("Give a path to save to, such as report.html.")
-        check_targets(targets, self._inputs, "report")
-        deliver(targets, self._written(targets, look, threshold))
+        options = given(locals(), "self")
+        against = take_baseline(options)
+        settings = parse_settings(options)
+        return conclusions.check(self.document, settings, against or baseline_of(settings))
 
-    def to_html(self) -> str:
-        """The page, as `save` would write it."""
-        return self._written(["report.html"], {})[".html"].decode()
+    @suggesting
+    def save(
+        self,
+        *paths: PathLike,
+        threshold: Thresholds | None = None,
+        title: str | None = None,
+        release: str | None = None,
+        unit: str | None = None,
+        positive_name: str | None = None,
+        negative_name: str | None = None,
+        meta: Pairs | None = None,
+        notes: PathLike | None = None,
+        logo: PathLike | None = None,
+        accent: str | None = None,
+        sections: Texts | None = None,
+        paper: Paper | None = None,
+        templates: PathLike | None = None,
+    ) -> None:
+        """Write the formats that the paths' endings name: .html, .pdf, .json, .md or .xml.
 
-    def to_markdown(self) -> str:
-        """The short form, for a pull request."""
-        return self._written(["report.md"], {})[".md"].decode()
+        With a `threshold`, the files are a what-if from the stored counts. The other keywords
+        change the files' words and look. All are as for `evaluate`, and this report stays as it is.
+        """
+        settings = parse_settings(given(locals(), "self", "paths"))
+        targets = targets_of(paths, [*self._inputs, settings.notes], "report")
+        deliver(targets, self._written(targets, settings))
 
-    def _repr_html_(self) -> str:
-        # A frame gives each report its own scripts, styles and ids.
-        title, page = html.escape(self.document.title), html.escape(self.to_html())
-        return (
-            f'<iframe title="{title}" srcdoc="{page}" sandbox="allow-scripts allow-downloads"'
-            ' style="width:100%;height:900px;border:0"></iframe>'
-        )
+    @property
+    def _title(self) -> str:
+        return self.document.title
 
     def __repr__(self) -> str:
         from reportgen.render.text.sentences import outcome
@@ -212,11 +263,9 @@ class Report:
 
         return f"<Report: {outcome(View(self.document, self.document.lead))}>"
 
-    def _written(
-        self, targets: list[str], look: dict[str, Any], threshold: Any = None
-    ) -> dict[str, bytes]:
-        settings = parse_settings(look, [WORDS, LOOK])
-        document = restate(self.document, parse_settings({"threshold": threshold}).threshold)
+    def _written(self, targets: list[str], settings: Settings | None = None) -> dict[str, bytes]:
+        settings = settings or Settings()
+        document = restate(self.document, settings.threshold)
         document = msgspec.structs.replace(
             document, presentation=present(settings, document.presentation)
         )
@@ -243,37 +292,13 @@ class Report:
         return result
 
 
-def evaluate(
-    label: Any = None,
-    score: Any = None,
-    *,
-    data: Any = None,
-    config: PathLike | None = None,
-    **options: Any,
-) -> Report:
-    """Evaluate predictions. Every option of `reportgen build` is a keyword here.
-
-    `label` and `score` are values, or the names of columns in `data`: a path, a DataFrame, an Arrow
-    table, or a lazy frame of Spark, DuckDB or Polars. A dict of scores compares several models.
-
-        report = evaluate(y_test, model.predict_proba(X)[:, 1], threshold=0.35)
-        report = evaluate("churned", "score", data=df, positive="yes", by=["region"])
-    """
-    from reportgen.pipeline import build, prepare
-
-    given = {
-        name: value
-        for name, value in {"label": label, "score": score, **options}.items()
-        if value is not None
-    }
-    stored = read_config(config) if config else {}
-    stored.pop("output", None)
-    configured = stored.pop("data", None)
-    settings, read, files = prepare(
-        configured if data is None else data, over_config(stored, given)
-    )
-    document, rankings = build(read, settings)
-    return Report(document, rankings, settings.templates, [*files, settings.truth, settings.notes])
+def take_baseline(options: dict[str, Any]) -> Evaluation | None:
+    """The document of a baseline that is a Report. The settings hold paths, so it leaves one there
+    that says only that a baseline was given."""
+    if not isinstance(baseline := options.get("baseline"), Report):
+        return None
+    options["baseline"] = Path()
+    return baseline.document
 
 
 def load(path: PathLike) -> Report:
