@@ -73,7 +73,7 @@ def _check_side(report: Evaluation, asked: Threshold, threshold: float, review: 
     if (threshold - review) * FlagRule.of(report).sign < 0:
         raise SettingsError(
             f"{option('threshold', asked)}: {formats.exact(threshold)} is on the wrong side of the"
-            f" review threshold, {formats.exact(review)}. To move both, build it again from the data."
+            f" review threshold, {formats.exact(review)}. Build it again to move both."
         )
 
 
