@@ -49,7 +49,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv --clear "$RUNNER_TEMP/reportgen-venv"
-        "$RUNNER_TEMP/reportgen-venv/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/reportgen-venv/bin/pip" install --quiet --no-compile "$GITHUB_ACTION_PATH"
 
     # From here on each step runs whatever failed, so that no comment goes on saying "Passed".
     - name: Build the report
