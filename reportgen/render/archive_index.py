@@ -1,6 +1,5 @@
 """An archive's index: what changed in the latest release, the trends, and the list of them all."""
 
-import re
 from typing import Any
 
 from reportgen.document import Estimate, Evaluation, Presentation
@@ -8,8 +7,7 @@ from reportgen.errors import InputError
 from reportgen.metrics.catalogue import METRICS
 from reportgen.releases.compare import compare
 from reportgen.releases.history import History
-from reportgen.releases.layout import Release
-from reportgen.render.charts.comparison_data import trend_of
+from reportgen.render.charts.comparison_data import tick, trend_of
 from reportgen.render.charts.renderer import Renderer
 from reportgen.render.environment import templates
 from reportgen.render.page.pictures import Pictures
@@ -29,9 +27,9 @@ def index_page(renderer: Renderer, history: History, ledger: dict[str, str]) -> 
     keys = [k for k in wanted if k in METRICS and any(k in each.metrics for each in releases)][:3]
     charted, unknown = releases[-MOST_CHARTED:], Estimate(None, None, None)
     starts = {at for at, each in enumerate(charted) if each.name in breaks}
-    ticks = [(_tick(each), each.metrics) for each in charted]
+    ticks = [(tick(each.name, each.number), each.metrics) for each in charted]
     trends = {
-        key: trend_of(METRICS[key], [(tick, own.get(key, unknown)) for tick, own in ticks], starts)
+        key: trend_of(METRICS[key], [(name, own.get(key, unknown)) for name, own in ticks], starts)
         for key in keys
     }
     look = latest.presentation if latest else Presentation()
@@ -65,9 +63,3 @@ def _latest_change(history: History, new: Evaluation | None) -> dict[str, Any]:
         return alone
     views = [View(old, changes.overall.old), View(new, changes.overall.new)]
     return {"changes": changes, "views": views}
-
-
-def _tick(release: Release) -> str:
-    """A short, plain name can be drawn; any other goes by its number in the table."""
-    is_plain = re.fullmatch(r"[\w.-]{1,12}", release.name, re.ASCII)
-    return release.name if is_plain else f"#{release.number}"

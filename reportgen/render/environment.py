@@ -25,6 +25,8 @@ from reportgen.render.sections import (
     class_rows,
     comparison_rows,
     example_rows,
+    fold_rows,
+    label_rows,
     reference_rows,
     threshold_rows,
     whiskers,
@@ -32,12 +34,14 @@ from reportgen.render.sections import (
 from reportgen.render.sections.registry import Body
 from reportgen.render.text import (
     fold_sentences,
+    label_sentences,
     methods,
     notes,
     section_sentences,
     sentences,
     threshold_sentences,
 )
+from reportgen.render.view import part_names
 from reportgen.text import formats
 from reportgen.text.escaping import markdown_text, without_controls
 
@@ -118,6 +122,10 @@ def _bare(markdown: bool) -> jinja2.Environment:
         "whiskers": whiskers,
         "reference_rows": reference_rows,
         "example_rows": example_rows,
+        "fold_rows": fold_rows,
+        "label_rows": label_rows,
+        "label_sentences": label_sentences,
+        "part_names": part_names,
         "slices": slices,
         "theme": theme,
         "gate_text": gate_text,

@@ -11,6 +11,7 @@ from reportgen.render import theme
 from reportgen.render.environment import source
 from reportgen.render.page.pictures import Pictures
 from reportgen.render.page.stage import Stage
+from reportgen.render.sections.label_rows import in_order
 from reportgen.render.sections.registry import Section, chosen_sections
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import class_views, whole_views
@@ -36,11 +37,13 @@ def set_stage(evaluation: Evaluation, pictures: Pictures, paper: bool) -> Stage:
         "source": [view for view in wholes if view.result.model == lead_result.model],
     }
     shown = dict.fromkeys(scopes, lead)
-    if lead_result.classes:
+    if not lead_result.counts:
         by_whole = [class_views(view) for view in wholes]
         scopes["explorer"] = [view for views in by_whole for view in views]
         if own := by_whole[[view is lead for view in wholes].index(True)]:
-            shown["explorer"] = own[class_summary(evaluation).most_missed]
+            is_of_labels = bool(evaluation.labels)
+            first = in_order(lead)[0] if is_of_labels else class_summary(evaluation).most_missed
+            shown["explorer"] = own[first]
     return Stage(pictures, scopes, shown, paper)
 
 
@@ -54,6 +57,7 @@ def context(evaluation: Evaluation, stage: Stage) -> dict[str, Any]:
         "lead": stage.shown["whole"],
         "explored": stage.shown["explorer"] if stage.scopes["explorer"] else None,
         "views": stage.scopes["whole"],
+        "has_band": "review" in stage.features,
         "level": level_text(evaluation),
         "paper": stage.paper,
         "chosen": {each.key: each for each in chosen_sections(evaluation, stage.paper)},
@@ -96,7 +100,8 @@ def stylesheet(
     dark = (
         "" if paper else f"@media screen and (prefers-color-scheme:dark){{{variables(1)}{swaps}}}"
     )
-    sheets = ("base", "paper", "custom") if paper else ("base", "screen", "explorer", "custom")
+    medium = ("paper",) if paper else ("screen", "explorer")
+    sheets = ("base", *medium, *pictures.features, "custom")
     return "\n".join(
         [
             variables(0),

@@ -38,6 +38,7 @@ class ChangesReport:
             "views": [View(self.old, changes.overall.old), View(self.new, changes.overall.new)],
             "level": level_text(self.new),
             "paper": paper,
+            "has_band": bool(changes.overall.old.review or changes.overall.new.review),
         }
 
     def markdown(self, overrides: Path | None) -> str:
@@ -49,6 +50,7 @@ class ChangesReport:
         changes, variables = self.changes, self._variables(paper)
         with templates(overrides) as environment:
             pictures = Pictures(renderer)
+            pictures.features = ["review"] * variables["has_band"]
             curves = overlay_of([changes.overall.old, changes.overall.new])
             body = environment.get_template("changes.html.j2").render(
                 variables, pictures=pictures, curves=curves

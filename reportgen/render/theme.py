@@ -14,6 +14,8 @@ COLOURS = {
     "wrong": ("#e8a33d", "#d9983a"),
     "wrong-tint": ("#fdf1dc", "#382b16"),
     "wrong-ink": ("#874f00", "#f0bd6e"),
+    "review": ("#8b9bc3", "#7889b5"),
+    "review-tint": ("#e9edf7", "#242d42"),
     "fail": ("#b42318", "#ff9086"),
     "fail-tint": ("#fdeceb", "#3b1c1a"),
 }

@@ -3,6 +3,7 @@ import { page } from "./data.js";
 import { all, hide, isInSight, watch, write } from "./dom.js";
 import { change, changeSpan, show, span } from "./formats.js";
 import { FORMULAS } from "./formulas.js";
+import { hooks } from "./hooks.js";
 import { changeIn, reading } from "./numbers/readings.js";
 import { labelsOf, showTables } from "./parts/rows.js";
 import { CONDITIONS, SENTENCES } from "./parts/sentences.js";
@@ -70,7 +71,7 @@ function gather(section) {
   });
   const conditional = [section, ...all("[data-when]", section)].filter(({ dataset }) => dataset.when);
   const best = all('tr[data-of="best"]', section);
-  return { cells, conditional, best, showWhiskers: whiskersIn(section) };
+  return { cells, conditional, best, pictures: [whiskersIn, ...hooks.pictures].map((find) => find(section)) };
 }
 
 /** @type {Map<HTMLElement, number>} */
@@ -106,7 +107,7 @@ function showSection(section, quick) {
   for (const element of bound.conditional) hide(element, !CONDITIONS[element.dataset.when ?? ""]());
   // The reader's gains may make it best to flag nobody, which is no threshold to suggest.
   for (const row of bound.best) hide(row, !reading("best").value("flagged_rate"));
-  bound.showWhiskers();
+  for (const redraw of bound.pictures) redraw();
 }
 
 const sections = all("main > :not(#explorer), #explorer > *");

@@ -1,9 +1,10 @@
 // The bar: the pickers, the threshold's box and the goal.
-import { CHOICES, modelOf } from "./data.js";
+import { CHOICES, CHOSEN, called, hasOther, modelOf } from "./data.js";
 import { all, first, on, write } from "./dom.js";
 import { isKnown, named, parse } from "./formats.js";
-import { aboutGoal, cutFor } from "./goals.js";
-import { now, reading } from "./numbers/readings.js";
+import { aboutGoal, cutFor, metricAndEnd } from "./goals.js";
+import { gainsOf } from "./numbers/reading.js";
+import { now } from "./numbers/readings.js";
 import { explored, hasOwnNumbers, initial, moveTo, pick, state, update } from "./state.js";
 
 export const NOT_A_NUMBER = "Give a number, such as 0.35.";
@@ -39,8 +40,9 @@ export function showIn(selector, number) {
  */
 function unmet(goal) {
   const names = CHOICES.model.filter((_, model) => {
-    const { sweep } = reading(`model:${model}`);
-    return model !== state.model && sweep && cutFor(sweep, goal, state.gains, false) === undefined;
+    const own = explored(model);
+    const isShown = model !== state.model && hasOther;
+    return isShown && own.sweep && cutFor(own.sweep, goal, gainsOf(own), false) === undefined;
   });
   const more = names.length > 3 ? ` and ${names.length - 3} more` : "";
   return names.length ? `Not met by ${names.slice(0, 3).map(named).join(", ")}${more}.` : "";
@@ -50,15 +52,18 @@ function unmet(goal) {
 function status() {
   const { sweep, isNear, threshold } = now();
   if (!sweep) return [];
-  if (state.goal) return [aboutGoal(sweep, state.goal, state.gains), unmet(state.goal)];
+  if (state.goal) return [aboutGoal(sweep, state.goal, gainsOf(explored())), unmet(state.goal)];
   return isNear
     ? [`Moved from ${state.threshold} to ${threshold}, the nearest threshold that this report stores.`]
     : [];
 }
 
+/** @param {HTMLElement} picker */
+const choiceOf = (picker) => CHOSEN.find((each) => called(each) === picker.dataset.pick) ?? "class";
+
 export function showControls() {
   for (const picker of /** @type {HTMLSelectElement[]} */ (all("[data-pick]"))) {
-    picker.selectedIndex = state[/** @type {Choice} */ (picker.dataset.pick)];
+    picker.selectedIndex = state[choiceOf(picker)];
   }
   write(first("#status"), [state.message, ...status()].filter(Boolean).join(" "));
   const [menu, { goal }] = [/** @type {HTMLSelectElement | null} */ (first("#goal")), state];
@@ -77,7 +82,7 @@ function chooseGoal(menu) {
   const [[kind, key], before] = [menu.value.split(":"), state.goal];
   if (!kind) return moveTo(Number(now().threshold));
   // Going from a limit to its safe form, or back, keeps the number.
-  const isAlike = before?.kind === kind && before.key.split(".")[0] === key.split(".")[0];
+  const isAlike = before?.kind === kind && metricAndEnd(before.key)[0] === metricAndEnd(key)[0];
   const value = isAlike ? before.value : Number(first(":checked", menu)?.dataset.start ?? 0);
   update({ goal: { kind, key, value }, threshold: null });
 }
@@ -99,7 +104,7 @@ function measureBar() {
 export function setUpControls() {
   measureBar();
   for (const bar of all(".controls .dial, .controls")) new ResizeObserver(measureBar).observe(bar);
-  on("[data-pick]", "change", (picker) => pick(/** @type {Choice} */ (picker.dataset.pick), Number(picker.value)));
+  on("[data-pick]", "change", (picker) => pick(choiceOf(picker), Number(picker.value)));
   on("#threshold", "change", (box) => {
     const threshold = thresholdIn(box);
     if (!isKnown(threshold)) update({ message: NOT_A_NUMBER });

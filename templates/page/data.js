@@ -14,23 +14,45 @@ export const report = await embedded("report-data");
 export const page = await embedded("page-data");
 
 export const CELLS = ["tp", "fp", "fn", "tn"];
-export const CHOICES = { model: report.models.map(({ name }) => name), source: report.splits, class: report.classes };
+const labels = report.labels.map(({ name }) => name);
+/** With several labels a row, a label is explored as one class of many is. */
+export const CHOICES = {
+  model: report.models.map(({ name }) => name),
+  source: report.splits,
+  class: labels.length ? labels : report.classes,
+};
 export const CHOSEN = /** @type {Choice[]} */ (Object.keys(CHOICES));
+
+/**
+ * What a choice's picker, and a link, call it.
+ * @param {Choice} choice
+ */
+export const called = (choice) => (choice === "class" && labels.length ? "label" : choice);
 
 /** @param {{model: string, split: string | null}} about */
 const placeOf = ({ model, split }) =>
   report.splits.indexOf(split) * CHOICES.model.length + CHOICES.model.indexOf(model);
 
-/** @type {{whole: Result, segments: Result[][], comparison?: Comparison}[]} */
+const labelNumbers = new Map(labels.map((name, number) => [name, number]));
+/** @param {{label?: string | null}} about */
+const labelOf = ({ label }) => (typeof label === "string" ? labelNumbers.get(label) : undefined);
+
+/** @type {{whole: Result, segments: Result[][], folds: Result[], comparison?: Comparison}[]} */
 const entries = [];
-for (const result of report.results) {
-  if (!result.segment) entries[placeOf(result)] = { whole: result, segments: page.columns.map(() => []) };
+for (const whole of report.results.filter((each) => !each.segment && each.fold === null && each.label === null)) {
+  entries[placeOf(whole)] = { whole, segments: page.columns.map(() => []), folds: [] };
 }
 for (const result of report.results) {
-  const column = Object.keys(result.segment ?? {}).join("+");
-  if (result.segment) entries[placeOf(result)].segments[page.columns.indexOf(column)].push(result);
+  const [{ whole, segments, folds }, label] = [entries[placeOf(result)], labelOf(result)];
+  if (label === undefined) {
+    if (result.segment) segments[page.columns.indexOf(Object.keys(result.segment).join("+"))].push(result);
+    else if (result !== whole) folds.push(result);
+  } else if (!result.segment && result.fold === null) {
+    whole.one_vs_rest ??= [];
+    whole.one_vs_rest[label] = result;
+  }
 }
-for (const comparison of report.comparisons) entries[placeOf(comparison)].comparison = comparison;
+for (const each of report.comparisons) if (labelOf(each) === undefined) entries[placeOf(each)].comparison = each;
 
 /**
  * One model on one source.
@@ -40,4 +62,8 @@ for (const comparison of report.comparisons) entries[placeOf(comparison)].compar
 export const entry = (model, source) => entries[source * CHOICES.model.length + model];
 
 /** @param {Result} result */
-export const modelOf = (result) => report.models[CHOICES.model.indexOf(result.model)];
+export const modelOf = (result) =>
+  (report.labels[labelOf(result) ?? -1] ?? report).models[CHOICES.model.indexOf(result.model)];
+
+/** Whether the explorer sets the chosen model beside another. One class of many stands alone. */
+export const hasOther = CHOICES.model.length > 1 && report.classes.length === 2;

@@ -6,6 +6,12 @@ import { bestCut, countsAt, metricOf, rateParts, total } from "./sweep.js";
 
 const BEST_STORED = "This is the best of the stored thresholds.";
 
+/**
+ * A goal's metric, and the end of its interval that it names, if any. F-beta's key may have a dot of its own.
+ * @param {string} key
+ */
+export const metricAndEnd = (key) => key.split(/\.(?=low$|high$)/);
+
 /** @param {string} key */
 const isAtLeast = (key) => page.metrics[key].direction > 0;
 
@@ -28,7 +34,7 @@ function limitCut(sweep, key, limit, safely) {
 function search(sweep, { kind, key, value }, gains) {
   if (kind === "max") return bestCut(sweep, key, gains);
   if (kind === "cost") return bestCut(sweep, "payoff", { gain_tp: 0, gain_fp: -1, gain_fn: -value, gain_tn: 0 });
-  const [rate, end] = key.split(".");
+  const [rate, end] = metricAndEnd(key);
   return limitCut(sweep, rate, value, Boolean(end));
 }
 
@@ -57,7 +63,7 @@ function goalCut(sweep, goal, gains) {
  * @param {Variables} gains
  */
 export function cutFor(sweep, goal, gains, orPlain = true) {
-  const plain = orPlain ? { ...goal, key: goal.key.split(".")[0] } : goal;
+  const plain = orPlain ? { ...goal, key: metricAndEnd(goal.key)[0] } : goal;
   return goalCut(sweep, goal, gains) ?? goalCut(sweep, plain, gains);
 }
 
@@ -95,7 +101,7 @@ function costOfSafety(plain, safe) {
 
 /** @param {Sweep} sweep @param {Goal} goal @param {Variables} gains */
 function aboutLimit(sweep, goal, gains) {
-  const [key, end] = goal.key.split(".");
+  const [key, end] = metricAndEnd(goal.key);
   const plain = goalCut(sweep, { ...goal, key }, gains);
   if (plain === undefined) {
     const values = sweep.threshold.map((_, at) => metricOf(key, countsAt(sweep, at))).filter(Number.isFinite);

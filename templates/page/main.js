@@ -8,6 +8,7 @@ import { setUpSlider, showSlider } from "./controls/slider.js";
 import { clearToast } from "./controls/toast.js";
 import { setUpControls, showControls } from "./controls.js";
 import { all } from "./dom.js";
+import { hooks } from "./hooks.js";
 import { listeners } from "./state.js";
 import { refreshTooltip } from "./tooltip.js";
 
@@ -20,6 +21,7 @@ setUpSlider();
 setUpExtras();
 
 listeners.push(showCells, showControls, showSlider, showExtras, showCharts, writeFragment, clearToast);
+for (const setUp of hooks.setUps) setUp();
 all("[data-matrix]").forEach(setUpMatrix);
 listeners.push(refreshTooltip);
 setUpFragment();

@@ -14,6 +14,11 @@ export const initial = () => ({
    * @type {Goal | null}
    */
   goal: null,
+  /**
+   * The review threshold, as `threshold` is.
+   * @type {number | null}
+   */
+  review: null,
   /** @type {number | null} */
   confidence: null,
   gains: page.gains,
@@ -29,8 +34,13 @@ export const state = {
    * @type {Record<string, string>}
    */
   charted: {},
-  /** @type {{key: string, sign: number} | null} */
-  sorting: null,
+  /**
+   * By a table's number, the column that it is sorted by.
+   * @type {Record<string, {key: string, sign: number}>}
+   */
+  sorting: {},
+  /** Whether a long table has all its rows. */
+  isUncut: false,
   /** About the last change only. */
   message: "",
 };
@@ -50,7 +60,7 @@ export function update(changes, quick = false) {
   if (quick) pending = setTimeout(() => update({}), 120);
 }
 
-/** A model on a source or, with many classes, the chosen class against the rest. */
+/** A model on a source or, with many classes or labels, the chosen one against the rest. */
 export function explored(model = state.model, source = state.source) {
   const { whole } = entry(model, source);
   return whole.one_vs_rest?.[state.class] ?? whole;
@@ -67,9 +77,13 @@ export function moveTo(threshold, quick = false) {
  * @param {number} number
  */
 export function pick(what, number) {
-  const own = explored().threshold;
+  const before = explored();
   state[what] = number;
-  update(explored().threshold === own ? {} : { threshold: null });
+  const { threshold, review } = explored();
+  update({
+    ...(threshold !== before.threshold && { threshold: null }),
+    ...(review?.threshold !== before.review?.threshold && { review: null }),
+  });
 }
 
 /**
@@ -86,4 +100,5 @@ export const hasOwnGains = () => Object.entries(page.gains).some(([cell, gain]) 
 
 /** Whether Reset has anything to undo. */
 export const hasOwnNumbers = () =>
-  hasOwnGains() || [state.threshold, state.goal, state.baseRate, state.confidence].some((each) => each !== null);
+  hasOwnGains() ||
+  [state.threshold, state.review, state.goal, state.baseRate, state.confidence].some((each) => each !== null);

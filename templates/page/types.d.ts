@@ -52,11 +52,14 @@ interface Result {
   model: string;
   split: string | null;
   segment: Record<string, string | null> | null;
+  fold: string | null;
+  label: string | null;
   rows: number;
   threshold: number | null;
   metrics: Estimates;
   pooled?: number;
   counts?: Variables;
+  review?: { threshold: number; positives: number; negatives: number };
   row_counts?: Variables;
   restated?: Estimates;
   amounts?: { cells: Variables | null; caught: Estimate; sweep?: AmountSweep };
@@ -75,14 +78,21 @@ interface Result {
 interface Comparison {
   model: string;
   split: string | null;
+  label?: string;
   metrics: Record<string, Difference>;
   changes?: Variables | null;
   equal_flagged?: { threshold: number; changes: Variables };
   overlap?: { threshold: number[]; baseline_threshold: number[]; tp: number[]; fp: number[] };
 }
+interface Model {
+  name: string;
+  kind: string;
+  single_precision: boolean;
+}
 interface SavedReport {
   segmentations: { model: string; split: string | null; column: string; reference?: Result["segment"] }[];
-  models: { name: string; kind: string; single_precision: boolean }[];
+  models: Model[];
+  labels: { name: string; models: Model[] }[];
   splits: (string | null)[];
   classes: string[];
   inclusive: boolean;
@@ -130,6 +140,8 @@ interface PageData {
   metrics: Record<string, Metric>;
   restated: Record<string, Metric>;
   downloaded: string[];
+  /** The metrics that count reviews, if the report has a review band. */
+  inBand: string[];
   gapMetrics: string[];
   weakMetrics: string[];
   tradeOffs: Record<string, string>;
@@ -145,7 +157,7 @@ interface PageData {
   frames: { datasets: Record<string, Columns>; signals: Signals }[];
   parts: { scope: Scope; texts: number[] }[];
   texts: string[];
-  tables: { scope: Scope; lists: number[] }[];
+  tables: { scope: Scope; lists: number[]; most: number | null }[];
   lists: [string, number][][];
   labels: RowLabels[];
 }

@@ -3,17 +3,36 @@
 import math
 import re
 from collections.abc import Container, Sequence
+from typing import Any
 
 from reportgen.document import Estimate, Result
 from reportgen.findings.words import segment_name
 from reportgen.metrics.catalogue import METRICS, Metric
 from reportgen.render.charts.inputs import POINTS, Inputs, drawn_cuts, short, table_of
+from reportgen.render.sections.fold_rows import folded
 from reportgen.render.theme import model_colour
 from reportgen.render.view import View
 from reportgen.text import formats
 
 MOST_TICKS = 12
 MOST_POINTS = 2400  # of all the curves of an overlay
+
+
+def _listed(metric: Metric, labels: list[str]) -> dict[str, Any]:
+    """The signals of axes with a named place for each label."""
+    return {
+        "x_low": -0.5,
+        "x_high": len(labels) - 0.5,
+        "x_ticks": list(range(0, len(labels), math.ceil(len(labels) / MOST_TICKS))),
+        "x_labels": labels,
+        "y_title": metric.name,
+        "y_format": "~%" if metric.style == "percent" else "~g",
+    }
+
+
+def tick(name: str, number: int) -> str:
+    """A short, plain name can be drawn; any other goes by its number."""
+    return name if re.fullmatch(r"[\w.-]{1,12}", name, re.ASCII) else f"#{number}"
 
 
 def trend_of(
@@ -33,17 +52,8 @@ def trend_of(
         if at in breaks:
             points.append((at - 0.5, None, None, None, ""))
         points.append((at, *short(each.value, each.low, each.high), tip))
-    signals = {
-        "x_low": -0.5,
-        "x_high": len(labels) - 0.5,
-        "x_ticks": list(range(0, len(labels), math.ceil(len(labels) / MOST_TICKS))),
-        "x_labels": labels,
-        "x_title": "Release",
-        "y_title": metric.name,
-        "y_format": "~%" if metric.style == "percent" else "~g",
-        "reference": None,
-        "colour": model_colour(0),
-    }
+    signals = _listed(metric, labels) | {"x_title": "Release", "reference": None}
+    signals["colour"] = model_colour(0)
     return Inputs({"points": table_of("x y low high tip", points)}, signals)
 
 
@@ -57,6 +67,28 @@ def trend(view: View, column: str, metric: str) -> Inputs | None:
         return None
     own = {"x_title": "", "reference": view.result.metrics[metric].value}
     return Inputs(found.datasets, found.signals | own | {"colour": view.colour})
+
+
+def folds(view: View) -> Inputs | None:
+    """The figure by which models are ranked, in each fold. The models stand side by side there."""
+    report, metric = view.evaluation, METRICS[view.task.main]
+    if not any(report.folds(view.result.model, split) for split in report.splits):
+        return None
+    own, size = folded(view), len(report.models)
+    places = {each.fold: at for at, each in enumerate(own.folds)}
+    labels = [tick(name or "", at + 1) for name, at in places.items()]
+    points, means = [], []
+    for number, whole in enumerate(_models(own)):
+        means.append((number, *short(whole.metrics[metric.key].fold_mean)))
+        for each in report.folds(whole.model, whole.split):
+            at, value = places[each.fold], each.metrics[metric.key].value
+            tip = f"{labels[at]}: {formats.show(value, metric.style)}"
+            points.append((number, *short(at + ((number + 0.5) / size - 0.5) / 2, value), tip))
+    if all(value is None for _, _, value, _ in points):
+        return None
+    signals = {"x_title": "Fold", "dot_size": 56 if len(points) <= 40 else 18}
+    datasets = {"points": table_of("model x y tip", points), "means": table_of("model y", means)}
+    return Inputs(datasets, _listed(metric, labels) | signals)
 
 
 def _are_curves(results: Sequence[Result]) -> bool:

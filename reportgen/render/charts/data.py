@@ -17,6 +17,7 @@ INPUTS = {
     "calibration": Maker(risks.calibration_frame, risks.calibration),
     "decision_curve": Maker(risks.decision_frame, risks.decision_curve),
     "trend": Maker(compared.trend),
+    "folds": Maker(compared.folds),
     "roc_overlay": Maker(compared.overlay_frame, compared.overlay),
     "pr_overlay": Maker(compared.overlay_frame, compared.overlay),
 }

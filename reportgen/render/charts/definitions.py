@@ -6,7 +6,7 @@ from typing import Any
 
 import altair as alt
 
-from reportgen.metrics.catalogue import CHARTABLE, PAYOFF
+from reportgen.metrics.catalogue import CHARTABLE, PAYOFF_WITH_REVIEW
 from reportgen.render.charts import parts
 from reportgen.render.charts.parts import (
     THRESHOLD,
@@ -77,9 +77,21 @@ def distribution() -> Any:
             ("divide", "end", "(datum.y > 0)"),
         )
     ]
+    reviewed = (
+        bars.transform_filter("isValid(review_threshold)")
+        .transform_calculate(x=divide.replace("now_", "review_"), x2="datum.divide")
+        .transform_filter("datum.x != datum.x2")
+        .mark_rect(color=parts.REVIEW, stroke=parts.PAGE, strokeWidth=0.5)
+        .encode(x=x, x2="x2:Q", y=y, y2="y2:Q")
+    )
     zero = constants(y="0").mark_rule(color=parts.MUTED, strokeWidth=0.75).encode(y=y)
     return framed(
-        *halves, zero, *parts.threshold_rules(x), parts.title("x"), pointer={"x": THRESHOLD}
+        *halves,
+        reviewed,
+        zero,
+        *parts.threshold_rules(x),
+        parts.title("x"),
+        pointer={"x": THRESHOLD},
     )
 
 
@@ -100,8 +112,10 @@ def roc() -> Any:
         box.transform_filter("isValid(datum.x) && isValid(datum.y)")
         .mark_rect(color=parts.INK, opacity=0.16)
         .encode(x2="x2:Q", y2="y2:Q", **plane.axes),
+        plane.folds(),
         *plane.other(),
         plane.curve(),
+        plane.review_marker(),
         *plane.markers(),
         pointer=plane.formulas,
     )
@@ -114,9 +128,11 @@ def precision_recall() -> Any:
     return framed(
         plane.baseline("0", "reference", "1", "reference"),
         _note("0.02", "reference", "'base rate'", plane.axes, align="left", **beside),
+        parts.level_from_zero(plane.folds(), "fold"),
         parts.level_from_zero(line),
         dot,
         parts.level_from_zero(plane.curve()),
+        plane.review_marker(),
         *plane.markers(),
         pointer=plane.formulas,
     )
@@ -150,7 +166,7 @@ def payoff() -> Any:
             tickCount=5,
         ),
     )
-    plane = Plane(THRESHOLD, PAYOFF.formula, score_axis(alt.X, "Threshold"), y)
+    plane = Plane(THRESHOLD, PAYOFF_WITH_REVIEW.formula, score_axis(alt.X, "Threshold"), y)
     everyone = "all_positives * gain_tp + all_negatives * gain_fp"
     no_one = "all_positives * gain_fn + all_negatives * gain_tn"
     return framed(
@@ -273,7 +289,8 @@ def decision_curve() -> Any:
     )
 
 
-def trend() -> Any:
+def _listed_axes() -> tuple[Any, Any]:
+    """Named places along the bottom, and a metric whose name and format are signals."""
     x = alt.X(
         "x:Q",
         scale=alt.Scale(domain=[signal("x_low"), signal("x_high")], nice=False, zero=False),
@@ -286,6 +303,36 @@ def trend() -> Any:
         scale=alt.Scale(zero=False, padding=10),
         axis=alt.Axis(title=None, labelExpr="format(datum.value, y_format)", tickCount=5),
     )
+    return x, y
+
+
+def _by_model() -> tuple[Any, Any]:
+    """The colour and the dashes of a row's model, which it brings as a number."""
+    numbers = list(range(len(MODELS) * len(DASHES)))
+    colours = alt.Scale(domain=numbers, range=[light for light, _ in MODELS])
+    dashes = alt.Scale(domain=numbers, range=[list(dash) for dash in DASHES])
+    return (
+        alt.Color("model:N", scale=colours, legend=None),
+        alt.StrokeDash("model:N", scale=dashes, legend=None),
+    )
+
+
+def folds() -> Any:
+    """Each model's dot in each fold, and a line at its mean."""
+    (x, y), (colour, dash) = _listed_axes(), _by_model()
+    means = named("means").transform_calculate(x="x_low", x2="x_high")
+    return framed(
+        means.mark_rule(strokeWidth=1.5).encode(x=x, x2="x2:Q", y=y, color=colour, strokeDash=dash),
+        named("points")
+        .mark_circle(size=signal("dot_size"), opacity=1)
+        .encode(x=x, y=y, color=colour),
+        parts.title("x"),
+        parts.title("y"),
+    )
+
+
+def trend() -> Any:
+    x, y = _listed_axes()
     overall = constants(x="x_low", x2="x_high", y="reference", y2="reference")
     return framed(
         parts.baseline(overall, x=x, y=y),
@@ -298,11 +345,7 @@ def trend() -> Any:
 def _overlay(plane: Plane, baseline: Any, steps: bool = False) -> Any:
     """Several models' curves. A row brings its own totals, and its model as a number."""
     fields = {axis: of_datum(f).replace("all_", "datum.") for axis, f in plane.formulas.items()}
-    numbers = list(range(len(MODELS) * len(DASHES)))
-    colours = alt.Scale(domain=numbers, range=[light for light, _ in MODELS])
-    dashes = alt.Scale(domain=numbers, range=[list(dash) for dash in DASHES])
-    colour = alt.Color("model:N", scale=colours, legend=None)
-    dash = alt.StrokeDash("model:N", scale=dashes, legend=None)
+    colour, dash = _by_model()
     places = enumerate(("tp", "fp", "positives", "negatives"))
     moving = {name: f"dots[datum.model][{at}]" for at, name in places}
     chosen = named("chosen").transform_calculate(dot="datum.model", **moving)
@@ -339,6 +382,7 @@ DEFINITIONS: dict[str, Callable[[], Any]] = {
     "decision_curve": decision_curve,
     "confidence": confidence,
     "trend": trend,
+    "folds": folds,
     "roc_overlay": roc_overlay,
     "pr_overlay": precision_recall_overlay,
 }

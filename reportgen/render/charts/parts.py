@@ -12,9 +12,9 @@ import altair as alt
 from reportgen.metrics.formula import expanded, substituted
 from reportgen.render.theme import CHART_FONT, COLOURS
 
-INK, MUTED, BASELINE, LINE, GRID, PAGE, RIGHT, WRONG = (
+INK, MUTED, BASELINE, LINE, GRID, PAGE, RIGHT, WRONG, REVIEW = (
     COLOURS[name][0]
-    for name in ("ink", "muted", "baseline", "line", "grid", "page", "right", "wrong")
+    for name in ("ink", "muted", "baseline", "line", "grid", "page", "right", "wrong", "review")
 )
 WIDTH, HEIGHT, LEFT = 380, 262, 56
 FONT_SIZE = 11.5
@@ -27,11 +27,12 @@ SIGNALS: dict[str, Any] = {
     **dict.fromkeys((
         "now_threshold", "now_tp", "now_fp", "own_threshold", "own_tp", "own_fp", "best_threshold",
         "best_tp", "best_fp", "all_positives", "all_negatives", "gain_tp", "gain_fp", "gain_fn",
-        "gain_tn", "other_class", "x_low", "y_low", "reference",
+        "gain_tn", "other_class", "x_low", "y_low", "reference", "gain_review", "review_tp",
+        "review_fp",
     ), 0),
     **dict.fromkeys(("recall_low", "recall_high", "fpr_low", "fpr_high")),
-    **dict.fromkeys(("other_tp", "other_fp", "odds", "scores", "grades")),
-    "dots": [], "other_colour": INK, "score_kind": "probability",
+    **dict.fromkeys(("other_tp", "other_fp", "odds", "scores", "grades", "review_threshold")),
+    "dots": [], "dot_size": 42, "other_colour": INK, "score_kind": "probability",
     "x_high": 1, "y_high": 1, "x_linear_below": 1e6, "x_ticks": [0, 1], "x_labels": [],
     "x_title": "Threshold", "y_title": "", "y_format": "~%", "colour": INK,
     "lower_is_positive": False, "ties_count_as_lower": True,
@@ -146,6 +147,26 @@ class Plane:
             self.at("now").mark_circle(**NOW),
         ]
 
+    def review_marker(self) -> alt.Chart:
+        """The dot at the review threshold, if any row lies between the two."""
+        row = self.at("review").transform_filter("datum.tp + datum.fp > now_tp + now_fp")
+        look: dict[str, Any] = NOW | {"color": REVIEW}
+        dot: alt.Chart = row.mark_circle(**look)
+        return dot
+
+    def folds(self) -> alt.Chart:
+        """A thin curve for each fold. A row brings its own totals, and the number of folds."""
+        fields = {axis: of_datum(f).replace("all_", "datum.") for axis, f in self.formulas.items()}
+        faint = signal("min(0.9 / sqrt(datum.folds), 0.35)")
+        look: dict[str, Any] = {"color": signal("colour"), "opacity": faint}
+        lines: alt.Chart = (
+            named("fold_curves")
+            .transform_calculate(**fields)
+            .mark_line(strokeWidth=0.75, order=False, **look)
+            .encode(detail="fold:N", **self.axes)
+        )
+        return lines
+
     def baseline(self, x: str, y: str, x2: str, y2: str) -> alt.Chart:
         return baseline(constants(x=x, y=y, x2=x2, y2=y2), **self.axes)
 
@@ -170,6 +191,7 @@ def baseline(rows: alt.Chart, **axes: Any) -> alt.Chart:
 
 def threshold_rules(x_axis: Any) -> list[alt.Chart]:
     return [
+        constants(x="review_threshold").mark_rule(color=REVIEW, strokeWidth=1.5).encode(x=x_axis),
         constants(x="own_threshold").mark_rule(color=MUTED, strokeDash=[2, 3]).encode(x=x_axis),
         constants(x="now_threshold").mark_rule(color=INK, strokeWidth=1.5).encode(x=x_axis),
     ]

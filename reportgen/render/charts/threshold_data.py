@@ -8,10 +8,22 @@ import numpy as np
 
 from reportgen.document import Histogram, Sweep
 from reportgen.metrics.catalogue import VERY_RARE
-from reportgen.render.charts.inputs import POINTS, Inputs, Table, axis, columns_of, drawn_cuts
+from reportgen.render.charts.inputs import (
+    POINTS,
+    Inputs,
+    Table,
+    axis,
+    columns_of,
+    drawn_cuts,
+    short,
+    table_of,
+)
 from reportgen.render.theme import model_colour
 from reportgen.render.view import View
 from reportgen.stats.curves.histogram import MOST_GRADES
+
+# Of the folds, so many have their curves drawn.
+MOST_FOLDS = 100
 
 
 def _grades(sweep: Sweep, histogram: Histogram) -> list[float] | None:
@@ -108,6 +120,7 @@ def curve(view: View) -> Inputs:
     signals |= {
         "reference": result.metrics["prevalence"].value,
         "scores": sweep.scores,
+        "review_threshold": result.review.threshold if result.review else None,
         "lower_is_positive": view.rule.lower_is_positive,
         "ties_count_as_lower": view.rule.ties_count_as_lower,
     }
@@ -116,9 +129,21 @@ def curve(view: View) -> Inputs:
     return Inputs({"sweep": _sweep_table(sweep, score_axis(view))}, signals)
 
 
+def _with_folds(view: View) -> Inputs:
+    """The sweep, and the folds' behind it. The more there are, the fainter and coarser each is."""
+    own, sweeps = view.once(curve), [each.sweep for each in view.folds if each.sweep]
+    rows = [
+        (fold, len(sweeps), *short(sweep.tp[at], sweep.fp[at], max(sweep.tp), max(sweep.fp)))
+        for fold, sweep in enumerate(sweeps[:MOST_FOLDS])
+        for at in drawn_cuts(sweep, max(POINTS * 2 // len(sweeps), 12))
+    ]
+    curves = table_of("fold folds tp fp positives negatives", rows)
+    return Inputs(own.datasets | {"fold_curves": curves}, own.signals)
+
+
 def two_curves(view: View) -> Inputs:
     """With several models, the one that stands beside this is drawn too."""
-    own, report = view.once(curve), view.evaluation
+    own, report = _with_folds(view), view.evaluation
     other = report.result(report.models[view.other].name, view.result.split)
     if not (view.challenger and other.sweep and other.counts):
         return Inputs(own.datasets | {"other_sweep": {}}, own.signals)

@@ -24,6 +24,8 @@ class Pictures:
         self._painter = renderer
         self._pending: dict[bytes, Callable[[], str]] = {}
         self.lengths: set[tuple[str, int]] = set()
+        # Those of "review", "folds" and "labels" whose styles the page needs.
+        self.features: list[str] = []
 
     def picture(self, name: str, inputs: Inputs | None, description: str, as_image: bool) -> Markup:
         """A mark that `finish` replaces. Users' text is escaped, so it can't forge one."""

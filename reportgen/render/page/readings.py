@@ -11,10 +11,8 @@ from typing import Any
 import msgspec
 
 from reportgen.document import Estimate
-from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.formula import calculate
 from reportgen.render.view import View
-from reportgen.stats.counts import larger_class_rule
 from reportgen.stats.curves.sweep import sweep_counts
 
 
@@ -30,15 +28,20 @@ class Reading:
     threshold: float | None = None
     kind: str = ""
     texts: dict[str, str] = field(default_factory=dict)
+    # False for decisions that are not the model's own, and so have no review band.
+    is_reviewed: bool = True
 
     def value(self, formula: str) -> float:
         """NaN where it is undefined, or not stored."""
         result = self.view.result
         rows = {f"{cell}_rows": size for cell, size in _fields(result.row_counts).items()}
-        given = {"rows": result.rows, "threshold": self.threshold} | rows | _fields(self.counts)
+        review = result.review.threshold if result.review else self.threshold
+        given = {"rows": result.rows, "threshold": self.threshold, "review_threshold": review}
+        given |= rows | _fields(self.counts)
         known = {name: value for name, value in given.items() if value is not None}
+        band = {} if self.is_reviewed else {"review_tp": 0, "review_fp": 0}
         try:
-            return float(calculate(formula, known | self.view.constants))
+            return float(calculate(formula, known | self.view.constants | band))
         except KeyError as lacking:
             if lacking.args[0] in given or self.counts is None:
                 return math.nan
@@ -48,7 +51,7 @@ class Reading:
         """The stored one or, without its interval, what follows from the counts."""
         if key in self.metrics:
             return self.metrics[key]
-        formula = METRICS[key].formula
+        formula = self.view.metric(key).formula
         value = self.value(formula) if formula and key != "net_benefit" else math.nan
         return Estimate(None if math.isnan(value) else value, None, None)
 
@@ -93,7 +96,7 @@ def confidence(view: View) -> Reading:
 
 def trivial(view: View) -> Reading:
     """Always predicting the larger class."""
-    return Reading("trivial", view, larger_class_rule(view.counts.cells()))
+    return Reading("trivial", view, view.trivial, is_reviewed=False)
 
 
 def amounts(view: View) -> Reading:

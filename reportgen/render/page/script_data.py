@@ -8,14 +8,25 @@ import msgspec
 from reportgen.findings.groups import weak_segments
 from reportgen.findings.words import BLANK
 from reportgen.metrics import goals
-from reportgen.metrics.catalogue import AT_THRESHOLD, METRICS, RESTATED, Metric
+from reportgen.metrics.catalogue import (
+    AT_THRESHOLD,
+    METRICS,
+    PROBABILITY,
+    RANKING,
+    RECALL_WITH_REVIEW,
+    RESTATED,
+    REVIEW_RATE,
+    WITH_REVIEW,
+    Metric,
+)
 from reportgen.metrics.formula import rate_parts
 from reportgen.render import theme
 from reportgen.render.assets import vega_specs
-from reportgen.render.charts.threshold_data import score_axis
+from reportgen.render.charts.threshold_data import MOST_FOLDS, score_axis
 from reportgen.render.page.stage import Stage
-from reportgen.render.sections import whiskers
+from reportgen.render.sections import label_rows, whiskers
 from reportgen.render.text.section_sentences import PAGE_WORDING, none_weak
+from reportgen.render.view import part_names
 from reportgen.stats.curves import optima
 from reportgen.stats.intervals import tables
 
@@ -25,19 +36,29 @@ def script_data(stage: Stage) -> dict[str, Any]:
     whole, shown = stage.shown["whole"], stage.shown["explorer"]
     report = whole.evaluation
     slider = stage.frames_of(score_axis, "explorer")
+    explored = stage.scopes["explorer"] or [whole]
+    part = shown.result.label if shown.one_class is None else shown.one_class
+    in_band = [metric.key for metric in WITH_REVIEW] * ("review" in stage.features)
+    gains = [f"gain_{cell}" for cell in ("tp", "fp", "fn", "tn", *["review"] * bool(in_band))]
+    # Those that the script works out, and those that it only reads.
+    keys = [*(key for key, metric in METRICS.items() if metric.formula), "amount_caught"]
+    keys = [key for key in keys if in_band or key not in (REVIEW_RATE.key, RECALL_WITH_REVIEW.key)]
+    keys += [key for view in (*stage.scopes["whole"], *explored) for key in view.result.metrics]
+    keys += [metric.key for metric in (*RANKING, *PROBABILITY)]
     return {
         "start": {
             "model": whole.model_number,
             "source": whole.source_number,
-            "class": 0 if shown.one_class is None else report.classes.index(shown.one_class),
+            "class": 0 if part is None else part_names(report).index(part),
         },
         "challenger": whole.challenger,
-        "gains": {name: value for name, value in shown.constants.items() if name != "base_rate"},
+        "gains": {name: shown.constants[name] for name in gains},
         "colours": [theme.model_colour(number) for number in range(len(report.models))],
         "columns": report.segment_columns,
-        "metrics": {key: _metric(metric, stage) for key, metric in METRICS.items()},
+        "metrics": {m.key: _metric(m, stage) for m in METRICS.among(keys, bool(in_band))},
         "restated": {metric.key: _metric(metric, stage) for metric in RESTATED},
-        "downloaded": [metric.key for metric in AT_THRESHOLD],
+        "downloaded": [*(metric.key for metric in AT_THRESHOLD), *shown.f_betas, *in_band[:2]],
+        "inBand": in_band,
         "gapMetrics": whole.task.gaps,
         "weakMetrics": whole.task.weak_segments,
         "tradeOffs": goals.TRADE_OFFS,
@@ -46,6 +67,8 @@ def script_data(stage: Stage) -> dict[str, Any]:
             "tie": optima.TIE,
             "correction": tables.CORRECTION,
             "fewestForRanking": weak_segments.FEWEST_FOR_RANKING,
+            "mostFolds": MOST_FOLDS,
+            "pictureSteps": label_rows.STEPS,
         },
         "wilsonLow": stage.formula(tables.WILSON_LOW),
         "wording": {

@@ -49,6 +49,14 @@ class Stage:
     ) -> None:
         self.pictures, self.paper = pictures, paper
         self.scopes, self.shown = scopes, shown
+        report = shown["whole"].evaluation
+        used = {
+            "review": any(v.result.review for v in (*scopes["whole"], *scopes["explorer"])),
+            "folds": any(view.folds for view in scopes["whole"]),
+            "labels": bool(report.labels),
+        }
+        # Each has a script and a stylesheet that only a page with the feature holds.
+        self.features = pictures.features = [name for name in used if used[name]]
         # What a number is read from: the threshold on display, except within `of` or `rows`.
         self.reading = readings.now(shown["explorer"])
         self.formulas: Pool[str] = Pool()
@@ -115,15 +123,23 @@ class Stage:
             return Markup("<{0}{1}>{2}</{0}>").format(tag, start, caller().strip())
 
     def rows(
-        self, make: Callable[..., list[Reading]], *given: Any, scope: str, caller: Any = None
+        self,
+        make: Callable[..., list[Reading]],
+        *given: Any,
+        scope: str,
+        most: int | None = None,
+        caller: Any = None,
     ) -> Markup:
-        """A table's body, whose rows `make` lists for a view. The caller writes one row's cells."""
+        """A table's body, whose rows `make` lists for a view. The caller writes one row's cells.
+
+        The rows after the first `most` are left for the script to write when they are asked for.
+        """
         shown = self.shown[scope]
         own = make(shown, *given)
         here = {f"model:{shown.model_number}", f"source:{shown.source_number}"}
         rows = [
             self.of(each, "tr", f"{each.kind} own" if each.of in here else each.kind, caller)
-            for each in own
+            for each in own[:most]
         ]
         if self.paper:
             return Markup("<tbody>{}</tbody>").format(Markup().join(rows))
@@ -131,7 +147,7 @@ class Stage:
             self._listed(own if view is shown else make(view, *given))
             for view in self.scopes[scope]
         ]
-        self.tables.append({"scope": scope, "lists": lists})
+        self.tables.append({"scope": scope, "lists": lists, "most": most})
         # The script copies the first row, so there must be one.
         rows = rows or [Markup("<tr hidden>{}</tr>").format(caller())]
         return Markup('<tbody data-rows="{}">{}</tbody>').format(

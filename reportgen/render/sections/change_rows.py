@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reportgen.document import Evaluation, Result
+from reportgen.document import Evaluation, MultilabelResult, Result
 from reportgen.findings.changes.breakdown import Breakdown, break_down, compared_models
 from reportgen.findings.comparison import Pair
 from reportgen.findings.words import named, plural, segment_name
@@ -64,14 +64,18 @@ def subject(report: Evaluation) -> str:
     """For the title of those tables: each choice that a control could seem to have changed."""
     parts = [f" for {named(report.lead_model)}"] * (len(report.models) > 2)
     parts += [f" on {named(report.primary)}"] * (len(report.splits) > 1)
-    return "".join(parts) + ", at the report's thresholds" * bool(report.lead.sweep)
+    return "".join(parts) + ", at the report's thresholds" * _has_thresholds(report)
 
 
 def setting(report: Evaluation) -> str:
     """That the tables of `of_models` do not follow the page's controls."""
     parts = [f"on {named(report.primary)}"] * (len(report.splits) > 1)
-    parts += ["at the report's thresholds"] * bool(report.lead.sweep)
+    parts += ["at the report's thresholds"] * _has_thresholds(report)
     return f"The figures are {', '.join(parts)}." if parts else ""
+
+
+def _has_thresholds(report: Evaluation) -> bool:
+    return bool(report.lead.sweep or (report.labels and report.models[0].kind != "labels"))
 
 
 def _tables(found: Breakdown, task: Task, most: int) -> list[Table]:
@@ -82,7 +86,11 @@ def _tables(found: Breakdown, task: Task, most: int) -> list[Table]:
     segments += [Row(_name(each), each, None) for each in found.only_old]
     segments += [Row(_name(each), None, each) for each in found.only_new]
     kinds = (
-        ("Class", classes, task.by_class_changes),
+        (
+            "Label" if task.result_type is MultilabelResult else "Class",
+            classes,
+            task.by_class_changes,
+        ),
         ("Segment", segments, task.by_segment_changes),
     )
     return [_table(kind, rows, keys, most) for kind, rows, keys in kinds if rows]
@@ -93,7 +101,8 @@ def _is_worse(pair: Pair | None) -> bool:
 
 
 def _size(kind: str, result: Result) -> float:
-    return result.counts.tp + result.counts.fn if kind == "Class" and result.counts else result.rows
+    cells = result.counts if kind != "Segment" else None
+    return cells.tp + cells.fn if cells else result.rows
 
 
 def _name(result: Result) -> str:

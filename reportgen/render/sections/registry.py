@@ -42,11 +42,13 @@ MOVABLE: tuple[Part, ...] = ("sweep", "histogram")
 SECTIONS = (
     Section("summary", "Summary", ("findings", "payoff"), is_live=False),
     Section("classes", "Classes", ("classes", "one_vs_rest", "group_sums"), is_live=False),
+    Section("labels", "Labels", ("labels", "sweep", "group_sums"), is_live=False),
     Section("confidence", "Confidence", ("confidence",), is_live=False),
     Section("explorer", "At the threshold", (*MOVABLE, "one_vs_rest")),
     Section("curves", "Curves", (*MOVABLE, "one_vs_rest")),
     Section("metrics", "Metrics", (*MOVABLE, "one_vs_rest", "group_sums")),
     Section("models", "Models", ("models", *MOVABLE, "payoff", "group_sums")),
+    Section("folds", "Cross-validation", ("folds",)),
     Section("segments", "Segments", ("segments", "group_sums")),
     Section("slices", "Weak slices", ("slices",), is_live=False),
     Section("examples", "Mistakes", ("examples",), is_live=False),
@@ -64,6 +66,11 @@ OF_ONE_CLASS = {
     "explorer": "One class against the rest",
     "curves": "That class's curves",
     "metrics": "That class's metrics",
+}
+OF_ONE_LABEL = {
+    "explorer": "One label",
+    "curves": "That label's curves",
+    "metrics": "That label's metrics",
 }
 
 
@@ -87,12 +94,12 @@ def chosen_sections(evaluation: Evaluation, paper: bool) -> list[Section]:
 
 
 def _usual(evaluation: Evaluation) -> list[Section]:
-    if not evaluation.lead.classes:
+    if evaluation.lead.counts:
         is_still = evaluation.lead.threshold is None
         titles = {"explorer": "Right and wrong"} if is_still else {}
         return [replace(each, title=titles.get(each.key, each.title)) for each in SECTIONS]
+    titles = OF_ONE_LABEL if evaluation.labels else OF_ONE_CLASS
     sections = [
-        replace(s, title=OF_ONE_CLASS.get(s.key, s.title), is_live=s.key in OF_ONE_CLASS)
-        for s in SECTIONS
+        replace(s, title=titles.get(s.key, s.title), is_live=s.key in titles) for s in SECTIONS
     ]
     return sorted(sections, key=lambda each: 2 if each.key in ("notes", "about") else each.is_live)

@@ -1,5 +1,6 @@
 """The rows of the tables that run over thresholds, and the goals that the page offers."""
 
+from dataclasses import replace
 from itertools import accumulate
 
 from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
@@ -23,7 +24,7 @@ OFFERED = {
 
 def candidates(view: View) -> list[Reading]:
     """The report's threshold, and those that the usual goals lead to. None flags nobody."""
-    goals = suggested_goals(bool(view.evaluation.payoff))
+    goals = [*map(Goal, view.f_betas), *suggested_goals(bool(view.evaluation.payoff))]
     own, limit = f"at:{view.result.threshold}", own_limit(view)
     rows = [readings.now(view, own, "own", name="This report's threshold")]
     if limit and limit.limited and not limit.end and view.model.tuned_on == view.result.split:
@@ -32,14 +33,16 @@ def candidates(view: View) -> list[Reading]:
         goals = [goal for goal in goals if goal != limit]
     if predicted := view.result.as_predicted:
         texts = {"name": "The predicted classes in the data"}
-        rows.append(Reading("predicted", view, predicted.counts, kind="unusable", texts=texts))
+        own_row = Reading("predicted", view, predicted.counts, kind="unusable", texts=texts)
+        rows.append(replace(own_row, is_reviewed=False))
     return rows + [row for goal in goals for row in _best(view, goal)]
 
 
 def _best(view: View, goal: Goal) -> list[Reading]:
     sweep = view.result.sweep
     assert sweep
-    at = best_table(goal, view.once(lambda _: sweep_counts(sweep), "counts"), view.constants)
+    counts = view.once(lambda _: sweep_counts(sweep), "counts")
+    at = view.best_cut if goal.best == "payoff" else best_table(goal, counts, view.constants)
     if at is None or not sweep.tp[at] + sweep.fp[at]:
         return []
     name = f"{goal.limited.name} {goal.bound}" if goal.limited else f"Best {goal.objective.in_text}"

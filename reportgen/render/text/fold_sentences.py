@@ -1,6 +1,7 @@
 """Cross-validation: what the pooled figures are, and how far the folds differ."""
 
 from reportgen.document import Result
+from reportgen.findings.comparison import Pair
 from reportgen.findings.words import named, plural
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.view import View
@@ -58,6 +59,17 @@ def wins(view: View) -> str:
         f"{named(new)} is ahead of {named(old)} in {plural(ahead, 'fold')}, and behind in"
         f" {behind or 'none'}."
     )
+
+
+def of_change(pair: Pair) -> str:
+    """What the intervals of a change between two releases do about the variation from training."""
+    if any(each.over_folds for each in pair.metrics.values()):
+        return (
+            "Both are cross-validated, so each interval spans a test over the cases and Nadeau and"
+            " Bengio's over the folds, and a verdict needs both."
+        )
+    sides = (*pair.old.metrics.values(), *pair.new.metrics.values())
+    return LEFT_OUT * any(each.fold_mean is not None for each in sides)
 
 
 def _values(folds: list[Result], key: str) -> dict[str | None, float]:

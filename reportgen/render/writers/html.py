@@ -94,7 +94,7 @@ def report_html(evaluation: Evaluation, renderer: Renderer, overrides: Path | No
         sections = layout.render_sections(environment, variables)
         body = environment.get_template("report.html.j2").render(variables, sections=sections)
         page = script_data(stage)
-        script = linked(lambda path: source(environment, path), stage.formulas)
+        script = linked(lambda path: source(environment, path), stage.formulas, stage.features)
         scripts = [script, built("vega.js").read_text("utf-8")] if stage.charts else [script]
         data = {"report-data": evaluation, "page-data": page}
         html = shell(environment, stage.pictures, variables, body, data, scripts)

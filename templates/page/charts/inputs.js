@@ -1,5 +1,5 @@
 // What fills a chart, straight from the report. render/charts has the same names for its still pictures.
-import { CHOICES, page, report } from "../data.js";
+import { CHOICES, hasOther, page, report } from "../data.js";
 import { now, reading } from "../numbers/readings.js";
 import { explored, state } from "../state.js";
 
@@ -21,7 +21,7 @@ export function rowsOf(columns) {
  * In the order of flagging more.
  * @param {Sweep | undefined} sweep
  */
-function curve(sweep) {
+export function curve(sweep) {
   const rows = sweep?.threshold.map((threshold, cut) => ({ cut, threshold, tp: sweep.tp[cut], fp: sweep.fp[cut] }));
   return (report.lower_is_positive ? rows : rows?.reverse()) ?? [];
 }
@@ -31,8 +31,7 @@ const models = () => CHOICES.model.map((_, model) => reading(`model:${model}`));
 /** @type {Record<string, (chart: string) => object[]>} */
 export const DATASETS = {
   sweep: (chart) => curve(reading(chart === "confidence" ? chart : "now").sweep),
-  other_sweep: () =>
-    CHOICES.model.length > 1 && !reading("whole").result.one_vs_rest ? curve(reading("other").sweep) : [],
+  other_sweep: () => (hasOther ? curve(reading("other").sweep) : []),
   histogram: () => rowsOf(explored().histogram).map((row, bar) => ({ ...row, bar })),
   bins: () => rowsOf(explored().calibration?.upper ?? explored().calibration?.quantile),
   benefit: () => rowsOf(explored().decision_curve),
@@ -61,7 +60,7 @@ function marker(which, of) {
 export function movingSignals(chart) {
   const shown = reading(chart === "confidence" ? chart : "now");
   const common = { colour: page.colours[state.model], reference: now().result.metrics.prevalence?.value };
-  if (chart === "trend") return { colour: common.colour };
+  if (chart === "trend" || chart === "folds") return { colour: common.colour };
   const { tp, fp, fn, tn } = shown.variables;
   const totals = { ...common, all_positives: tp + fn, all_negatives: fp + tn };
   if (!shown.sweep) return { ...shown.variables, ...totals, ...marker("now", "now") };
@@ -72,7 +71,6 @@ export function movingSignals(chart) {
   if (chart === "confidence") return { ...totals, ...marker("now", chart), ...marker("own", `confident:${own}`) };
   const [recall, fpr] = ["recall", "fpr"].map((key) => shown.estimate(key));
   const ends = { recall_low: recall.low, recall_high: recall.high, fpr_low: fpr.low, fpr_high: fpr.high };
-  const other = CHOICES.model.length > 1 && !reading("whole").result.one_vs_rest;
   return {
     ...shown.variables,
     ...totals,
@@ -84,6 +82,6 @@ export function movingSignals(chart) {
     ...marker("now", "now"),
     ...marker("own", `at:${own}`),
     ...(chart === "payoff" && marker("best", "best")),
-    ...(other && { ...marker("other", "other"), other_colour: page.colours[state.model ? 0 : page.challenger] }),
+    ...(hasOther && { ...marker("other", "other"), other_colour: page.colours[state.model ? 0 : page.challenger] }),
   };
 }

@@ -3,6 +3,7 @@ import { NOT_A_NUMBER, percentIn, shifted, showIn, thresholdIn } from "../contro
 import { CELLS, page, report } from "../data.js";
 import { all, around, first, on } from "../dom.js";
 import { isKnown, parse } from "../formats.js";
+import { gainsOf } from "../numbers/reading.js";
 import { now, reading } from "../numbers/readings.js";
 import { hasOwnGains, moveTo, pick, state, update } from "../state.js";
 import { countsAt, metricOf } from "../sweep.js";
@@ -10,11 +11,15 @@ import { say } from "./toast.js";
 
 const sorters = all("[data-sort]");
 
+/** @param {HTMLElement} sorter */
+const tableOf = (sorter) => first("[data-rows]", sorter.closest("table") ?? sorter)?.dataset.rows ?? "";
+
 export function showExtras() {
-  for (const cell of CELLS) showIn(`[data-gain="${cell}"]`, state.gains[`gain_${cell}`]);
+  for (const [name, gain] of Object.entries(state.gains)) showIn(`[data-gain="${name.replace("gain_", "")}"]`, gain);
   showIn("#prevalence", Number(shifted(now().variables.base_rate, 2).toPrecision(4)));
   for (const sorter of sorters) {
-    const [heading, sign] = [sorter.closest("th"), sorter.dataset.sort === state.sorting?.key && state.sorting?.sign];
+    const [heading, own] = [sorter.closest("th"), state.sorting[tableOf(sorter)]];
+    const sign = own && own.key === sorter.dataset.sort && own.sign;
     if (sign) heading?.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     else heading?.removeAttribute("aria-sort");
   }
@@ -31,7 +36,7 @@ function downloadSweep() {
   if (!sweep) return;
   const keys = [...page.downloaded, ...(report.payoff || hasOwnGains() ? ["payoff"] : [])];
   const lines = sweep.threshold.map((threshold, cut) => {
-    const counts = { ...countsAt(sweep, cut), ...state.gains };
+    const counts = { ...countsAt(sweep, cut), ...gainsOf(now().result) };
     const values = [threshold, ...CELLS.map((cell) => counts[cell]), ...keys.map((key) => metricOf(key, counts))];
     return values.map((value) => (isKnown(value) ? value : ""));
   });
@@ -62,10 +67,12 @@ const USES = {
  * @param {Event} event
  */
 function followClick(event) {
-  const [use, key] = [around(event, "[data-use]")?.dataset.use, around(event, "[data-sort]")?.dataset.sort];
+  const [use, sorter] = [around(event, "[data-use]")?.dataset.use, around(event, "[data-sort]")];
   if (use) USES[use](around(event, "[data-of]")?.dataset.of ?? "now");
-  const sign = state.sorting && state.sorting.key === key ? -state.sorting.sign : key === "name" ? 1 : -1;
-  if (key) update({ sorting: { key, sign } });
+  if (!sorter) return;
+  const [key, before] = [sorter.dataset.sort ?? "", state.sorting[tableOf(sorter)]];
+  const sign = before?.key === key ? -before.sign : key === "name" ? 1 : -1;
+  update({ sorting: { ...state.sorting, [tableOf(sorter)]: { key, sign } } });
 }
 
 /**

@@ -1,5 +1,5 @@
 // The reader's choices in the address, so that a link, a new tab and Back all keep them.
-import { CELLS, CHOICES, CHOSEN, entry, page } from "../data.js";
+import { CHOICES, CHOSEN, called, entry, page } from "../data.js";
 import { all, around, first } from "../dom.js";
 import { isKnown, named, parse } from "../formats.js";
 import { viewInWords } from "../parts/sentences.js";
@@ -11,20 +11,21 @@ const PAUSE = 350;
 // A notebook's frame has no address of its own.
 const hasAddress = location.protocol !== "about:";
 const links = all('a[href^="#"]').map((link) => ({ link, section: link.getAttribute("href")?.slice(1) ?? "" }));
+const GAINS = Object.keys(page.gains);
 let section = "";
 
 /** @param {string} target the id of a section, or nothing */
 function fragment(target) {
   const query = new URLSearchParams();
   for (const what of CHOSEN) {
-    if (state[what] !== page.start[what]) query.set(what, CHOICES[what][state[what]] ?? "");
+    if (state[what] !== page.start[what]) query.set(called(what), CHOICES[what][state[what]] ?? "");
   }
-  const { goal, threshold, confidence, baseRate: prevalence } = state;
+  const { goal, threshold, review, confidence, baseRate: prevalence } = state;
   if (goal) query.set("goal", [goal.kind, goal.key, goal.value].join("~"));
-  for (const [name, number] of Object.entries({ threshold, confidence, prevalence })) {
+  for (const [name, number] of Object.entries({ threshold, review, confidence, prevalence })) {
     if (number !== null) query.set(name, String(number));
   }
-  if (hasOwnGains()) query.set("payoff", CELLS.map((cell) => state.gains[`gain_${cell}`]).join("_"));
+  if (hasOwnGains()) query.set("payoff", GAINS.map((name) => state.gains[name]).join("_"));
   if (query.toString() && target) query.set("section", target);
   return query.toString() || target;
 }
@@ -48,17 +49,19 @@ function choicesIn(query) {
   const rate = number("prevalence") ?? 0;
   const found = { ...initial(), goal: goalFrom(query.get("goal")), confidence: number("confidence") };
   found.threshold = found.goal ? null : number("threshold");
+  found.review = number("review");
   found.baseRate = rate > 0 && rate < 1 ? rate : null;
-  if (gains.length === CELLS.length && gains.every(isKnown)) {
-    found.gains = Object.fromEntries(CELLS.map((cell, at) => [`gain_${cell}`, gains[at]]));
+  if (gains.length === GAINS.length && gains.every(isKnown)) {
+    found.gains = Object.fromEntries(GAINS.map((name, at) => [name, gains[at]]));
   }
-  for (const what of CHOSEN.filter((each) => query.has(each))) {
-    found[what] = CHOICES[what].indexOf(query.get(what) ?? "");
+  for (const what of CHOSEN.filter((each) => query.has(called(each)))) {
+    found[what] = CHOICES[what].indexOf(query.get(called(what)) ?? "");
     // The link's other choices were made for what is gone.
-    if (found[what] < 0) return lacking(`no ${what} ${named(query.get(what))}`);
+    if (found[what] < 0) return lacking(`no ${called(what)} ${named(query.get(called(what)))}`);
   }
   if (query.has("goal") && !found.goal) return lacking("no such goal as the link's");
   if (found.threshold !== null && !first("#threshold")) return lacking("no threshold to move");
+  if (found.review !== null && !first("#review")) return lacking("no review band");
   return { ...found, gone: "" };
 }
 
@@ -67,8 +70,9 @@ const lacking = (what) => ({ ...initial(), gone: `This report has ${what}, so it
 
 /** The id of the first part that shows the reader's choices. With many classes, one class's part comes late. */
 function firstChanged() {
-  const isOfOneClass = state.class !== page.start.class || state.threshold !== null || state.goal;
+  const isOfOneClass = state.class !== page.start.class || (state.threshold ?? state.review ?? state.goal) !== null;
   if (entry(0, 0).whole.counts || isOfOneClass) return "explorer";
+  if (called("class") === "label") return "labels-section";
   return state.confidence === null ? "classes-section" : "confidence-section";
 }
 

@@ -54,49 +54,70 @@ export function showSlider() {
   if (!slider || !track) return;
   const view = `${viewNumber("explorer")} ${innerWidth}`;
   if (view !== drawn) {
-    // The box beside the track has room for the view's longest threshold, so that no drag resizes either.
+    // A box beside the track has room for the view's longest threshold, so that no drag resizes either.
     const lengths = (now().sweep?.threshold ?? []).map((each) => String(each).length);
-    first("#threshold")?.style.setProperty("--longest", String(Math.max(...lengths)));
+    track.parentElement?.style.setProperty("--longest", String(Math.max(...lengths)));
     drawScale(track);
   }
   drawn = view;
-  const place = axis().place(now().threshold ?? 0);
-  slider.value = String(place * POSITIONS);
-  slider.setAttribute("aria-valuetext", String(now().threshold));
-  // The flagged side of the histogram is the dark one.
-  const [left, right] = report.lower_is_positive ? [0, 1 - place] : [place, 0];
-  first(".flagged", track)?.style.setProperty("clip-path", `inset(0 ${right * 100}% 0 ${left * 100}%)`);
+  showHandle(slider, first(".flagged", track), now().threshold ?? 0);
 }
 
 /**
- * To the next stored threshold at which a count changes, or with an infinite direction to an end.
+ * Puts a handle at a threshold, and colours the side of the histogram that passes it.
+ * @param {HTMLInputElement} slider
+ * @param {HTMLElement | null} scores
+ * @param {number} threshold
+ */
+export function showHandle(slider, scores, threshold) {
+  const place = axis().place(threshold);
+  slider.value = String(place * POSITIONS);
+  slider.setAttribute("aria-valuetext", String(threshold));
+  const [left, right] = report.lower_is_positive ? [0, 1 - place] : [place, 0];
+  scores?.style.setProperty("clip-path", `inset(0 ${right * 100}% 0 ${left * 100}%)`);
+}
+
+/**
+ * The next stored threshold at which a count changes, or with an infinite direction an end.
+ * @param {Sweep} sweep
+ * @param {number} from
  * @param {number} direction
  */
-function step(direction) {
-  const { sweep, cut: from } = now();
-  if (!sweep) return;
+function stepped(sweep, from, direction) {
   const last = sweep.threshold.length - 1;
   let cut = Math.max(0, Math.min(from + direction, last));
   while (cut > 0 && cut < last && sameCounts(sweep, cut, from)) cut += direction;
-  moveTo(sweep.threshold[cut]);
+  return sweep.threshold[cut];
 }
 
-export function setUpSlider() {
-  on("#slider", "input", (slider) => {
+/**
+ * Lets a handle be dragged, and stepped by the arrow keys, also from its box.
+ * @param {string} handle
+ * @param {string} box
+ * @param {() => number} cut gives its place in the sweep
+ * @param {(threshold: number, quick: boolean) => void} move
+ */
+export function setUpHandle(handle, box, cut, move) {
+  on(handle, "input", (slider) => {
     const [{ sweep }, { place }, share] = [now(), axis(), slider.valueAsNumber / POSITIONS];
     if (!sweep) return;
     const pixels = slider.clientWidth - THUMB;
-    const pointed = pointedAt(sweep, (cut) => Math.abs(place(sweep.threshold[cut]) - share) * pixels);
+    const pointed = pointedAt(sweep, (at) => Math.abs(place(sweep.threshold[at]) - share) * pixels);
     // Thresholds beyond the axis share its ends, which stand for flagging all and none.
-    moveTo(share % 1 ? pointed : sweep.threshold[share * (sweep.threshold.length - 1)], true);
+    move(share % 1 ? pointed : sweep.threshold[share * (sweep.threshold.length - 1)], true);
   });
-  on("#slider", "change", () => update({}));
-  on("#slider, #threshold", "keydown", (control, event) => {
-    const sideways = control.id === "slider" && { ArrowRight: 1, ArrowLeft: -1, End: 1 / 0, Home: -1 / 0 };
+  on(handle, "change", () => update({}));
+  on(`${handle}, ${box}`, "keydown", (control, event) => {
+    const sideways = control.matches(handle) && { ArrowRight: 1, ArrowLeft: -1, End: 1 / 0, Home: -1 / 0 };
     const direction = { ArrowUp: 1, ArrowDown: -1, ...sideways }[/** @type {KeyboardEvent} */ (event).key];
-    if (!direction) return;
+    const { sweep } = now();
+    if (!direction || !sweep) return;
     event.preventDefault();
-    step(direction);
+    move(stepped(sweep, cut(), direction), false);
   });
+}
+
+export function setUpSlider() {
+  setUpHandle("#slider", "#threshold", () => now().cut, moveTo);
   addEventListener("resize", showSlider);
 }

@@ -42,7 +42,7 @@ const DIRECTIONS = Array.from({ length: 500 }, (_, at) => {
 export const sum = (items, value) => items.reduce((found, item, at) => found + value(item, at), 0);
 
 /** @param {number} hits @param {number} trials @returns {Pair} */
-function wilson(hits, trials) {
+export function wilson(hits, trials) {
   const [low, mirrored] = [hits, trials - hits].map((k) => FORMULAS[page.wilsonLow]({ k, m: trials, z: Z }));
   return [low, 1 - mirrored];
 }

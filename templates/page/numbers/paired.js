@@ -1,5 +1,6 @@
 // A model minus its baseline, at any two thresholds: the twin of reportgen/stats/intervals/newcombe.py.
 import { modelOf, page, report } from "../data.js";
+import { hooks } from "../hooks.js";
 import { locate, metricOf } from "../sweep.js";
 import { BASIS, effectiveTrials, sum, tableWith, Z } from "./intervals.js";
 import { critical, twoTails } from "./normal.js";
@@ -117,12 +118,15 @@ export function difference(key, pair, comparison, together) {
   const [now, before] = pair.map((reading) => reading.value(key));
   const { formula, direction } = page.metrics[key];
   if (now === null || before === null) return { value: null };
-  const [value, isPaired] = [now - before, comparison && formula !== null && "tp" in pair[0].variables];
+  // What two models both send to review is not stored.
+  const isPaired = comparison && formula !== null && "tp" in pair[0].variables && !page.inBand.includes(key);
+  const value = now - before;
   const [down, up] = isPaired ? pairedReaches(key, pair, together()) : unpairedReaches(key, pair);
   const z = value && (Z * Math.abs(value)) / (value > 0 ? down : up);
   // The verdict allows for the number of models tried.
   const isSure = z > (comparison ? SPARE * critical(report.level, report.models.length - 1) : Z);
   const verdict = direction ? (isSure ? (value * direction > 0 ? "better" : "worse") : "unclear") : undefined;
   if (!Number.isFinite(down + up)) return { value, verdict };
-  return { value, low: value - down, high: value + up, p: comparison ? null : twoTails(Math.min(z, 40)), verdict };
+  const p = comparison ? null : twoTails(Math.min(z, 40));
+  return hooks.retested({ value, low: value - down, high: value + up, p, verdict }, key);
 }

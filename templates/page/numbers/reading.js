@@ -2,6 +2,7 @@
 import { CELLS, modelOf, page, report } from "../data.js";
 import { isKnown } from "../formats.js";
 import { FORMULAS } from "../formulas.js";
+import { hooks } from "../hooks.js";
 import { hasOwnGains, state } from "../state.js";
 import { countsAt, locate } from "../sweep.js";
 import { Table } from "./intervals.js";
@@ -17,6 +18,12 @@ export const SCALES = {
 };
 
 /**
+ * What a result's payoff depends on, beside the counts at a threshold.
+ * @param {Result} result
+ */
+export const gainsOf = (result) => ({ ...state.gains, ...hooks.band(result, null) });
+
+/**
  * The variables of formulas, beside the counts.
  * @param {Result} result
  * @param {number | null} threshold
@@ -25,6 +32,7 @@ export function constantsOf(result, threshold) {
   const risk = SCALES[modelOf(result).kind]?.[0](threshold ?? Number.NaN);
   return {
     ...state.gains,
+    ...hooks.band(result, threshold),
     rows: result.rows,
     threshold: threshold ?? Number.NaN,
     odds: risk >= 0 && risk < 1 ? risk / (1 - risk) : Number.NaN,
@@ -73,7 +81,8 @@ export class Reading {
    * @param {Estimates} metrics
    */
   static of(result, counts, metrics = {}, threshold = result.threshold) {
-    return new Reading({ ...result, sweep: undefined, row_counts: undefined, counts, metrics, threshold });
+    const without = { sweep: undefined, row_counts: undefined, review: undefined };
+    return new Reading({ ...result, ...without, counts, metrics, threshold });
   }
 
   get table() {
@@ -88,6 +97,7 @@ export class Reading {
   isUnchanged(key) {
     if (page.metrics[key].formula === null || !("tp" in this.variables)) return true;
     if (key === "net_benefit") return this.threshold === this.result.threshold;
+    if (page.inBand.includes(key) && this.variables.review_moved) return false;
     return this.isOwn && !(key === "payoff" && hasOwnGains());
   }
 
@@ -103,7 +113,8 @@ export class Reading {
   estimate(key) {
     const stored = this.isUnchanged(key) && this.result.metrics[key];
     const reason = page.metrics[key].undefined;
-    this.#estimates[key] ??= stored || withEnds(this.value(key), () => this.table?.ends(key), reason);
+    const ends = () => (page.inBand.includes(key) ? hooks.bandEnds(this, key) : this.table?.ends(key));
+    this.#estimates[key] ??= stored || withEnds(this.value(key), ends, reason);
     return this.#estimates[key];
   }
 

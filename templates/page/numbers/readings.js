@@ -5,7 +5,7 @@ import { explored, listeners, state } from "../state.js";
 import { cellsAt, locate } from "../sweep.js";
 import { sum } from "./intervals.js";
 import { correlations, difference } from "./paired.js";
-import { Reading } from "./reading.js";
+import { gainsOf, Reading } from "./reading.js";
 
 /** @type {Map<string, any>} */
 const made = new Map();
@@ -26,7 +26,7 @@ export function once(name, make) {
 
 /** @param {Result} result @param {Goal} goal */
 function atGoal(result, goal) {
-  const cut = result.sweep && cutFor(result.sweep, goal, state.gains);
+  const cut = result.sweep && cutFor(result.sweep, goal, gainsOf(result));
   return new Reading(result, cut === undefined ? null : result.sweep?.threshold[cut]);
 }
 
@@ -34,24 +34,30 @@ function atGoal(result, goal) {
  * A goal sets each model's threshold. A number moves those that share the chosen model's own.
  * @param {Result} result
  */
-function following(result) {
+export function following(result) {
   if (state.goal) return atGoal(result, state.goal);
   return new Reading(result, result.threshold === explored().threshold ? state.threshold : null);
 }
 
 const chosen = () => entry(state.model, state.source);
-const challenger = () => state.model || page.challenger;
+export const challenger = () => state.model || page.challenger;
 export const now = () => reading("now");
 export const isMoved = () => now().threshold !== explored().threshold;
 
-/** Segments are stored at fewer thresholds. Where any lacks the one on display, all take a near one. */
-function segmentThreshold() {
-  const segments = chosen().segments.flat();
-  const [wanted, largest] = [now().threshold, segments.reduce((a, b) => (b.rows > a.rows ? b : a), segments[0])];
-  if (!isMoved() || !largest?.counts || chosen().whole.one_vs_rest) return null;
+/**
+ * Segments and folds are stored at fewer thresholds. Where the largest lacks the one that is wanted, all take a near
+ * one. It is null for their own.
+ * @param {Result[]} parts
+ * @param {number | null} wanted
+ */
+export function sharedThreshold(parts, wanted) {
+  const largest = parts.reduce((a, b) => (b.rows > a.rows ? b : a), parts[0]);
+  if (!largest?.counts || wanted === largest.threshold) return null;
   const near = new Reading(largest, wanted).threshold;
-  return near === explored().threshold ? null : near;
+  return near === largest.threshold ? null : near;
 }
+
+const segmentThreshold = () => sharedThreshold(chosen().segments.flat(), now().threshold);
 
 /** The amounts in the four cells, and the share that is caught. */
 function amounts() {
@@ -91,7 +97,7 @@ function decile(at) {
 }
 
 /** @type {Record<string, (one: number, other: number) => Reading>} */
-const KINDS = {
+export const KINDS = {
   now: () => following(explored()),
   whole: () => (chosen().whole.counts ? now() : new Reading(chosen().whole)),
   other: () => following(explored(state.model ? 0 : page.challenger)),

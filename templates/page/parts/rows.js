@@ -1,6 +1,7 @@
 // Tables whose rows differ by view. Python lists each view's rows, and the first one is the pattern for all.
 import { page } from "../data.js";
 import { all, first } from "../dom.js";
+import { isKnown } from "../formats.js";
 import { reading } from "../numbers/readings.js";
 import { state, viewNumber } from "../state.js";
 
@@ -19,10 +20,15 @@ function sorted(list, { key, sign }) {
    * An undefined figure comes last, whichever way they run.
    * @param {[string, number]} row
    */
-  const order = ([of]) => (key === "threshold" ? reading(of).threshold : reading(of).value(key)) ?? sign * 1e308;
+  const order = ([of, number]) => {
+    if (key === "threshold") return reading(of).threshold ?? sign * 1e308;
+    const found = key in page.metrics ? reading(of).value(key) : Number.parseFloat(page.labels[number].texts[key]);
+    return isKnown(found) ? found : sign * 1e308;
+  };
   /** @param {[string, number]} row */
-  const name = ([of]) => reading(of).result.model;
-  return [...list].sort((a, b) => sign * (key === "name" ? name(a).localeCompare(name(b)) : order(a) - order(b)));
+  const name = ([, number]) => page.labels[number].texts.name;
+  if (key === "name") return [...list].sort((a, b) => sign * name(a).localeCompare(name(b), "en", { numeric: true }));
+  return [...list].sort((a, b) => sign * (order(a) - order(b)));
 }
 
 /** @type {Map<Element, string>} */
@@ -54,12 +60,13 @@ function fill(body, list) {
 export function showTables(section) {
   const bodies = /** @type {HTMLTableSectionElement[]} */ (all("[data-rows]", section));
   const changed = bodies.filter((body) => {
-    const { scope, lists } = page.tables[Number(body.dataset.rows)];
-    const number = lists[viewNumber(scope)];
-    const order = state.sorting && body.closest(".leaderboard") && sorted(page.lists[number], state.sorting);
-    const key = JSON.stringify([number, order, state.model, state.source]);
+    const { scope, lists, most } = page.tables[Number(body.dataset.rows)];
+    const [number, sorting] = [lists[viewNumber(scope)], state.sorting[body.dataset.rows ?? ""]];
+    const rows = sorting ? sorted(page.lists[number], sorting) : page.lists[number];
+    const list = most && !state.isUncut ? rows.slice(0, most) : rows;
+    const key = JSON.stringify([number, sorting && list, list.length, state.model, state.source]);
     if (key === filledWith.get(body)) return false;
-    fill(body, order ?? page.lists[number]);
+    fill(body, list);
     return filledWith.set(body, key);
   });
   return changed.length > 0;

@@ -15,7 +15,7 @@ const isOtherView = () => CHOSEN.some((what) => state[what] !== page.start[what]
  * @type {Record<string, () => boolean>}
  */
 export const CONDITIONS = {
-  moved: isMoved,
+  moved: () => isMoved() || Boolean(now().variables.review_moved),
   unmoved: () => !isMoved(),
   calibrated: () => Boolean(explored().calibration),
   withheld: () => !CELLS.every((cell) => isKnown(reading("amounts").variables[cell])),
@@ -23,19 +23,20 @@ export const CONDITIONS = {
 };
 
 /** @param {number} change @param {string} noun */
-function more(change, noun) {
+export function more(change, noun) {
   const size = show(Math.abs(change), "whole");
   return Math.abs(change) < 1e-9 ? `as many${noun}` : `${size} ${change > 0 ? "more" : "fewer"}${noun}`;
 }
 
 /** The model, the source, the class and the threshold on display, as far as the report has a choice of them. */
 export function viewInWords() {
-  const { threshold, sweep } = now();
+  const { threshold, sweep, variables } = now();
   const parts = [
     CHOICES.model.length > 1 ? named(CHOICES.model[state.model]) : "the model",
     CHOICES.source.length > 1 && `on ${named(CHOICES.source[state.source])}`,
     entry(0, 0).whole.one_vs_rest && `for ${named(CHOICES.class[state.class])}`,
     sweep && `at threshold ${threshold}`,
+    variables.review_moved && `with review at ${variables.review_threshold}`,
   ];
   const own = [
     hasOwnGains() && "gains",
@@ -55,7 +56,7 @@ export const SENTENCES = {
   near: ({ isNear, threshold }) => (isNear ? `at ${threshold}` : ""),
   nearby: ({ isNear, threshold }) => (isNear ? `, at ${threshold}` : ""),
   counted: ({ isNear, threshold, result }) =>
-    isNear || (result.counts && !result.one_vs_rest && threshold !== now().threshold)
+    isNear || (result.counts && threshold !== now().threshold)
       ? `These are counted at ${threshold}, the nearest threshold that is stored for them.`
       : "",
   moved: ({ variables }) => {

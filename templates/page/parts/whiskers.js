@@ -5,11 +5,11 @@ import { isKnown } from "../formats.js";
 import { changeIn, reading } from "../numbers/readings.js";
 
 /**
- * Places are shares of the width.
+ * Places are shares of the width. With no `value` at all, the dots are left alone.
  * @param {HTMLElement} whisker
  * @param {(number | null | undefined)[]} places
  */
-function draw(whisker, [value, low, high, reference]) {
+export function draw(whisker, [value, low, high, reference]) {
   const [line, range, dot] = /** @type {HTMLElement[]} */ ([...whisker.children]);
   /** @param {HTMLElement} part @param {number | null | undefined} left */
   const place = (part, left) => {
@@ -18,7 +18,7 @@ function draw(whisker, [value, low, high, reference]) {
   };
   place(line, reference);
   place(range, low);
-  place(dot, value);
+  if (value !== undefined) place(dot, value);
   range.style.width = `${(Number(high) - Number(low)) * 100}%`;
 }
 
