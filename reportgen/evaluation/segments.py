@@ -10,7 +10,7 @@ from reportgen.errors import SettingsError, option
 from reportgen.findings.sources import natural
 from reportgen.findings.words import POOLED, plural
 from reportgen.inputs.predictions import Grouping
-from reportgen.stats.arrays import Flags, Ints
+from reportgen.stats.arrays import BLOCK, Flags, Floats, Ints, gathered, sums_by
 from reportgen.stats.design import Design
 
 
@@ -29,10 +29,10 @@ class Division(NamedTuple):
 
 def divide(grouping: Grouping, design: Design, min_group: int) -> Division:
     """Pool the groups that are too small to be shown."""
-    codes = grouping.codes.astype(np.int32) + 1
     names = [None, *grouping.names]
-    sizes = np.bincount(codes, design.count, len(names))
-    enough = _large_enough(codes, len(names), design, min_group)
+    codes = np.add(grouping.codes, 1, dtype=np.min_scalar_type(-len(names) - 1), casting="unsafe")
+    sizes = sums_by(codes, design.count, len(names))
+    enough = _large_enough(codes, sizes, design, min_group)
     large = (np.flatnonzero(enough[1:]) + 1).tolist()
     if len(large) > limits.SEGMENTS:
         fewest = round(np.sort(sizes[large])[-limits.SEGMENTS - 1] + 1)
@@ -49,7 +49,8 @@ def divide(grouping: Grouping, design: Design, min_group: int) -> Division:
     place = np.full(len(names), len(names), np.min_scalar_type(len(names)))
     place[kept] = np.arange(len(kept))
     small = (sizes > 0) & ~enough
-    if small.any() and _large_enough(small[codes] * 1, 2, design, min_group)[1]:
+    pooled = np.array([0, sizes[small].sum()])
+    if small.any() and _large_enough(small[codes].view(np.int8), pooled, design, min_group)[1]:
         place[small] = len(found)
         found.append(
             (
@@ -65,15 +66,21 @@ def divide(grouping: Grouping, design: Design, min_group: int) -> Division:
         f"not judged: {plural(hidden, 'large group')} whose rows are all one cluster's. To name"
         " and judge such groups, lower the least size of a group to 1"
     )
-    place = place.clip(max=len(found))[codes]
+    place = gathered(place.clip(max=len(found)), codes)
     return Division(grouping.column, grouping.ordered, place, found, why if hidden else None)
 
 
-def _large_enough(codes: Ints, size: int, design: Design, min_group: int) -> Flags:
-    enough: Flags = np.bincount(codes, design.count, size) >= min_group
-    if design.cluster is not None and min_group > 1:
-        # A group that is one cluster, such as a person's rows, would single that person out.
-        a_member = np.zeros(size, design.cluster.dtype)
-        a_member[codes] = design.cluster
-        enough &= np.bincount(codes, design.cluster != a_member[codes], size) > 0
-    return enough
+def _large_enough(codes: Ints, sizes: Floats, design: Design, min_group: int) -> Flags:
+    enough = sizes >= min_group
+    if design.cluster is None or min_group <= 1:
+        return enough
+    # A group that is one cluster, such as a person's rows, would single that person out. The first
+    # rows usually show that none is.
+    for rows in (slice(BLOCK), slice(None)):
+        own, cluster = codes[rows], design.cluster[rows]
+        a_member = np.zeros(len(sizes), cluster.dtype)
+        a_member[own] = cluster
+        has_several = sums_by(own, cluster != a_member[own], len(sizes)) > 0
+        if has_several[enough].all():
+            break
+    return enough & has_several

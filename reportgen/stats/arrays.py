@@ -1,7 +1,9 @@
-"""Names for the kinds of array, and the walk over a long one."""
+"""Names for the kinds of array, and quick ways through a long one."""
 
+import contextlib
+import functools
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,16 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 # Short enough for the temporaries of a calculation to stay in the processor's cache.
 BLOCK = 1 << 15
+
+Value = TypeVar("Value")
+
+
+class cached(functools.cached_property[Value]):
+    """Python 3.11 has one lock for all instances, so threads would sort one after another."""
+
+    def __set_name__(self, owner: type[Any], name: str) -> None:
+        super().__set_name__(owner, name)
+        self.lock = contextlib.nullcontext()
 
 
 def blocks(size: int, step: int = BLOCK) -> Iterator[slice]:
@@ -24,13 +36,89 @@ def dot(left: NDArray[Any], right: NDArray[Any]) -> float:
     return float(np.einsum("i,i", left, right))
 
 
+def index_type(size: int) -> Any:
+    """The smaller integer type that can number so many places."""
+    return np.int32 if size < 2**31 else np.int64
+
+
+def sums_by(codes: Ints | Flags, weights: Any, size: int) -> Floats:
+    """`np.bincount` for codes under `size`, without its copy of them all as 64-bit integers."""
+    if codes.dtype == bool and weights is None and size == 2:
+        return np.array([len(codes) - (true := np.count_nonzero(codes)), true], float)
+    found = np.zeros(size)
+    for rows in blocks(len(codes), max(BLOCK, 16 * size)):
+        found += np.bincount(codes[rows], None if weights is None else weights[rows], size)
+    return found
+
+
 def members(codes: Ints, size: int) -> list[Ints]:
     """The positions that hold each code from 0 to size - 1, in their order."""
-    # A stable sort of small integers is a radix sort.
-    order = np.argsort(codes.astype(np.min_scalar_type(size)), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])
+    kind = index_type(len(codes))
+    pieces: list[list[Ints]] = [[np.empty(0, kind)] for _ in range(size)]
+    for rows in blocks(len(codes), max(4 * BLOCK, 1024 * size)):
+        own = codes[rows].astype(np.min_scalar_type(size), copy=False)
+        # A stable sort of small integers is a radix sort, and three times quicker in the cache.
+        order = np.argsort(own, kind="stable")
+        ends = np.searchsorted(own, np.arange(size + 1, dtype=own.dtype), sorter=order).tolist()
+        order = np.add(order, rows.start, dtype=kind)
+        for piece, start, end in zip(pieces, ends, ends[1:], strict=False):
+            piece.append(order[start:end])
+    return list(map(np.concatenate, pieces))
+
+
+def grouped(codes: Ints) -> Ints:
+    """A stable `argsort` of codes, by radix sorts of 16 bits at a time."""
+    order = np.argsort(codes.astype(np.uint16), kind="stable")
+    for shift in range(16, int(codes.max(initial=0)).bit_length(), 16):
+        order = order[np.argsort((codes >> shift).astype(np.uint16)[order], kind="stable")]
+    return order
+
+
+def gathered(column: NDArray[Any], index: Ints) -> Any:
+    """`column[index]`, for positions that are known to be within it."""
+    if column.ndim > 1 or not column.flags.contiguous:
+        return column[index]  # `take` would copy it whole
+    found = np.empty(len(index), column.dtype)
+    for rows in blocks(len(index), 4 * BLOCK):
+        column.take(index[rows], out=found[rows], mode="wrap")
+    return found
 
 
 def taken(index: Ints, *columns: Any) -> Any:
     """Each column at these positions. An absent column stays absent."""
-    return tuple(None if column is None else column[index] for column in columns)
+    return tuple(None if column is None else gathered(column, index) for column in columns)
+
+
+def ascending(values: Floats) -> tuple[Ints, Floats]:
+    """The order that sorts these, ties staying as they come, and the values in that order.
+
+    Sorting numbers takes half the time of `argsort`. So each value's leading bits are packed with
+    its position into one integer, and the few values that those bits can't order are sorted again.
+    """
+    size = len(values)
+    if size < BLOCK // 8:
+        order = np.argsort(values, kind="stable")
+        return order, values[order]
+    for_position, packed = np.uint64(size.bit_length()), np.empty(size, np.uint64)
+    least, greatest = _sortable(np.array([values.min(), values.max()]))
+    unused = np.uint64(min(63, 64 - int(greatest - least).bit_length()))
+    for rows in blocks(size):
+        leading = (_sortable(values[rows]) - least) << unused >> for_position << for_position
+        packed[rows] = leading | np.arange(rows.start, rows.stop, dtype=np.uint64)
+    packed.sort()
+    order = np.empty(size, index_type(size))
+    np.bitwise_and(packed, (1 << size.bit_length()) - 1, out=order, casting="unsafe")
+    found = gathered(values, order)
+    if (found[1:] < found[:-1]).any():
+        packed >>= for_position
+        same = packed[1:] == packed[:-1]
+        runs = np.flatnonzero(np.append(same, False) | np.append(False, same))
+        again = runs[np.argsort(found[runs], kind="stable")]
+        order[runs], found[runs] = order[again], found[again]
+    return order, found
+
+
+def _sortable(values: Floats) -> NDArray[np.uint64]:
+    """Integers in the order of these floats. Adding 0 turns -0 into 0."""
+    bits = np.add(values, 0.0, dtype=float).view(np.int64)
+    return (bits ^ (bits >> 63 | -(1 << 63))).view(np.uint64)

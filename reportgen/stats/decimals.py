@@ -7,6 +7,8 @@ import numpy as np
 
 from reportgen.stats.arrays import Floats
 
+POWERS_OF_TEN = np.array([float(10**power) for power in range(309)])
+
 
 def shortest_between(below: Floats, above: Floats, fallback: Floats, dtype: Any = float) -> Floats:
     """The decimals with the fewest digits that lie strictly between, when compared as `dtype`.
@@ -18,15 +20,19 @@ def shortest_between(below: Floats, above: Floats, fallback: Floats, dtype: Any 
     found = fallback.astype(float)
     todo = np.arange(len(found))
     largest = max(np.abs(below).max(initial=1e-300), np.abs(above).max(initial=1e-300))
+    first = -math.ceil(math.log10(largest)) - 1
+    at_once = 3 if len(todo) > 1000 else 12
     with np.errstate(all="ignore"):
-        for places in range(-math.ceil(math.log10(largest)) - 1, 309):
-            # If any decimal of this length fits, so does the one nearest the middle.
-            candidate = np.round(middle[todo], places)
-            compared = candidate.astype(dtype)
+        for start in range(first, 309, at_once):
+            places = np.arange(start, start + at_once)[:, None]
+            up, down = (POWERS_OF_TEN.take(each, mode="clip") for each in (places, -places))
+            # If any decimal of a length fits, so does the one nearest the middle.
+            candidates = np.rint(middle[todo] * up / down) / up * down
+            compared = candidates.astype(dtype, copy=False)
             fits = (below[todo] < compared) & (compared < above[todo])
-            found[todo[fits]] = candidate[fits]
-            todo = todo[~fits]
-            if not len(todo):
+            done = fits.any(axis=0)
+            found[todo[done]] = candidates[fits.argmax(axis=0), np.arange(len(todo))][done]
+            if not len(todo := todo[~done]):
                 break
     found += 0.0  # never -0
     return found

@@ -3,12 +3,23 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot, taken
+from reportgen.stats.arrays import (
+    BLOCK,
+    Flags,
+    Floats,
+    Ints,
+    blocks,
+    cached,
+    dot,
+    gathered,
+    index_type,
+    sums_by,
+    taken,
+)
 from reportgen.stats.differences import normal_critical
 
 # Gives a number for each row of a block, so that no temporary is as long as the data.
@@ -17,6 +28,8 @@ EVERY_ROW = slice(None)
 
 # Past this, Student's t is the normal to three digits, and SciPy need not be loaded.
 MANY_DEGREES = 1000
+# Past this many rows, some variances are taken from a sample of them.
+MANY_ROWS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -95,9 +108,11 @@ class Design:
     weight: Floats | None = None  # what the entry adds to a cell
     square: Floats | None = None  # the sum of the squared weights of its cases
     count: Floats | None = None  # how many cases it stands for
-    cluster: Ints | None = None  # numbered from 0, with none skipped
+    cluster: Ints | None = None  # numbered from 0, with not too many numbers skipped
     sampled: bool = False  # whether weights are more than counts
     rows: Floats | None = None  # how many rows of the data it holds
+    # In a sample of clusters, how many each stands for. Its weights hold the root of that.
+    times: Floats | None = None
 
     @property
     def simple(self) -> bool:
@@ -114,27 +129,35 @@ class Design:
         """How many rows of the data the entries hold."""
         return self.size if self.rows is None else int(self.rows.sum())
 
-    @cached_property
+    @cached
     def mass(self) -> float:
         """The total weight."""
         return float(self.size if self.weight is None else self.weight.sum())
 
-    @cached_property
+    @cached
     def cases(self) -> float:
         """How many cases there are, whatever they weigh."""
         return float(self.size if self.count is None else self.count.sum())
 
-    @cached_property
+    @cached
     def units(self) -> float:
         """How many things were drawn independently."""
-        return self.cases if self.cluster is None else float(self.cluster.max() + 1)
+        return self.cases if self.cluster is None else self.units_among(EVERY_ROW)
 
-    @cached_property
+    @cached
+    def numbers(self) -> int:
+        """One more than the highest number of a cluster."""
+        assert self.cluster is not None
+        return int(self.cluster.max()) + 1
+
+    @cached
     def effective_size(self) -> float:
         """How many independent, equal cases would carry as much, by Kish's rule."""
+        if self.simple:
+            return self.mass
         return self.effective(lambda rows: np.ones(rows.stop - rows.start))
 
-    @cached_property
+    @cached
     def normal(self) -> float:
         """The normal distribution's critical value."""
         return normal_critical(self.level)
@@ -162,8 +185,15 @@ class Design:
 
     def take(self, index: Ints) -> "Design":
         """The design of these entries alone."""
-        weight, square, count, rows = taken(index, self.weight, self.square, self.count, self.rows)
-        cluster = None if self.cluster is None else renumbered(self.cluster[index])
+        weight, count, rows, cluster = taken(
+            index, self.weight, self.count, self.rows, self.cluster
+        )
+        if weight is not None and count is None and rows is None:
+            square = weight * weight  # which is quicker than fetching it
+        else:
+            (square,) = taken(index, self.square)
+        if cluster is not None and len(index) <= MANY_ROWS:
+            cluster = renumbered(cluster)
         return Design(len(index), self.level, weight, square, count, cluster, self.sampled, rows)
 
     def weighted(self, values: Any, rows: slice = EVERY_ROW) -> Any:
@@ -177,17 +207,22 @@ class Design:
     def mean(self, values: ByRow, unseen: Iterable[tuple[float, float]] = ()) -> Statistic:
         """`unseen` has the value and the weight of each kind of unit that the sample may lack."""
         mean = self.total(values) / self.mass
-        added = [(value, self.unseen_units * weight) for value, weight in unseen]
-        moves = [(value - mean) * weight / (self.mass + weight) for value, weight in added]
 
         def influence(rows: slice) -> Any:
             return (values(rows) - mean) / self.mass
 
-        return Statistic(mean, self.spread(influence), influence, farthest(moves))
+        return Statistic(mean, self.spread(influence), influence, self.unseen_moves(mean, unseen))
+
+    def unseen_moves(
+        self, mean: float, unseen: Iterable[tuple[float, float]]
+    ) -> tuple[float, float]:
+        """How far down and up those kinds of unit could move a mean."""
+        added = [(value, self.unseen_units * weight) for value, weight in unseen]
+        return farthest((value - mean) * weight / (self.mass + weight) for value, weight in added)
 
     def sums(self, codes: Ints | Flags, size: int) -> Floats:
         """The weight in each of `size` cells."""
-        return np.bincount(codes, self.weight, size).astype(float)
+        return sums_by(codes, self.weight, size)
 
     def effective(self, inside: ByRow) -> float:
         """Kish's effective number of units among some rows, as if a cluster's rows were alike."""
@@ -198,18 +233,21 @@ class Design:
         """For each class, the weight of a unit's rows in it, averaged over the class's weight."""
         if self.simple:
             return np.ones(size)
-        if self.cluster is None:
-            squares = np.bincount(codes, self.square, size)
-        else:
-            pairs = renumbered(self.cluster.astype(np.intp) * size + codes)
-            by_row = np.bincount(pairs, self.weight)[pairs]
-            squares = np.bincount(codes, self.weighted(by_row), size)
-        sums = self.sums(codes, size)
+        squares, sums = self.unit_squares(codes, size), self.sums(codes, size)
         return np.divide(squares, sums, out=np.zeros(size), where=sums > 0)
+
+    def unit_squares(self, codes: Ints | Flags, size: int) -> Floats:
+        """For each class, the sum over units of their squared weight in it."""
+        if self.cluster is None:
+            return sums_by(codes, self.square, size)
+        pairs = renumbered(self.cluster.astype(np.intp) * size + codes)
+        return sums_by(codes, self.weighted(np.bincount(pairs, self.weight)[pairs]), size)
 
     def spread(self, influence: ByRow) -> Spread:
         """The linearised variance of an estimate, with the shape of its error."""
         moments = np.zeros(3)
+        if self.cluster is not None:
+            influence = self.held(influence)
         for each, units in self._contributions(influence):
             square = each * each
             counted = square if units is None else square * units
@@ -219,14 +257,28 @@ class Design:
             return spread
         # By Cauchy and Schwarz, (Σ w x)² ≤ Σ w x² Σ w in each cluster, with equality if all x are.
         squares = self._by_cluster(lambda rows: influence(rows) ** 2)
-        return replace(
-            spread, likeness=float(moments[0]) / dot(squares, self.sums(self.cluster, 0))
-        )
+        return replace(spread, likeness=float(moments[0]) / dot(squares, self._cluster_weights))
+
+    def held(self, values: ByRow) -> ByRow:
+        """The same values worked out once, for those who go through them several times."""
+        found = np.empty(self.size)
+        for rows in blocks(self.size):
+            found[rows] = values(rows)
+        return found.__getitem__
+
+    @cached
+    def _cluster_weights(self) -> Any:
+        assert self.cluster is not None
+        return np.bincount(self.cluster, self.weight).astype(float, copy=False)
 
     def _contributions(self, influence: ByRow) -> Iterator[tuple[Any, Floats | None]]:
         """Blocks of what a unit adds to the estimate, and of how many units add that much."""
         if self.cluster is not None:
-            yield self._by_cluster(influence), None
+            sums = self._by_cluster(influence)
+            if self.times is None:
+                yield from ((sums[units], None) for units in blocks(len(sums)))
+            else:
+                yield sums / np.sqrt(self.times), self.times
             return
         for rows in blocks(self.size):
             each = np.asarray(influence(rows), float)
@@ -246,17 +298,28 @@ class Design:
         It is the plain variance, but for Bessel's correction: each class's own sum of squares takes
         that of its own number of units, and only their covariance that of all.
         """
-        values = np.concatenate([influence(rows) for rows in blocks(self.size)])
-        variance = self.variance(values.__getitem__)
-        for member in (label, ~label):
-            part = self._sum_of_squares((values * member).__getitem__)
-            variance += part * (unbiased(self.units_among(member)) - self.correction)
-        return variance
+        classes = label, ~label
+        if self.cluster is None:
+            parts = np.zeros(2)
+            for rows in blocks(self.size):
+                squares = influence(rows) ** 2 * (1 if self.square is None else self.square[rows])
+                parts += [dot(squares, member[rows]) for member in classes]
+            whole = parts.sum()
+        else:
+            pairs = self.cluster.astype(np.intp) * 2 + classes[1]
+            sums = np.bincount(
+                pairs, self.weighted(self.held(influence)(EVERY_ROW)), 2 * self.numbers
+            )
+            parts = np.array([dot(sums[own::2], sums[own::2]) for own in (0, 1)])
+            sums = sums[::2] + sums[1::2]
+            whole = dot(sums, sums)
+        own = np.array([unbiased(self.units_among(member)) for member in classes])
+        return float(whole * self.correction + dot(parts, own - self.correction))
 
-    def units_among(self, member: Flags) -> float:
-        """How many independent units hold any of these rows."""
+    def units_among(self, member: Any) -> float:
+        """How many independent units hold any of the rows that are marked, or are in a slice."""
         if self.cluster is not None:
-            return float(np.count_nonzero(np.bincount(self.cluster[member])))
+            return float(np.count_nonzero(present(self.cluster[member], self.numbers)))
         return float(np.count_nonzero(member) if self.count is None else self.count[member].sum())
 
     def rows_among(self, member: Flags) -> float:
@@ -272,21 +335,21 @@ class Design:
         A cluster's cells are also kept as bits, to count the clusters that hold any set of cells.
         """
         if self.cluster is None:
-            return Moments.of_cases(
-                *(np.bincount(codes, w, size) for w in (self.square, self.count))
-            )
-        units = int(self.units)
+            return Moments.of_cases(*(sums_by(codes, w, size) for w in (self.square, self.count)))
+        units = self.numbers
         table = np.bincount(codes.astype(np.intp) * units + self.cluster, self.weight, units * size)
-        by_cell = table.reshape(size, units).astype(float, copy=False)
-        occupied = np.zeros(units, np.uint8)
-        for cell, weights in enumerate(by_cell):
-            occupied |= (weights > 0).view(np.uint8) << cell
+        products, having = np.zeros((size, size)), np.zeros(1 << size)
+        for some in blocks(units, BLOCK // 4):
+            by_cell = table.reshape(size, units)[:, some].astype(float)
+            occupied = np.zeros(by_cell.shape[1], np.uint8)
+            for cell, weights in enumerate(by_cell):
+                occupied |= (weights > 0).view(np.uint8) << cell
+                products[cell, cell:] += np.einsum("i,ji", weights, by_cell[cell:])
+            having += np.bincount(occupied, minlength=1 << size)
+        having[0] = 0  # numbers that were skipped
+        products += np.triu(products, 1).T
         patterns = (np.arange(1 << size)[:, None] >> np.arange(size)) & 1 > 0
-        products = np.array([[dot(one, other) for other in by_cell] for one in by_cell])
-        having = np.bincount(occupied, minlength=1 << size).astype(float)
-        return Moments(
-            products, patterns, having, np.bincount(codes, self.count, size).astype(float)
-        )
+        return Moments(products, patterns, having, sums_by(codes, self.count, size))
 
     @property
     def correction(self) -> float:
@@ -319,10 +382,21 @@ def unbiased(units: float) -> float:
     return units / (units - 1) if units > 1 else math.nan
 
 
+def present(codes: Ints, size: int) -> Flags:
+    """Marks the numbers under `size` that are among the codes."""
+    found = np.zeros(size, bool)
+    for rows in blocks(len(codes)):
+        found[codes[rows].astype(np.intp, copy=False)] = True
+    return found
+
+
 def renumbered(codes: Ints) -> Ints:
     """The same groups, numbered from 0 with none skipped."""
-    if codes.max() > 8 * len(codes):
+    size = int(codes.max()) + 1
+    if size > max(8 * len(codes), min(200 * len(codes), 1 << 24)):
         return np.unique(codes, return_inverse=True)[1]
-    present = np.zeros(int(codes.max()) + 1, bool)
-    present[codes] = True
-    return np.take(np.cumsum(present) - 1, codes)
+    used = np.flatnonzero(present(codes, size))
+    numbers = np.empty(size, index_type(len(used)))
+    numbers[used] = np.arange(len(used))
+    found: Ints = gathered(numbers, codes)
+    return found

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.document import FEWEST_GROUPS, MOST_GROUPS, GroupSums, PairedBy, Sums
-from reportgen.stats.arrays import Floats, Ints, blocks, dot
+from reportgen.stats.arrays import Floats, Ints, blocks, cached, dot, gathered, sums_by
 from reportgen.stats.counts import IS_POSITIVE
-from reportgen.stats.design import Design, Statistic
+from reportgen.stats.curves.ranking import Ranking
+from reportgen.stats.design import EVERY_ROW, Design, Statistic
 
 # A group has about this many units of the rarer class, and never fewer than this many in all.
 RARER_IN_A_GROUP, FEWEST_IN_A_GROUP = 10, 5
@@ -26,6 +27,8 @@ RESOLUTION = 200
 # Past this correlation of neighbours' scores within a class, the order follows the scores.
 SERIAL_CORRELATION = 0.2
 ROWS_FOR_ORDER = 10_000
+# So many rows nearly always show enough units in every group.
+FIRST_LOOK = 2000
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Hashes:
 
     def take(self, index: Ints) -> "Hashes":
         """Those of these entries."""
-        return Hashes(self.by, self.values[index])
+        return Hashes(self.by, gathered(self.values, index))
 
 
 def _mixed(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -96,40 +99,57 @@ class Groups:
     """One tally's rows in their groups. `label` numbers the classes, of which there are `size`."""
 
     def __init__(
-        self, hashes: Hashes, label: NDArray[Any], size: int, design: Design, most: int
+        self,
+        hashes: Hashes,
+        label: NDArray[Any],
+        size: int,
+        design: Design,
+        most: int,
+        ranking: Ranking | None = None,
     ) -> None:
+        """A `ranking` of two classes knows their units already."""
         self.by, self.design, self.most, self.size = hashes.by, design, most, size
-        kept = np.ones(size)
+        kept, sizes = np.ones(size), sums_by(label, None, size)
+        self.rows: Any = EVERY_ROW
         if design.weight is None and design.cluster is None and design.size > MOST_SUMMED:
-            sizes = np.maximum(
-                sum(np.bincount(label[b], None, size) for b in blocks(len(label))), 1
+            kept = np.clip(2 ** np.floor(np.log2(MOST_SUMMED / sizes.clip(1))), 1 / LOTS, 1)
+            ends = (kept * LOTS * MOST_GROUPS - 1).astype(np.uint16)
+            self.rows = np.concatenate(
+                [
+                    b.start + np.flatnonzero(hashes.values[b] <= ends.take(label[b]))
+                    for b in blocks(design.size)
+                ]
             )
-            kept = np.clip(2 ** np.floor(np.log2(MOST_SUMMED / sizes)), 1 / LOTS, 1)
-        ends = (kept * LOTS * MOST_GROUPS - 1).astype(np.uint16)
-        self.rows: Ints = np.concatenate(
-            [
-                b.start + np.flatnonzero(hashes.values[b] <= ends.take(label[b]))
-                for b in blocks(design.size)
-            ]
-        )
-        self.label = label[self.rows].astype(np.intp)
-        self.group = (hashes.values[self.rows] % MOST_GROUPS).astype(np.intp)
+            sizes = sums_by(label[self.rows], None, size)
+        self.label = label[self.rows]
+        self.group = (hashes.values[self.rows] & (MOST_GROUPS - 1)).astype(np.uint8)
         # Only squares of the sums are used. So a row that stands for n cases, by its count or as
         # one of a sample, takes the root of n.
         self._stands_for = kept**-0.5
-        self.weight = design.weighted(self._stands_for[self.label])
+        self.weight = self._stands_for.take(self.label) if design.weight is None else design.weight
         self.is_counted = design.count is not None and design.cluster is None
         if self.is_counted and design.count is not None:
             self.weight = self.weight / np.sqrt(design.count)
-        self.unit_weights = design.unit_weights(label, size) * self._stands_for
-        totals, rows = (np.bincount(self.label, each, size) for each in (self.weight, None))
-        self._mean_weights = totals / np.maximum(rows, 1)
-        self._units, self._class_units = np.bincount(self.group, None, MOST_GROUPS), rows
-        if design.cluster is not None:
-            first = np.unique(design.cluster, return_index=True)[1]
-            self._units = np.bincount(self.group[first], None, MOST_GROUPS)
-            pairs = np.unique(design.cluster.astype(np.intp) * size + self.label)
-            self._class_units = np.bincount(pairs % size, None, size)
+        self._mean_weights = sums_by(self.label, self.weight, size) / sizes.clip(1)
+        self._class_units = sizes
+        if design.cluster is not None and ranking:
+            self._class_units = np.array(ranking.units[::-1])
+        elif design.cluster is not None:
+            pairs = np.unique_counts(design.cluster.astype(np.intp) * size + label).values
+            self._class_units = sums_by(pairs % size, None, size)
+        weights = ranking.unit_weights if ranking else design.unit_weights(label, size)
+        self.unit_weights = weights * self._stands_for
+
+    @cached
+    def _units(self) -> Floats:
+        """Each group's units. Where the first rows show enough in each, no more are counted."""
+        for rows in (slice(FIRST_LOOK), EVERY_ROW):
+            group, cluster = self.group[rows], self.design.cluster
+            if cluster is not None:
+                group = group[np.unique(cluster[rows], return_index=True)[1]]
+            if (found := sums_by(group, None, MOST_GROUPS)).min() >= FEWEST_IN_A_GROUP:
+                break
+        return found
 
     def _how_many(self, rarer: float) -> int:
         """How many groups there may be with so many units of the rarer class; 0 if too few."""
@@ -146,7 +166,8 @@ class Groups:
 
     def of_classes(self, ranks: Ints) -> GroupSums | None:
         """For many classes, each of which has its rank by name. None if the rows are too few."""
-        others = min(self._units.sum(), self._class_units.sum() - self._class_units.max())
+        units = len(self.label) if self.design.cluster is None else self.design.units
+        others = min(units, self._class_units.sum() - self._class_units.max())
         if not (count := self._how_many(others)):
             return None
         own = ranks[self.label]
@@ -155,21 +176,18 @@ class Groups:
 
     def of_tables(self, predicted: NDArray[Any], classes: range) -> list[GroupSums | None]:
         """The four cells of each of these classes against the rest. `predicted` is of `rows`."""
-
-        def by_class(codes: Ints, weight: Floats) -> NDArray[Any]:
-            sums = np.bincount(codes * MOST_GROUPS + self.group, weight, self.size * MOST_GROUPS)
-            return sums.reshape(self.size, MOST_GROUPS)
-
-        right, wrong = (
-            self.weight * side for side in (predicted == self.label, predicted != self.label)
-        )
-        tp, fn = by_class(self.label, right), by_class(self.label, wrong)
-        fp = by_class(predicted.astype(np.intp), wrong)
+        is_wrong = predicted != self.label
+        wrong, cells = np.flatnonzero(is_wrong), self.size * MOST_GROUPS
+        kind = np.min_scalar_type(2 * cells)
+        codes = self.label.astype(kind) * MOST_GROUPS + self.group + is_wrong * kind.type(cells)
+        tp, fn = sums_by(codes, self.weight, 2 * cells).reshape(2, self.size, -1)
+        codes = predicted[wrong].astype(kind) * MOST_GROUPS + self.group[wrong]
+        fp = sums_by(codes, self.weight[wrong], cells).reshape(self.size, -1)
         # The other classes are added up, since a heavy class taken from the total would leave dust.
         actual = np.pad(tp + fn, ((1, 1), (0, 0)))
         rest = actual.cumsum(axis=0)[:-2] + actual[::-1].cumsum(axis=0)[::-1][2:]
-        cells = np.array([tp, fp, fn, rest - fp])
-        return [self._of_table(cells[:, number], number) for number in classes]
+        tables = np.array([tp, fp, fn, rest - fp])
+        return [self._of_table(tables[:, number], number) for number in classes]
 
     def _of_table(self, cells: Floats, number: int) -> GroupSums | None:
         own = self._class_units[number]
@@ -193,8 +211,8 @@ class Groups:
     def add(self, found: GroupSums, key: str, statistic: Statistic, at_stake: float = 1) -> None:
         """Store a figure's influence values. `at_stake` scales what an unseen unit could do."""
         sums = np.zeros(MOST_GROUPS)
-        is_all = len(self.rows) == self.design.size
-        for rows in blocks(len(self.rows)) if is_all else [slice(None)]:
+        is_all = len(self.label) == self.design.size
+        for rows in blocks(len(self.label)) if is_all else [slice(None)]:
             index: Any = rows if is_all else self.rows
             values = statistic.influence(index) * self.weight[rows]
             sums += np.bincount(self.group[rows], values, MOST_GROUPS)

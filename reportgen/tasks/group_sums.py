@@ -44,7 +44,8 @@ def add_group_sums(
     if tally.design.size < 2 * FEWEST_GROUPS * RARER_IN_A_GROUP:
         return
     size = 2 if isinstance(analysis, Binary) else len(analysis.classes)
-    groups = Groups(hashes, tally.label, size, tally.design, analysis.detail.groups)
+    ranking = analysis.ranking if isinstance(analysis, Binary) else None
+    groups = Groups(hashes, tally.label, size, tally.design, analysis.detail.groups, ranking)
     of_classes: list[GroupSums | None] = []
     if isinstance(analysis, Binary):
         flagged = analysis.flags(result.threshold)[groups.rows]

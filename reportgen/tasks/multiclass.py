@@ -1,7 +1,6 @@
 """One model on one set of rows with more than two classes."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import Goal
 from reportgen.stats import multiclass
+from reportgen.stats.arrays import cached
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve
@@ -79,7 +79,7 @@ class Multiclass:
                     model.values, of_actual, design, weights
                 )
 
-    @cached_property
+    @cached
     def ranking(self) -> Ranking | None:
         """Right answers against wrong ones, by the model's confidence."""
         if self.model.confidence is None:

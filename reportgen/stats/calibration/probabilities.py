@@ -3,21 +3,20 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from reportgen.document import Bins, Calibration, DecisionCurve, Estimate
 from reportgen.metrics.catalogue import METRICS, NET_BENEFIT, ONE_CLASS, VERY_RARE
-from reportgen.stats.arrays import BLOCK, Floats, blocks, dot
+from reportgen.stats.arrays import BLOCK, Floats, blocks, cached, dot
 from reportgen.stats.calibration.logistic import fit_line
 from reportgen.stats.calibration.reliability import Binning
 from reportgen.stats.curves.budget import Detail
 from reportgen.stats.curves.disclosure import Steps
 from reportgen.stats.curves.ranking import Cuts, Ranking
 from reportgen.stats.decimals import decade_grid, to_digits
-from reportgen.stats.design import Spread, Statistic, farthest
+from reportgen.stats.design import ByRow, Spread, Statistic, farthest
 from reportgen.stats.intervals.estimates import Bounds, estimate
 from reportgen.stats.intervals.influence import influence_estimate, reaches
 from reportgen.stats.scales import Scale, expit, logit
@@ -29,6 +28,8 @@ SLOPE_SKEW_SHARES = (0.4, 0.0)
 
 # From labels and probabilities to each row's loss.
 Loss = Callable[[Any, Any], Any]
+# From labels and probabilities to each row's influence.
+Influence = Callable[[Any, Any], Any]
 
 
 def clipped(probability: Floats) -> Floats:
@@ -53,13 +54,22 @@ class Probabilities:
         self.base_rate = ranking.positives.mass / (ranking.positives.mass + ranking.negatives.mass)
         self._both_classes = all(side.size for side in ranking.sides)
 
-    def _probability(self, rows: slice) -> Floats:
-        return self.scale.to_probability(self.ranking.scores[rows])
+    def _by_row(self, function: Loss | Influence, ranking: Ranking) -> ByRow:
+        # It must not hold `self`, which holds it: only a collection would then free the rows.
+        label, scores, scale = ranking.label, ranking.scores, self.scale
+        return lambda rows: function(label[rows], scale.to_probability(scores[rows]))
 
-    @cached_property
+    def _statistic(
+        self, value: float, influence: Influence, unseen: tuple[float, float]
+    ) -> Statistic:
+        sample = self.ranking.sample
+        spread = sample.design.spread(self._by_row(influence, sample))
+        return Statistic(value, spread, self._by_row(influence, self.ranking), unseen)
+
+    @cached
     def _unit_weights(self) -> list[float]:
         """Of a negative and of a positive. An absent class takes the other's."""
-        weights = self.design.unit_weights(self.label, 2).tolist()
+        weights = self.ranking.unit_weights
         return [weight or max(weights) for weight in weights]
 
     def _mistaken(self, loss: Loss) -> list[float]:
@@ -78,19 +88,19 @@ class Probabilities:
             found.append(float(np.average(loss(label, probability), weights=weight)))
         return found
 
-    @cached_property
+    @cached
     def _unseen(self) -> list[tuple[float, bool, float]]:
         """Those two units as (probability, label, weight), by their mean squared error."""
         errors, weights = self._mistaken(_squared_error), self._unit_weights
         return [(abs(own - math.sqrt(errors[own])), own, weights[own]) for own in (False, True)]
 
     def _mean_loss(self, loss: Loss, mistaken: list[float]) -> Statistic:
-        return self.design.mean(
-            lambda rows: loss(self.label[rows], self._probability(rows)),
-            zip(mistaken, self._unit_weights, strict=True),
-        )
+        mass = self.design.mass
+        mean = self.design.total(self._by_row(loss, self.ranking)) / mass
+        unseen = self.design.unseen_moves(mean, zip(mistaken, self._unit_weights, strict=True))
+        return self._statistic(mean, lambda *row: (loss(*row) - mean) / mass, unseen)
 
-    @cached_property
+    @cached
     def statistics(self) -> dict[str, Statistic | None]:
         """The losses, the calibration error and the logistic fit. None where undefined."""
         brier = self._mean_loss(_squared_error, [(p - label) ** 2 for p, label, _ in self._unseen])
@@ -127,7 +137,8 @@ class Probabilities:
     @property
     def mean(self) -> float:
         """The mean probability."""
-        return min(self.design.total(self._probability) / self.design.mass, 1)
+        bins = self._uniform_bins
+        return min(float(np.average(bins.predicted, weights=bins.weight)), 1)
 
     def estimates(self, keys: Sequence[str] = ()) -> dict[str, Estimate]:
         """These statistics, or else all, with their intervals."""
@@ -210,9 +221,10 @@ class Probabilities:
         rate, rest = positives / mass, negatives / mass
         ratio = brier.value / rate / rest
 
-        def influence(rows: slice) -> Any:
-            by_rate = np.where(self.label[rows], rest, -rate) * (ratio * (rest - rate) / mass)
-            return (by_rate - brier.influence(rows)) / (rate * rest)
+        def influence(label: Any, probability: Any) -> Any:
+            by_rate = np.array([-rate, rest]).take(label) * (ratio * (rest - rate))
+            by_loss = _squared_error(label, probability) - brier.value
+            return (by_rate - by_loss) / (mass * rate * rest)
 
         moves = []
         for probability, label, weight in self._unseen:
@@ -220,9 +232,9 @@ class Probabilities:
             loss = brier.value * mass + added * _squared_error(label, probability)
             sizes = positives + added * label, negatives + added * (not label)
             moves.append(ratio - loss / sizes[0] * (mass + added) / sizes[1])
-        return Statistic(1 - ratio, self.design.spread(influence), influence, farthest(moves))
+        return self._statistic(1 - ratio, influence, farthest(moves))
 
-    @cached_property
+    @cached
     def _uniform_bins(self) -> Binning:
         return Binning(self.ranking, self.scale, self._uniform_cuts())
 
@@ -232,7 +244,7 @@ class Probabilities:
     def _cuts(self, edges: Floats) -> Cuts:
         return self.ranking.place(np.concatenate([[-np.inf], edges, [np.inf]]), "right")
 
-    @cached_property
+    @cached
     def _calibration_error(self) -> Statistic:
         bins = self._uniform_bins
         gaps = bins.observed - bins.predicted
@@ -240,22 +252,24 @@ class Probabilities:
         signs = np.zeros(11)
         signs[bins.filled + 1] = np.sign(gaps)
         signs[0] = signs[1]
+        mass = self.design.mass
 
-        def influence(rows: slice) -> Any:
-            probability = self._probability(rows)
-            sign = signs[np.ceil(probability * 10).astype(np.intp)]
-            return (sign * (self.label[rows] - probability) - value) / self.design.mass
+        def influence(label: Any, probability: Any) -> Any:
+            sign = signs.take(np.ceil(probability * 10).astype(np.intp))
+            return (sign * (label - probability) - value) / mass
 
         # At most, units move the gaps by their share of the weight.
         most = 1 / (1 + self.design.mass / (self.design.unseen_units * max(self._unit_weights)))
-        return Statistic(value, self.design.spread(influence), influence, (min(most, value), most))
+        return self._statistic(value, influence, (min(most, value), most))
 
     @property
     def _noise(self) -> float:
         """What noise alone adds to the calibration error, by making absolute gaps positive."""
         bins = self._uniform_bins
         predicted, share = bins.predicted, bins.weight / bins.weight.sum()
-        spread = np.sqrt(np.abs(predicted * (1 - predicted)) / (share * self.design.effective_size))
+        spread = np.sqrt(
+            np.abs(predicted * (1 - predicted)) / (share * self.ranking.effective_size)
+        )
         # A gap far beyond its noise keeps its sign, and gains nothing.
         signal = (bins.observed - predicted) / np.maximum(spread, EPSILON)
         return dot(share, spread * np.exp(-(signal**2) / 6)) * math.sqrt(2 / math.pi)
@@ -307,9 +321,9 @@ class Probabilities:
         (intercept, slope), inverse = fit
         sensitivity = np.append(inverse[-1], 0.0)
 
-        def influence(rows: slice) -> Any:
-            log_odds = self._log_odds(self.ranking.scores[rows])
-            residual = self.label[rows] - expit(intercept + slope * log_odds)
+        def influence(label: Any, probability: Any) -> Any:
+            log_odds = logit(clipped(probability))
+            residual = label - expit(intercept + slope * log_odds)
             return residual * (sensitivity[0] + sensitivity[1] * log_odds)
 
         moves = []
@@ -320,9 +334,8 @@ class Probabilities:
             pull = inverse @ point[:free]
             damping = 1 + added * fitted * (1 - fitted) * abs(pull @ point[:free])
             moves.append(added * (label - fitted) * pull[-1] / damping)
-        if slope_is_free and self.design.simple:
-            spread = Spread(float(inverse[-1, -1]))
-        else:
-            spread = self.design.spread(influence)
-        value = float(slope if slope_is_free else intercept)
-        return Statistic(value, spread, influence, farthest(moves))
+        found = self._statistic(
+            float(slope if slope_is_free else intercept), influence, farthest(moves)
+        )
+        is_textbook = slope_is_free and self.design.simple
+        return replace(found, spread=Spread(float(inverse[-1, -1]))) if is_textbook else found

@@ -10,7 +10,9 @@ from reportgen.stats.arrays import blocks, dot
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import Cuts, Ranking, SortedClass
 from reportgen.stats.decimals import as_counts, nullable, to_digits
+from reportgen.stats.design import Moments
 from reportgen.stats.intervals.estimates import Bounds, estimate, wilson
+from reportgen.stats.intervals.subsample import DENSITY
 from reportgen.stats.intervals.tables import Table
 from reportgen.stats.scales import Scale
 
@@ -35,7 +37,7 @@ class Binning:
     """The bins between ascending cuts. Only those that hold a row are kept, as `filled`."""
 
     def __init__(self, ranking: Ranking, scale: Scale, cuts: Cuts) -> None:
-        self.ranking = ranking
+        self.ranking, self._cuts = ranking, cuts
         self.filled = np.flatnonzero(np.diff(np.add(*cuts)))
         self._parts = [
             [(side, slice(*at[i : i + 2])) for side, at in zip(ranking.sides, cuts, strict=True)]
@@ -63,11 +65,24 @@ class Binning:
             return wilson(self.observed[at], self.weight[at], design.normal)
         # A bin's rate is the precision of flagging just that bin. The rows outside it only tell
         # what each class's units weigh, which counts where the bin has few of them.
-        rows = np.concatenate([side.order[places] for side, places in self._parts[at]])
-        moments = design.take(rows).moments((~self.ranking.label[rows]).view(np.uint8), 4)
+        moments = self._moments(at)
         masses = np.array([side.mass for side in self.ranking.sides])
         squares = masses * unit_weights[::-1] - np.diag(moments.products)[:2]
         moments.products[(2, 3), (2, 3)] = squares.clip(0)
         counts = Counts(*self._classes[at], *(masses - self._classes[at]).clip(0))
         low, high = Table.of(counts, moments, design).ends(METRICS["precision"].formula)
         return float(low), float(high)
+
+    def _moments(self, at: int) -> Moments:
+        """Of a bin's rows as tp and fp. The ranking's sample serves where it has enough of them."""
+        ranking, index = self.ranking, self.filled[at] + np.arange(2)
+        cuts = self._cuts.pick(index)
+        drawn, rows = np.diff(some := ranking.in_sample(cuts)).ravel(), np.diff(cuts).ravel()
+        if ranking.design.count is None and (drawn >= np.minimum(rows, DENSITY / 2)).all():
+            ranking, cuts = ranking.sample, some
+        own = [side.rows(np.arange(*ends)) for side, ends in zip(ranking.sides, cuts, strict=True)]
+        codes = np.repeat(np.arange(2, dtype=np.uint8), [len(each) for each in own])
+        moments = ranking.design.take(np.concatenate(own)).moments(codes, 4)
+        if ranking is not self.ranking:
+            moments.cases[:2] = rows
+        return moments

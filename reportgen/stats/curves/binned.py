@@ -1,11 +1,10 @@
 """Scores that are known only by their bins: where counts are exact, and how far areas may err."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Flags, Floats, Ints, dot
+from reportgen.stats.arrays import Flags, Floats, Ints, cached, dot
 from reportgen.stats.curves.ranking import Cuts, Ranking
 
 
@@ -35,7 +34,7 @@ class BinnedRanking(Ranking):
         super().__init__(*ranking)
         self.bins = bins
 
-    @cached_property
+    @cached
     def range(self) -> tuple[float, float]:
         return float(self.bins.lowest[0]), float(self.bins.highest[-1])
 

@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from reportgen.document import Estimate
 from reportgen.metrics.catalogue import METRICS
-from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, dot
+from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, cached, dot, index_type, sums_by
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import Cuts, Ranking, tail_sums
-from reportgen.stats.design import Spread, Statistic, unbiased
+from reportgen.stats.design import Design, Spread, Statistic, unbiased
 from reportgen.stats.intervals import areas
 from reportgen.stats.intervals.estimates import Bounds, estimate
 from reportgen.stats.intervals.student import student_critical
@@ -35,7 +34,8 @@ class Curve:
         self.fp = ranking.negatives.above(self.cuts.negatives)
         self.positives, self.negatives = ranking.positives.mass, ranking.negatives.mass
         self.steps = len(self.tp) - 1
-        self._sample: tuple[Ints, Ints] | None = None
+        self._searched: tuple[Ints, Ints] | None = None
+        self._variances: dict[str, float] = {}
 
     def counts(self, index: Any) -> Counts:
         """The tables at these corners."""
@@ -45,91 +45,109 @@ class Curve:
         """The shortest threshold that gives this corner."""
         return float(self.ranking.thresholds(self.cuts.pick([corner]))[0])
 
-    @cached_property
+    @cached
     def row_steps(self) -> Ints:
         """Each row's step; for a negative, counted on from the number of steps."""
-        found = np.empty(self.ranking.design.size, np.intp)
-        numbers = np.arange(self.steps)[::-1]
+        kind = index_type(2 * self.steps)
+        numbers = np.arange(self.steps, dtype=kind)[::-1]
+        found = np.empty(self.ranking.design.size, kind)
         for side, places, offset in zip(
             self.ranking.sides, self.cuts, (0, self.steps), strict=True
         ):
-            found[side.order] = np.repeat(numbers + offset, np.diff(places[::-1]))
+            rows = side.member if self.ranking.presorted else side.order
+            found[rows] = np.repeat(numbers + offset, np.diff(places[::-1]))
         return found
 
-    def _steps_of(self, rows: Ints) -> Ints:
-        """`row_steps` for a sample of the rows, which spares finding the order of them all."""
-        if self._sample is None or self._sample[0] is not rows:
-            ranking, found = self.ranking, np.empty(len(rows), np.intp)
-            scores = ranking.scores[rows] * ranking.rule.sign
-            order = np.argsort(scores)  # searches in order stay in the cache
-            is_positive = ranking.label[rows][order]
-            for side, places, own, last in zip(
-                ranking.sides,
-                self.cuts,
-                (order[is_positive], order[~is_positive]),
-                (self.steps, 2 * self.steps),
-                strict=True,
-            ):
-                at = np.searchsorted(side.scores, scores[own]).astype(places.dtype)
-                found[own] = last - np.searchsorted(places[::-1], at, "right")
-            self._sample = rows, found
-        return self._sample[1]
+    def _steps_of(self, rows: slice | Ints) -> Ints:
+        """`row_steps` of some rows. A sample of them spares finding the order of them all."""
+        ranking = self.ranking
+        if isinstance(rows, slice) or ranking.has_order:
+            return self.row_steps[rows]
+        if self._searched is None or self._searched[0] is not rows:
+            few = Design(len(rows), ranking.design.level)
+            some = Ranking(ranking.label[rows], ranking.scores[rows], few, ranking.rule)
+            order, found = np.concatenate(some.find_order()), np.empty(len(rows), np.intp)
+            found[order] = self._steps_in(some)
+            self._searched = rows, found
+        return self._searched[1]
 
-    @cached_property
+    def _steps_in(self, some: Ranking) -> Ints:
+        """The steps of some of the rows, by class and score."""
+        found = []
+        for own, (side, part) in enumerate(zip(self.ranking.sides, some.sides, strict=True)):
+            places = self.cuts[own][::-1]
+            at = np.searchsorted(side.scores, part.scores).astype(places.dtype)
+            found.append((1 + own) * self.steps - np.searchsorted(places, at, "right"))
+        return np.concatenate(found)
+
+    @cached
+    def _sample_steps(self) -> Ints:
+        sample = self.ranking.sample
+        return self.row_steps if sample is self.ranking else self._steps_in(sample)
+
+    @cached
     def _sizes(self) -> tuple[float, float]:
         """The effective number of positives and of negatives, as if a cluster's rows were alike."""
         negative, positive = self._unit_weights
         return self.positives / positive, self.negatives / (negative or 1)
 
-    @cached_property
+    @cached
     def _unit_weights(self) -> list[float]:
         """Of a negative and of a positive; 0 for an absent class."""
         if self.ranking.design.cluster is None:
             return self._row_weights
-        weights: list[float] = self.ranking.design.unit_weights(self.ranking.label, 2).tolist()
-        return weights
+        return self.ranking.unit_weights
 
-    @cached_property
+    @cached
     def _row_weights(self) -> list[float]:
         """The same, as if there were no clusters."""
-        pairs = zip(self._squares, (self.positives, self.negatives), strict=True)
-        return [mass and float(squares[-1]) / mass for squares, mass in pairs][::-1]
-
-    def _statistic(self, value: float, by_step: Floats, is_auc: bool = False) -> Statistic:
-        """`by_step` holds the influence of a positive in each step, then that of a negative."""
         design = self.ranking.design
+        if design.square is None or not design.sampled:
+            return [float(bool(mass)) for mass in (self.negatives, self.positives)]
+        squares = sums_by(self.ranking.label, design.square, 2).tolist()
+        pairs = zip(squares, (self.negatives, self.positives), strict=True)
+        return [mass and each / mass for each, mass in pairs]
+
+    def _variance(self, by_step: Floats, is_auc: bool) -> float:
+        design = self.ranking.design
+        if design.cluster is not None:
+            sample, influence = self.ranking.sample, by_step[self._sample_steps].__getitem__
+            if is_auc:
+                return sample.design.auc_variance(influence, sample.label)
+            return sample.design.variance(influence)
+        # Independent rows are summed step by step, with no need to know which row is where.
+        variance = 0.0
+        for own, squares, units in zip(
+            by_step.reshape(2, -1), self._squares, self.ranking.units, strict=True
+        ):
+            parts = (dot(own[s] ** 2, _rises(squares, s)) for s in blocks(self.steps))
+            variance += (unbiased(units) if is_auc else design.correction) * sum(parts)
+        return variance
+
+    def _statistic(self, key: str, value: float, by_step: Floats) -> Statistic:
+        """`by_step` holds the influence of a positive in each step, then that of a negative."""
+        design, is_auc = self.ranking.design, key == "roc_auc"
 
         def influence(rows: slice) -> Any:
-            return by_step[
-                self.row_steps[rows] if isinstance(rows, slice) else self._steps_of(rows)
-            ]
+            return by_step.take(self._steps_of(rows))
 
-        if design.cluster is None:
-            # Independent rows are summed step by step, with no need to know which row is where.
-            variance = 0.0
-            for own, squares, units in zip(
-                by_step.reshape(2, -1), self._squares, self.ranking.units, strict=True
-            ):
-                parts = (dot(own[s] ** 2, _rises(squares, s)) for s in blocks(self.steps))
-                variance += (unbiased(units) if is_auc else design.correction) * sum(parts)
-        elif is_auc:
-            variance = design.auc_variance(influence, self.ranking.label)
-        else:
-            variance = design.variance(influence)
+        if key not in self._variances:
+            self._variances[key] = self._variance(by_step, is_auc)
+        variance = self._variances[key]
         # The sample may lack units of the rarer class that rank as the other class does.
         share = design.unseen_units / (min(filter(None, self._sizes)) + design.unseen_units)
         share /= 2 if is_auc else 1  # such a unit still wins half its pairs
         unseen = share * value, share * (1 - value)
         return Statistic(value, Spread(variance), influence, unseen)
 
-    @cached_property
+    @cached
     def _squares(self) -> tuple[Floats, ...]:
         """For each class, the sum of squared weights above each cut."""
         design = self.ranking.design
         if design.square is None or not design.sampled:
             return self.tp, self.fp
         pairs = zip(self.ranking.sides, self.cuts, strict=True)
-        return tuple(tail_sums(design.square[side.order])[places] for side, places in pairs)
+        return tuple(tail_sums(side.sorted(design.square))[places] for side, places in pairs)
 
     @property
     def _separated(self) -> bool:
@@ -157,7 +175,7 @@ class Curve:
         np.add(self.fp[1:], self.fp[:-1], out=outscored)
         outscored /= -2 * self.positives * self.negatives
         outscored += (1 - auc) / self.positives
-        return self._statistic(auc, by_step, is_auc=True)
+        return self._statistic("roc_auc", auc, by_step)
 
     def average_precision(self) -> Statistic | None:
         """Σ c tp / F over the steps, divided by the positives' weight P.
@@ -185,9 +203,9 @@ class Curve:
         value = 1.0 if self._separated else min(1.0, total / self.positives)
         for_positive -= value
         by_step /= self.positives
-        return self._statistic(value, by_step)
+        return self._statistic("average_precision", value, by_step)
 
-    @cached_property
+    @cached
     def ks_corner(self) -> int:
         """Where recall and the false positive rate lie furthest apart."""
         gaps = self.tp * self.negatives
@@ -209,7 +227,7 @@ class Curve:
             strict=True,
         ):
             own[:corner], own[corner:] = (1 - rate) * scale, -rate * scale
-        return self._statistic(float(abs(recall - fpr)), by_step)
+        return self._statistic("ks", float(abs(recall - fpr)), by_step)
 
     def estimate(self, key: str, statistic: Statistic | None) -> Estimate:
         """The interval for what the method named `key` gave."""
@@ -285,7 +303,7 @@ def _corners(ranking: Ranking) -> Cuts:
     positives, negatives = ranking.positives.scores, ranking.negatives.scores
     starts = np.flatnonzero(ranking.positives.starts())
     distinct = positives[starts]
-    kind: Any = np.int32 if ranking.design.size < 2**31 else np.int64
+    kind = index_type(ranking.design.size)
     in_positives = np.full(2 * len(starts) + 4, len(positives), kind)
     in_negatives = np.full(2 * len(starts) + 4, len(negatives), kind)
     in_positives[:2] = in_negatives[:2] = 0

@@ -1,16 +1,12 @@
 """The confusion table at any number of cuts, with the sums of squares that its intervals need."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Floats, Ints, cached, grouped
 from reportgen.stats.curves.ranking import Cuts, Ranking, tail_sums
 from reportgen.stats.intervals.tables import Table
-
-# A cluster's tp, fp, fn and tn, from its tp, fp, positives and negatives.
-TO_CELLS = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, -1, 0, 1]], float)
 
 
 class CutTables:
@@ -34,17 +30,18 @@ class CutTables:
         else:
             # Differences of sums leave dust where a cell is empty.
             held = cases > 0
-            products = self._cluster_products(cuts).clip(0) * held * held[:, None]
+            products = self._cluster_products(self.ranking.in_sample(cuts))
+            products = products.clip(0) * held * held[:, None]
         return Table(cells, products, cases, self.design, self.ranking.units)
 
     def _tails(self, by_row: Any) -> list[Floats]:
-        return [tail_sums(by_row[side.order]) for side in self.ranking.sides]
+        return [tail_sums(side.sorted(by_row)) for side in self.ranking.sides]
 
-    @cached_property
+    @cached
     def _cases(self) -> list[Floats]:
         return self._tails(self.design.count)
 
-    @cached_property
+    @cached
     def _squares(self) -> list[Floats]:
         return self._tails(self.design.square)
 
@@ -58,29 +55,31 @@ class CutTables:
             for total, tails in enumerate(with_totals, start=2):
                 found[own, total] = found[total, own] = tails[places]
                 found[own + 2, total] = tails[0]
-        products: Floats = np.einsum("ai,ij...,bj->ab...", TO_CELLS, found, TO_CELLS, optimize=True)
-        return products
+        # A cluster's fn and tn are its totals less its tp and fp.
+        found[2:] -= found[:2]
+        found[:, 2:] -= found[:, :2]
+        return found
 
-    @cached_property
+    @cached
     def _cluster_tails(self) -> tuple[list[list[Floats]], Floats]:
         """Sums over clusters of products of their tp, fp, positives and negatives, at each place.
 
         Flagging a positive of weight w raises its cluster's tp to T. That adds w (2T - w) to the
         sum of tp², w times the cluster's fp to that of tp * fp, and likewise for its totals.
         """
-        design, (positives, negatives) = self.design, self.ranking.sides
+        design, (positives, negatives) = self.ranking.sample.design, self.ranking.sample.sides
         assert design.cluster is not None
         label = np.zeros(design.size, bool)
         label[np.searchsorted(negatives.scores, positives.scores) + np.arange(positives.size)] = 1
         rows = np.empty(design.size, np.intp)
         rows[label], rows[~label] = positives.order, negatives.order
-        cluster = design.cluster[rows]
+        cluster = design.cluster[rows].astype(np.intp)
         weight: Floats = np.ones(design.size) if design.weight is None else design.weight[rows]
         parts: Any = weight * label, weight * ~label
         totals: list[Any] = [np.bincount(cluster, part) for part in parts]
         tp, fp = _tails_within(cluster, parts, totals)
         by_class = []
-        for member, reached in ((label, tp), (~label, fp)):
+        for member, reached in ((np.flatnonzero(label), tp), (np.flatnonzero(~label), fp)):
             own, inside = weight[member], cluster[member]
             factors = 2 * reached[member] - own, *(total[inside] for total in totals)
             by_class.append([tail_sums(own * factor) for factor in factors])
@@ -94,11 +93,10 @@ def _by_cell(tails: list[Floats], cuts: Cuts) -> Floats:
 
 def _tails_within(cluster: Ints, columns: Any, totals: list[Floats]) -> list[Floats]:
     """For each row and column, the sum from that row to the last of its cluster."""
-    # Sorting cluster and place as one number is several times quicker than a stable argsort.
-    packed = np.sort(cluster.astype(np.int64) * len(cluster) + np.arange(len(cluster)))
-    grouped, order = np.divmod(packed, len(cluster))
+    order = grouped(cluster)
+    own = cluster[order]
     found: list[Floats] = []
     for column, total in zip(columns, totals, strict=True):
         found.append(np.empty(len(cluster)))
-        found[-1][order] = tail_sums(column[order])[:-1] - tail_sums(total)[1:][grouped]
+        found[-1][order] = tail_sums(column[order])[:-1] - tail_sums(total)[1:][own]
     return found

@@ -2,13 +2,12 @@
 
 import bisect
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from reportgen import limits
-from reportgen.stats.arrays import Flags, Floats
+from reportgen.stats.arrays import Flags, Floats, cached
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import Cuts, Ranking
 
@@ -68,7 +67,7 @@ class Steps:
         ends = Cuts(*(np.array([0, side.size]) for side in ranking.sides))
         self._admitted = self._described(ends) if self.are_limited else []
 
-    @cached_property
+    @cached
     def are_limited(self) -> bool:
         """Whether rows have weights of their own, which a small step would give away."""
         design, sides = self.ranking.design, self.ranking.sides
@@ -78,10 +77,14 @@ class Steps:
         if design.rows is None and not are_own(each):
             return False
         # Where entries hold several rows, only weights by class can be seen to be shared.
-        parts = (side.order[:size] for size in (FIRST_LOOK, None) for side in sides)
-        return not all(np.allclose(each[rows], each[rows[:1]], 1e-12, 0) for rows in parts)
+        parts = (
+            each[side.rows(np.arange(min(size, side.size)))]
+            for size in (FIRST_LOOK, design.size)
+            for side in sides
+        )
+        return not all(np.allclose(part, part[:1], 1e-12, 0) for part in parts)
 
-    @cached_property
+    @cached
     def _rows_below(self) -> list[Any]:
         """Where entries hold several rows, how many rows lie below each place in each class."""
         sums = self.ranking.design.rows

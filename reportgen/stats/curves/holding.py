@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import NEEDED, Goal
-from reportgen.stats.arrays import BLOCK, Flags, Floats, Ints
+from reportgen.stats.arrays import BLOCK, Flags, Floats, Ints, cached
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.cut_tables import CutTables
@@ -169,19 +168,19 @@ class Limits:
             return corners[:0]
         return corners[::-1] if goal.objective is METRICS["recall"] else corners
 
-    @cached_property
+    @cached
     def _catching(self) -> Ints:
         """Flagging none, and each corner that is reached by catching a positive."""
         return np.flatnonzero(np.append(True, self.curve.tp[1:] > self.curve.tp[:-1]))
 
-    @cached_property
+    @cached
     def _precise(self) -> Ints:
         """The corners whose precision no later one reaches."""
         corners = self._catching[1:][::-1]
         tp = self.curve.tp[corners]
         return corners[_records(tp / (tp + self.curve.fp[corners]))][::-1]
 
-    @cached_property
+    @cached
     def _clearing(self) -> Ints:
         """The corners whose npv no earlier one reaches. Of those with one fp, the last."""
         corners, fp = self._catching, self.curve.fp[self._catching]

@@ -1,22 +1,36 @@
 """The one sort under everything: each class's scores in order, and counts at any threshold."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from reportgen.document import Evaluation
-from reportgen.stats.arrays import Flags, Floats, Ints
+from reportgen.stats.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    ascending,
+    blocks,
+    cached,
+    gathered,
+    index_type,
+)
 from reportgen.stats.counts import Counts
 from reportgen.stats.decimals import shortest_between
-from reportgen.stats.design import Design
+from reportgen.stats.design import MANY_ROWS, Design
+from reportgen.stats.intervals.subsample import draw
+
+# A search for quantiles narrows its range this many times a round.
+WAYS = 40
 
 
 def as_compared(thresholds: Any, precision: Any) -> Any:
     """Thresholds in the scores' own precision, so that a float32 score of 0.1 ties with 0.1."""
+    if (found := np.asarray(thresholds)).dtype == precision:
+        return found
     with np.errstate(over="ignore"):
-        return np.asarray(thresholds).astype(precision)
+        return found.astype(precision)
 
 
 @dataclass(frozen=True)
@@ -67,43 +81,84 @@ class Cuts(NamedTuple):
 class SortedClass:
     """One class's scores, ascending towards the likeliest positive."""
 
-    def __init__(
-        self, member: Flags, scores: Floats, design: Design, sign: int, presorted: bool
-    ) -> None:
-        self._member, self._unsorted, self._sign, self._presorted = member, scores, sign, presorted
-        self.weight: Floats | None = None
-        self._tail: Floats | None = None
-        if design.weight is None:
-            self.scores = self._oriented(scores.compress(member))
-            if not presorted:
-                self.scores.sort()
-        else:
-            self.scores = self._oriented(scores[self.order])
-            self.weight = design.weight[self.order]
-            self._tail = tail_sums(self.weight)
-        self.size = len(self.scores)
-        self.mass = float(self.above(np.zeros(1, int))[0])
+    def __init__(self, member: Flags | slice, scores: Floats, design: Design, sign: int) -> None:
+        """`member` marks the class's rows. A slice says that they are in order already."""
+        self.member, self._unsorted, self._design, self._sign = member, scores, design, sign
+        is_slice = isinstance(member, slice)
+        self.size = len(scores[member]) if is_slice else int(np.count_nonzero(member))  # type: ignore[arg-type]
 
-    def _oriented(self, own_copy: Floats) -> Floats:
-        return own_copy if self._sign > 0 else np.negative(own_copy, out=own_copy)
+    def _own_scores(self) -> Floats:
+        """In the order of the rows. Only those of a slice may be a view."""
+        if isinstance(self.member, slice):
+            return self._unsorted[self.member] if self._sign > 0 else -self._unsorted[self.member]
+        found, start = np.empty(self.size, self._unsorted.dtype), 0
+        for rows in blocks(len(self.member)):
+            own = self._unsorted[rows].compress(self.member[rows])
+            found[start : start + len(own)] = own if self._sign > 0 else -own
+            start += len(own)
+        return found
 
-    @cached_property
+    @cached
+    def scores(self) -> Floats:
+        """Sorted on first use, so that `order` can be asked for before, which finds both."""
+        if isinstance(self.member, slice):
+            return self._own_scores()
+        if self._design.weight is not None or self._design.cluster is not None:
+            return self._sort()[1]
+        found = self._own_scores()
+        found.sort()
+        return found
+
+    @cached
     def order(self) -> Ints:
-        """The row of each sorted score. It costs several plain sorts, so is made only if needed."""
-        rows = np.flatnonzero(self._member)
-        return rows if self._presorted else rows[np.argsort(self._oriented(self._unsorted[rows]))]
+        """The row of each sorted score. It costs more than a sort, so is made only if needed."""
+        if isinstance(self.member, slice):
+            return np.arange(self.member.start, self.member.stop)
+        return self._sort()[0]
+
+    def _sort(self) -> tuple[Ints, Floats]:
+        assert not isinstance(self.member, slice)
+        order, self.scores = ascending(self._own_scores())
+        rows = np.flatnonzero(self.member).astype(index_type(len(self.member)))
+        self.order = gathered(rows, order)
+        return self.order, self.scores
+
+    def sorted(self, column: Any) -> Any:
+        """A column's values for this class, in order."""
+        is_slice = isinstance(self.member, slice)
+        return column[self.member] if is_slice else gathered(column, self.order)
+
+    def rows(self, places: Ints) -> Ints:
+        """The rows at these places."""
+        return places + self.member.start if isinstance(self.member, slice) else self.order[places]
+
+    @cached
+    def weight(self) -> Floats | None:
+        """The weights in order."""
+        return None if self._design.weight is None else self.sorted(self._design.weight)
+
+    @cached
+    def tail(self) -> Floats | None:
+        """The weight from each place upwards, if there are weights."""
+        return None if self.weight is None else tail_sums(self.weight)
+
+    @cached
+    def mass(self) -> float:
+        """The class's weight."""
+        return float(self.size if self.tail is None else self.tail[0])
 
     def above(self, places: Ints) -> Floats:
         """The weight from each place upwards."""
-        if self._tail is None:
+        if self.tail is None:
             return np.subtract(self.size, places, dtype=float)
-        return self._tail[places]
+        return self.tail[places]
 
     def at(self, places: Ints, beyond: float) -> Floats:
         """The scores at these places, and `beyond` outside them."""
-        inside = (places >= 0) & (places < self.size)
-        found = np.full(len(places), beyond)
-        found[inside] = self.scores[places[inside]]
+        if not self.size:
+            return np.full(np.shape(places), beyond)
+        found = self.scores.take(places, mode="clip").astype(float, copy=False)
+        found[(places < 0) | (places >= self.size)] = beyond
         return found
 
     def starts(self) -> Flags:
@@ -115,7 +170,8 @@ class SortedClass:
 
 def tail_sums(values: Floats) -> Floats:
     """The sum from each place to the end, and a last 0."""
-    sums = np.zeros(len(values) + 1)
+    sums = np.empty(len(values) + 1)
+    sums[-1] = 0
     np.cumsum(values[::-1], out=sums[-2::-1])
     return sums
 
@@ -132,13 +188,16 @@ class Ranking:
     def __init__(
         self, label: Flags, scores: Floats, design: Design, rule: FlagRule, presorted: bool = False
     ) -> None:
-        """`presorted` says that each class's rows come in the order of their oriented scores."""
+        """`presorted` says that the positives come first, and each class by oriented score."""
         self.label, self.scores, self.design, self.rule = label, scores, design, rule
-        self.positives = SortedClass(label, scores, design, rule.sign, presorted)
-        self.negatives = SortedClass(~label, scores, design, rule.sign, presorted)
+        self.presorted, first = presorted, int(np.count_nonzero(label))
+        members: Any = (slice(0, first), slice(first, len(label))) if presorted else (label, ~label)
+        self.positives, self.negatives = (
+            SortedClass(m, scores, design, rule.sign) for m in members
+        )
         self.sides = (self.positives, self.negatives)
 
-    @cached_property
+    @cached
     def range(self) -> tuple[float, float]:
         """The least and the greatest score."""
         ends = [
@@ -146,27 +205,83 @@ class Ranking:
         ]
         return min(ends), max(ends)
 
-    @cached_property
+    @cached
     def units(self) -> tuple[float, float]:
         """How many independent units hold a positive, and how many a negative."""
         if self.design.cluster is None and self.design.count is None:
             return float(self.positives.size), float(self.negatives.size)
-        return self.design.units_among(self.label), self.design.units_among(~self.label)
+        positives, negatives = (self.design.units_among(side.member) for side in self.sides)
+        return positives, negatives
+
+    @cached
+    def unit_weights(self) -> list[float]:
+        """`Design.unit_weights` of a negative and of a positive; 0 for an absent class."""
+        masses, sample = (self.negatives.mass, self.positives.mass), self.sample
+        squares = masses if self.design.simple else sample.design.unit_squares(sample.label, 2)
+        return [mass and float(each) / mass for each, mass in zip(squares, masses, strict=True)]
+
+    @cached
+    def effective_size(self) -> float:
+        """`Design.effective_size`."""
+        if self.design.cluster is None or self.sample is self:
+            return self.design.effective_size
+        sample = self.sample.design
+        return sample.effective_size * (self.design.mass / sample.mass) ** 2
+
+    @property
+    def sample(self) -> "Ranking":
+        """The rows that variances are taken from: all or, of very many, those that `draw` picks."""
+        return self._drawn or self
+
+    @cached
+    def _drawn(self) -> "Ranking | None":
+        design = self.design
+        if design.size <= MANY_ROWS or design.rows is not None:
+            return None
+        # Amounts serve as weights too, and can be 0 or less.
+        if design.weight is not None and (design.cluster is None or design.weight.min() <= 0):
+            return None
+        if not (drawn := draw(self.sides, design)):
+            return None
+        places, design = drawn
+        scores = np.concatenate([s.scores[at] for s, at in zip(self.sides, places, strict=True)])
+        label = np.arange(design.size) < len(places[0])
+        return Ranking(label, scores * self.rule.sign, design, self.rule, presorted=True)
+
+    def in_sample(self, cuts: Cuts) -> Cuts:
+        """The same cuts among the rows of `sample`."""
+        if self.sample is self:
+            return cuts
+        found = (
+            np.searchsorted(some.scores, side.at(np.ravel(at), np.inf)).reshape(np.shape(at))
+            for side, some, at in zip(self.sides, self.sample.sides, cuts, strict=True)
+        )
+        return Cuts(*found)
 
     def find_order(self) -> list[Ints]:
         """Each class's rows in order."""
         return [side.order for side in self.sides]
 
     @property
+    def has_order(self) -> bool:
+        """Whether it has been worked out which row is where."""
+        return self.presorted or all("order" in vars(side) for side in self.sides)
+
+    @property
     def order(self) -> Ints | None:
         """The positives' rows in order and then the negatives', if those have been worked out."""
-        known = all("order" in vars(side) for side in self.sides)
-        return np.concatenate(self.find_order()) if known else None
+        return np.concatenate(self.find_order()) if self.has_order else None
+
+    def keep_counts_only(self) -> None:
+        """Free what counting at a threshold does not need. It is made again if it is asked for."""
+        for side in self.sides:
+            for name in ("order", "weight"):
+                vars(side).pop(name, None)
 
     def place(self, oriented: Any, side: Literal["left", "right"]) -> Cuts:
         """The cuts just below ("left") or just above these oriented scores."""
         values = as_compared(oriented, self.scores.dtype)
-        return Cuts(*(np.searchsorted(each.scores, values, side) for each in self.sides))
+        return Cuts(*(each.scores.searchsorted(values, side) for each in self.sides))
 
     def cuts(self, thresholds: Any) -> Cuts:
         """Where these thresholds cut, under the rule."""
@@ -227,7 +342,7 @@ class Ranking:
 
         Of n equal cases, that method takes the one of rank floor(q (n - 1)) from 0. It is the least
         score with fewer than (n - 1) (1 - q) + 1 cases above it. With weights, a case is the mean
-        weight. The classes are sorted apart, so each is bisected for its least such score, and the
+        weight. The classes are sorted apart, so each is searched for its least such score, and the
         lesser of the two is taken. The 1e-12 settles a rank that is whole but for rounding.
         """
         mass = self.positives.mass + self.negatives.mass
@@ -235,17 +350,19 @@ class Ranking:
         wanted_above = (mass - one_case) * (1 - np.asarray(shares) - 1e-12)
         found = np.full(len(wanted_above), np.inf)
         for side in self.sides:
-            # Bisect for the side's first score with under `wanted_above` + one case above it.
-            low, high = np.zeros(len(found), int), np.full(len(found), side.size)
-            for _ in range(side.size.bit_length()):
-                middle = (low + high) // 2
-                counts = self.counts(self.place(side.at(middle, np.inf), "right"))
-                reached = counts.tp + counts.fp < wanted_above + one_case
-                low, high = np.where(reached, low, middle + 1), np.where(reached, middle, high)
-            found = np.minimum(found, side.at(high, np.inf))
+            # The side's first score with under `wanted_above` + one case above it is in a range
+            # that starts at `low`. Each round tries places across that range, for all shares.
+            low, step = np.zeros(len(found), int), side.size
+            while step:
+                step //= WAYS
+                tried = side.at(low[:, None] + step + np.arange(WAYS) * (step + 1), np.inf)
+                counts = self.counts(self.place(tried, "right"))
+                short = counts.tp + counts.fp >= wanted_above[:, None] + one_case
+                low += short.sum(axis=1) * (step + 1)
+            found = np.minimum(found, side.at(low, np.inf))
         return found
 
-    @cached_property
+    @cached
     def deciles(self) -> Cuts:
         """Ascending cuts, ends included, into tenths of the weight. Equal scores stay together."""
         edges = np.concatenate([[-np.inf], self.quantiles(np.arange(1, 10) / 10), [np.inf]])

@@ -55,22 +55,29 @@ def shared_thresholds(
     return np.append([sweep.threshold[0], sweep.threshold[-1], own], found)
 
 
-def segment_sweep(ranking: Ranking, shared: Floats, whole: Sweep, own_weights: bool) -> Sweep:
-    """A segment's counts at those of the whole's `shared` thresholds that tell of no one row."""
+def segment_sweep(
+    ranking: Ranking, shared: Floats, whole: Sweep, own_weights: bool, required: int = REQUIRED
+) -> Sweep:
+    """A segment's counts at those of the whole's `shared` thresholds that tell of no one row.
+
+    The first `required` are stored in any case.
+    """
     tables, offered = CutTables(ranking), shared
     if ranking.design.cases < SMALL_SEGMENT:
         flagged = tables.at(ranking.cuts(shared)).cases[:2].sum(axis=0)
-        shared = shared[spaced([flagged], FEWEST_IN_A_STEP, REQUIRED)]
+        shared = shared[spaced([flagged], FEWEST_IN_A_STEP, required)]
     if own_weights:
         steps = Steps(ranking)
-        steps.admit(ranking.cuts(shared[:REQUIRED]), always=True)
+        steps.admit(ranking.cuts(shared[:required]), always=True)
         shared = shared[steps.admit(ranking.cuts(shared))]
     if whole.scores and len(shared) == len(offered) and np.isin(whole.threshold, shared).all():
         sweep = count_sweep(tables, np.array(whole.threshold))
         return replace(sweep, scores=whole.scores, answers="all")
     thresholds = np.unique(shared)
     is_first, is_last = run_ends(ranking.cuts(thresholds))
-    sweep = count_sweep(tables, thresholds[is_first | is_last | (thresholds == shared[2])])
+    sweep = count_sweep(
+        tables, thresholds[is_first | is_last | np.isin(thresholds, shared[2:required])]
+    )
     sweep.answers = "near"
     return sweep
 

@@ -129,13 +129,14 @@ def statistic_difference(
     if new is None or old is None:
         return Difference(None, None, None, metric.undefined, p=None)
 
-    def influence(rows: slice) -> object:
+    def influence(rows: slice) -> Any:
         return new.influence(rows) - old.influence(rows)
 
-    change, spread = new.value - old.value, design.spread(influence)
+    by_row = influence if auc_label is None else design.held(influence)
+    change, spread = new.value - old.value, design.spread(by_row)
     tested, error = spread, None
     if auc_label is not None:
-        spread = replace(spread, variance=design.auc_variance(influence, auc_label))
+        spread = replace(spread, variance=design.auc_variance(by_row, auc_label))
         tested = Spread(spread.variance, degrees=math.inf if design.simple else spread.degrees)
         error = math.sqrt(spread.variance)
     if not math.isfinite(spread.variance):

@@ -8,14 +8,13 @@ three rates lie, together, within the critical distance of those seen.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.formula import calculate, rate_parts
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, cached
 from reportgen.stats.counts import IS_POSITIVE, Counts
 from reportgen.stats.design import Design, Moments
 from reportgen.stats.differences import normal_critical
@@ -133,7 +132,7 @@ class Table:
         products = self.products * np.sqrt(np.outer(growth, growth))
         return replace(self, cells=cells, products=products, cases=self.cases * growth)
 
-    @cached_property
+    @cached
     def critical(self) -> float:
         """The normal distribution's critical value."""
         return normal_critical(self.design.level)
@@ -163,13 +162,13 @@ class Table:
     def _product(self, one: list[int], other: list[int]) -> Any:
         return sum(self.products[i, j] for i in one for j in other)
 
-    @cached_property
+    @cached
     def _unit_weights(self) -> list[Any]:
         """For each class, a unit's weight by Kish's rule. An absent class takes the other's."""
         own = [self._product(cells, cells) / self._sum(cells) for cells in CLASSES]
         return [np.where(np.isnan(one), other, one) for one, other in (own, own[::-1])]
 
-    @cached_property
+    @cached
     def inflation(self) -> list[float]:
         """For each class, the factor on variances that turns the normal into Student's t."""
         bessel = self.design.correction if self.design.units > 1 else 1.0
@@ -210,11 +209,11 @@ class Table:
         most = np.maximum(unseen, usual)
         return Side(total, seen * np.minimum(factor, 1), np.minimum(unseen * factor, most))
 
-    @cached_property
+    @cached
     def _basis(self) -> list[Odds]:
         return [self._odds(*SIDES[key]) for key in BASIS]
 
-    @cached_property
+    @cached
     def _correlation(self) -> Floats:
         """Between the three rates, by the slopes of their log odds. Few cases pull it to 0."""
         slopes = np.zeros((3, *self.cells.shape))
@@ -229,7 +228,7 @@ class Table:
         found[range(3), range(3)] = 1
         return found
 
-    @cached_property
+    @cached
     def _boundary(self) -> Counts:
         """The tables at the critical distance from this one, with its total."""
         directions = DIRECTIONS
