@@ -1,9 +1,13 @@
 """Seeded data, and slow, obvious ways to get the right answers."""
 
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+
+from reportgen.saved.loading import from_bytes
+from reportgen.storage import to_json
 
 ROOT = Path(__file__).parent.parent
 DATA, SAVED, EXAMPLES = ROOT / "tests/data", ROOT / "tests/saved", ROOT / "examples"
@@ -72,3 +76,34 @@ def linearised_error(statistic, weight, cluster=None):
 
 def codes(report):
     return [notice.code for notice in report.notices]
+
+
+def labelled(seed, rows=400, rates=(0.3, 0.15, 0.05), digits=None, strength=1.8, shared=0.6):
+    """Labels that go together, and scores whose noise does, as `y_a` and `p_a`, `y_b` and `p_b`."""
+    rng, names = np.random.default_rng(seed), "abcdefghijklmnopqrstuvwxyz"[: len(rates)]
+
+    def normal():
+        own = rng.standard_normal((rows, len(rates)))
+        return shared * rng.standard_normal((rows, 1)) + np.sqrt(1 - shared**2) * own
+
+    truth = normal() < [NormalDist().inv_cdf(rate) for rate in rates]
+    frame = pd.DataFrame(truth.astype(int), columns=[f"y_{name}" for name in names])
+    for model in "pq":
+        scores = 1 / (1 + np.exp(-1.5 * (normal() + strength * truth - 1.2)))
+        frame[[f"{model}_{name}" for name in names]] = scores.round(digits or 17)
+    return frame.assign(
+        w=rng.uniform(0.5, 4, rows).round(2),
+        n=rng.integers(1, 5, rows),
+        person=rng.integers(0, max(2, rows // 3), rows),
+        region=rng.choice(["north", "south", "west"], rows),
+        source=rng.choice(["validation", "holdout"], rows),
+    )
+
+
+def matrix(frame, prefix):
+    return frame.filter(regex=f"^{prefix}_").to_numpy()
+
+
+def reloaded(report):
+    """The report after saving and loading, which validates it."""
+    return from_bytes(to_json(report.document), "saved")

@@ -134,7 +134,7 @@ class Evaluation(Struct, kw_only=True, dict=True):
     sampling: Sampling
     payoff: Cells | None
     # The gain for each review, on top of that for the right decision.
-    review_payoff: float = 0
+    review_payoff: float = 0.0
     prevalence: Share | None
     results: list[Result]
     comparisons: list[Comparison]

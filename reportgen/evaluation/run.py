@@ -102,7 +102,7 @@ class Run:
             min_group=settings.min_group,
             sampling=self.about.sampling,
             payoff=self.scoring.payoff,
-            review_payoff=self.scoring.review or 0,
+            review_payoff=self.scoring.review or 0.0,
             prevalence=settings.prevalence,
             results=found.results,
             comparisons=found.comparisons,

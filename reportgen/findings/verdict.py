@@ -133,7 +133,7 @@ def between_reports(old: Evaluation, new: Evaluation, ruled: list[str]) -> Overa
     origin = f"release {named(release)}" if release else "the baseline report"
     baseline, size = f"{named(before.model)} of {origin}", f" for every {PAYOFF_ROWS:,} rows"
     model = named(now.model)
-    if now.model == before.model:  # the name would tell the two apart no better than none
+    if now.model == before.model and len(new.models) == 1:  # the name would tell nothing
         own = new.presentation.release
         model = f"release {named(own)}" if own and own != release else "this model"
         baseline = origin if release else "that of the baseline report"

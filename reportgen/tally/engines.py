@@ -127,6 +127,11 @@ def _supported(settings: Settings) -> Settings:
             option("cluster"),
             "Intervals for clusters need the rows; evaluate a sample.",
         ),
+        (
+            len(settings.label) > 1 or "{}" in "".join(settings.label),
+            "More than one label a row",
+            "Evaluate one label at a time, or a sample.",
+        ),
         (settings.search, option("search"), "It needs the rows; evaluate a sample."),
         (settings.examples, option("examples"), "It needs the rows; evaluate a sample."),
         (settings.truth, option("truth"), "Join the labels in the engine."),

@@ -188,7 +188,8 @@ class Multilabel:
 
     def add_group_sums(self, result: Result, hashes: Hashes, in_order: bool) -> None:
         """Give a result the sums that pair it with another report's."""
-        groups = Groups(hashes, self.even_label.tally.label, 2, self.design, self.detail.groups)
+        classes = self.even_label.tally.label.view(np.uint8)
+        groups = Groups(hashes, classes, 2, self.design, self.detail.groups)
         result.group_sums = found = groups.of_classes(np.arange(2))
         for key, statistic in self.statistics.items() if found else ():
             if found and statistic:

@@ -1,7 +1,7 @@
 """A result whose threshold was tuned on its own rows: what to expect, and intervals that allow."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,13 +14,12 @@ from reportgen.metrics.catalogue import (
     PAYOFF_WITH_REVIEW,
     RESTATED,
     REVIEW_RATE,
-    Metric,
     odds_at,
 )
 from reportgen.metrics.goals import MIRRORS, Goal
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.tuning import expected_counts
-from reportgen.stats.intervals.flattery import CAUTION, expected_cells, note_expected
+from reportgen.stats.intervals.flattery import allow, cautious_table, expected_cells, note_expected
 from reportgen.stats.intervals.tables import Table
 from reportgen.tasks.binary import Binary, Scoring
 
@@ -54,42 +53,17 @@ def allow_for_goal(
         settled = {key, *(name for pair in MIRRORS.items() if key in pair for name in pair)}
         margin = (own.value or 0) - getattr(own, goal.end)
         goal = replace(goal, limit=goal.limit + margin, end=None)
-    expected, totals = expect(goal), seen.cells[:2] + seen.cells[2:]
-    flagged = seen.cells[:2] + CAUTION * (expected.in_order() - seen.cells)[:2]
-    tp, fp = flagged.clip(0, totals)
-    cautious = seen.moved_to(Counts.flagging(tp, fp, *totals))
-    _allow(result.metrics, scoring.metrics, scoring.constants, expected, cautious, settled)
+    expected = expect(goal)
+    cautious = cautious_table(seen, expected)
+    allow(result.metrics, scoring.metrics, scoring.constants, expected, cautious, settled)
     if "net_benefit" in result.metrics and result.threshold is not None:
         odds = {"odds": odds_at(result.threshold, kind)}
-        _allow(result.metrics, [NET_BENEFIT], odds, expected, cautious, set())
+        allow(result.metrics, [NET_BENEFIT], odds, expected, cautious, set())
     if result.restated and scoring.prevalence:
         at_rate = {"base_rate": scoring.prevalence}
-        _allow(result.restated, RESTATED, at_rate, expected, cautious, set())
+        allow(result.restated, RESTATED, at_rate, expected, cautious, set())
     if result.amounts:
         _follow(result.amounts.caught, result.metrics["recall"])
-
-
-def _allow(
-    estimates: dict[str, Estimate],
-    metrics: Iterable[Metric],
-    constants: Mapping[str, float],
-    expected: Counts,
-    cautious: Table,
-    settled: set[str],
-) -> None:
-    for metric in metrics:
-        found = estimates[metric.key]
-        value = float(expected.value(metric.formula, constants))
-        if found.value is None or math.isnan(value):
-            continue
-        found.expected = value
-        if metric.key in settled or found.low is None or found.high is None:
-            continue
-        low, high = cautious.ends(metric.formula, constants)
-        if metric.direction >= 0:
-            found.low = float(np.fmin(found.low, low))
-        if metric.direction <= 0:
-            found.high = float(np.fmax(found.high, high))
 
 
 def _follow(caught: Estimate, recall: Estimate) -> None:

@@ -1,5 +1,6 @@
 """Each notice: when it is given, its very words, and its rank."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -370,7 +371,8 @@ def test_every_format_leads_with_the_same_findings(cli, visit, pango):
     for text in (summary, first_page, done.out.partition("<details")[0]):
         places = [text.find(each) for each in findings]
         assert -1 < places[0] < places[1] < places[2] < places[3] and set(places[4:]) == {-1}
-    assert [line.split(": ", 1)[1] for line in done.err.splitlines()[4:-2]] == findings
+    said = re.findall(r"(?m)^(?:verdict|notice): (.*)", done.err)
+    assert said == [*findings[:4], f"and {len(findings) - 4} more, in the report."]
 
 
 def weakest(rows, **options):

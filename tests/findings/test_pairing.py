@@ -99,7 +99,7 @@ def test_shuffled_rows_need_an_id():
     shuffled = DATA.sample(frac=1, random_state=0)
     old, new = built(), built("near", shuffled)
     gate = new.check(no_worse="roc_auc:0.005", baseline=old)
-    assert gate.outcome == "inconclusive" and "--id" in gate.warnings[0]
+    assert gate.outcome == "inconclusive" and "with an id" in gate.warnings[0]
     assert gate.pairing.text.endswith("since their cases do not match by position.")
     assert [each.code for each in compare(old.document, new.document).notices] == ["not_paired"]
     new = built("near", shuffled, id=shuffled.case)
@@ -119,7 +119,7 @@ def test_other_rows_are_independent_and_an_overlap_counts_for_what_it_is():
 def test_positions_that_follow_the_scores_pair_nothing():
     old, new = (built(each, DATA.sort_values(["label", each])) for each in ("score", "other"))
     gate = new.check(no_worse="recall:0.5", baseline=old)
-    assert "sorted by score" in gate.pairing.text and "--id" in gate.warnings[0]
+    assert "sorted by score" in gate.pairing.text and "with an id" in gate.warnings[0]
 
 
 def test_tables_of_counts_are_paired_only_if_the_counts_are_the_same():

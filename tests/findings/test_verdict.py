@@ -173,7 +173,7 @@ def test_an_engine_gets_a_verdict_without_the_paired_test():
 
 
 GOOD, POOR = (800, 100, 200, 900), (300, 150, 200, 350)
-AGAINST = "“score” is worse than “score” of the baseline report"
+AGAINST = "This model is worse than that of the baseline report"
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def test_a_failed_release_is_a_baseline_only_by_name(history, cli):
     done = cli(GATED, "kept")
     assert done.code == 1 and "against score in v1" in done.out
     assert [cli(GATED, each).code for each in ("kept/v2", "kept/v2/report.html")] == [0, 0]
-    assert "“score” is worse than “score” of release “v1”" in cli("compare kept kept -o c.md").err
+    assert "Release “v2” is worse than release “v1”" in cli("compare kept kept -o c.md").err
     shutil.rmtree("kept/v1")
     assert cli("index kept").code == 0
     assert "every release in it failed" in cli(GATED, "kept").err

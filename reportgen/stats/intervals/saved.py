@@ -10,7 +10,7 @@ from reportgen.stats.curves.stored import stored_table
 from reportgen.stats.curves.sweep import locate
 from reportgen.stats.design import Design, Moments
 from reportgen.stats.intervals.estimates import NO_BOUNDS, estimate, table_estimates
-from reportgen.stats.intervals.flattery import expected_cells, note_expected
+from reportgen.stats.intervals.flattery import allow, cautious_table, expected_cells
 from reportgen.stats.intervals.tables import Table
 
 
@@ -45,9 +45,8 @@ def saved_estimates(
     metrics: Sequence[Metric], report: Evaluation, result: BinaryResult
 ) -> dict[str, Estimate]:
     """As `estimates_from`, allowing for a threshold that was tuned on the result's own rows."""
-    found = estimates_from(metrics, result, saved_table(report, result), {})
-    for metric in metrics if result.metrics["recall"].expected is not None else ():
-        note_expected(
-            found[metric.key], metric, float(expected_cells(result).value(metric.formula))
-        )
+    found = estimates_from(metrics, result, table := saved_table(report, result), {})
+    if table and result.metrics["recall"].expected is not None:
+        expected = expected_cells(result)
+        allow(found, metrics, {}, expected, cautious_table(table, expected), set())
     return found
