@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Container
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def read_other_columns(
     searched, skipped = [], {}
     for field in wanted:
         try:
-            found = _grouping(field.read(), field in named, settings, count)
+            found = _grouping(replace(field.read(), parsed={}), field in named, settings, count)
         except InputError:
             if field in named:
                 raise

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import sample
+from sklearn.model_selection import KFold
 
 import reportgen
 from reportgen.pipeline import prepare
@@ -75,6 +76,13 @@ def test_arrays_in_python():
     for fold in ([r.turn.values, r.part.values], r[["turn", "part"]], NAMED.part.tolist()):
         tally, _ = tallied(label=r.label.values, score=r.score.values, fold=fold, id=r.case.values)
         assert len(tally.folds.grouping.names) == 12 and tally.design.units == 60
+
+
+def test_the_splits_of_scikit_learn():
+    splits = list(KFold(3, shuffle=True, random_state=0).split(CASES))
+    codes = tallied(CASES, fold=iter(splits))[0].folds.grouping.codes
+    assert all((codes[test] == at).all() for at, (_, test) in enumerate(splits))
+    assert "exactly once" in refusal(CASES, fold=splits * 2)
 
 
 def test_a_cluster_wins_if_it_holds_each_case_whole():

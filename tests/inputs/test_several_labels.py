@@ -81,6 +81,7 @@ def test_patterns(csv, scores):
 
 def test_a_bare_pattern_takes_the_labels_that_are_scored():
     check(tallied(COLUMNS.assign(age=range(80)), label="{}", score="p_{}"))
+    check(tallied(COLUMNS, label=COLUMNS.columns[:4]))
 
 
 def test_several_models_each_of_its_kind():
@@ -137,9 +138,10 @@ def test_scores_in_one_column(csv, truth, scores, options):
         check(tallied(data, **options))
 
 
-def test_records_of_flags():
+def test_records_of_flags(csv):
     rows = pd.DataFrame({"has": wide("{}", TRUTH).to_dict("records"), "label_scores": BY_NAME})
     check(tallied(rows, label="has"))
+    check(tallied(csv(rows), label="has"))
 
 
 def test_numbered_labels():
@@ -154,6 +156,8 @@ def test_decisions(csv):
     joined["id"] = range(80)
     for found in (
         tallied(both, label="tags"),
+        tallied(both.assign(old=both.tags), label="tags", score=["old", "predicted"]),
+        tallied(csv(both), label="tags", score="predicted"),
         tallied(csv(both), label="tags", predicted="predicted"),
         tallied(csv(joined, "joined.csv"), label="tags", classes=NAMES),
         tallied(table(ONES, wide("pred_{}", FLAGGED)), label=NAMES),
@@ -171,8 +175,15 @@ def test_decisions(csv):
 )
 def test_matrices(truth):
     pairs = [np.c_[1 - each, each] for each in CHANCE.T]
-    for scores in (CHANCE, np.asfortranarray(CHANCE), pairs, SCORES, {"a": CHANCE, "b": pairs}):
-        check(tallied(label=truth, score=scores, classes=NAMES))
+    for scores in (
+        CHANCE,
+        np.asfortranarray(CHANCE),
+        pairs,
+        np.array(pairs),
+        SCORES,
+        {"a": CHANCE, "b": pairs},
+    ):
+        check(tallied(label=truth, score=scores, classes=np.array(NAMES)))
 
 
 def test_names_of_matrices():
@@ -211,6 +222,11 @@ def test_classes_that_only_look_joined():
     classes = ["a", "b", "a|b", "[1]"]
     rows = pd.DataFrame(np.eye(4)[np.arange(80) % 4], columns=classes).assign(label=classes * 20)
     assert tallied(rows)[1].classes == classes
+
+
+def test_ranges_are_classes():
+    ranges = ["[0, 5]", "[6, 10]", "[11, 20]"] * 9
+    assert len(tallied(label=ranges, predicted=ranges[::-1])[1].classes) == 3
 
 
 def test_the_other_options_work(csv):

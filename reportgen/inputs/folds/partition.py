@@ -105,8 +105,12 @@ def _problem(roles: Roles, first: _FoldColumn, folds: int, rows: int) -> str | N
             f"{where} holds fewer than two folds{within}, and a cross-validation needs at least"
             f" two. {advice or f'Leave out {FOLD}.'}"
         )
-    if folds > limits.FOLDS or (folds == rows and not roles.count):
-        why = f"and the limit is {limits.FOLDS:,}" if folds > limits.FOLDS else "of one row each"
+    if folds > limits.FOLDS or (folds > rows / 2 and not roles.count):
+        why = (
+            f"and the limit is {limits.FOLDS:,}"
+            if folds > limits.FOLDS
+            else "of about one row each"
+        )
         return (
             f"{where} holds {folds:,} folds, {why}. For leave-one-out, drop {FOLD}: the rows are"
             " then taken together, as they should be."

@@ -12,6 +12,9 @@ from reportgen.inputs.table.column import Column, is_list, matches, take
 from reportgen.inputs.table.numbers import is_missing
 
 PRINTED = r"(?s)^(\[.*\]|\(.*\)|\{[^:]*\}|\{'[^']*'(, '[^']*')*\}|set\(\))$"
+# Quoted items, none, or several.
+HAS_ITEMS = r"""^.\s*(['"]|.$)|^set|^\[[\d. ]+ [\d. ]+\]$|^\[.*,"""
+PAIR = r"^\[-?\d+(\.\d+)?, ?-?\d+(\.\d+)?\]$"
 QUOTED = "|".join(rf"{mark}((?:[^{mark}\\]|\\.)*){mark}" for mark in "'\"")
 
 
@@ -20,8 +23,16 @@ def is_printed_list(column: Column) -> bool:
     if not column.starts_like(r"^([\[({]|set\()"):
         return False
     texts = column.categories().texts
-    has_items = matches(texts, r"""^.\s*(['"]|.$)|^set|^\[[\d. ]+( |,)[\d., ]+\]$|^\[.*,""")
-    return bool((matches(texts, PRINTED) | is_missing(texts)).all() and has_items.any())
+    known = take(texts, np.flatnonzero(~is_missing(texts)))
+    if not (matches(known, PRINTED).all() and matches(known, HAS_ITEMS).any()):
+        return False
+    return not (matches(known, PAIR).all() and _are_ranges(known.to_pylist()))
+
+
+def _are_ranges(pairs: list[str]) -> bool:
+    """Classes such as [0, 5] and [6, 10], which follow each other."""
+    ends = np.ravel(sorted(tuple(map(float, text[1:-1].split(","))) for text in pairs))
+    return bool(len(pairs) > 1 and (np.diff(ends) >= 0).all() and ends[-1] > 1)
 
 
 def as_lists(column: Column) -> Any:

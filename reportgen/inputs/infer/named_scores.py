@@ -33,7 +33,7 @@ class NamedScores(NamedTuple):
 
 def read_pairs(column: Column, observed: Classes) -> NamedScores | None:
     """Cells such as [{"label": "a", "score": 0.9}, ...] or {"a": 0.9, ...}; None for others."""
-    cells = _records(column)
+    cells = as_records(column)
     if pa.types.is_map(cells.type):
         pair = pa.struct([("label", cells.type.key_type), ("score", cells.type.item_type)])
         cells = cells.cast(pa.list_(pair))
@@ -74,13 +74,13 @@ def unpack_best_answer(roles: Roles) -> bool:
         return False
 
     def fields(column: Column) -> dict[str, Any]:
-        cells = column.derived(_records(column)).unwrapped()
+        cells = column.derived(as_records(column)).unwrapped()
         return struct_fields(cells) if pa.types.is_struct(cells.type) else {}
 
-    column = field.read()
-    if fields(column.derived(column.cells[:100])).keys() != {"label", "score"}:
+    first = table.sample([field.position]).get(field.position)
+    if not first or fields(first).keys() != {"label", "score"}:
         return False
-    if not (parts := fields(column)):
+    if not (parts := fields(column := field.read())):
         return False
     # A model with one output always names that, whether its score is high or low.
     scores = read_numbers(column.derived(parts["score"]))
@@ -178,7 +178,7 @@ def _known_share(cells: Any, observed: Classes) -> float:
     return float(np.mean(observed.positions(texts) >= 0)) if texts else 0
 
 
-def _records(column: Column) -> Any:
+def as_records(column: Column) -> Any:
     """The cells, with any records that a CSV file holds as JSON, or as Python prints them."""
     if not column.starts_like(r"^[\[\s]*\{"):
         return column.cells

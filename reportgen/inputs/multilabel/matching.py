@@ -129,7 +129,7 @@ def with_unseen(roles: Roles, fields: dict[str, Field], labels: list[str]) -> di
     Only its place tells the score of a label that no row has from a feature.
     """
     columns, samples = list(fields), roles.sample_unused()
-    seen = {fields[columns[at]].position for at in places_among(labels, columns) if at >= 0}
+    seen = {fields[columns[at]].position for at in places_among(labels, columns, True) if at >= 0}
 
     def is_score(position: int) -> bool:
         column = samples.get(position)

@@ -31,6 +31,7 @@ class Outputs:
             in_python,
         )
         self._labels = self._given()
+        self._listed: dict[Field, LabelSets | None] = {}
 
     @property
     def labels(self) -> list[str]:
@@ -60,6 +61,10 @@ class Outputs:
             values = np.stack([read_numbers(column, percent) for column in columns]).T
             return ScoreColumns(model.name, values, columns, self.labels, in_words(columns))
         column, likely = model.field.read(), Classes(self.labels)
+        if lists := self._lists(model.field):
+            flags = self._decided(lists).present.astype(float)
+            flags[lists.lacking[0][1]] = np.nan
+            return ScoreColumns(model.name, flags, [column], self.labels, in_words([column]))
         if found := read_pairs(column, likely):
             values, own = found
         elif is_vector(column):
@@ -90,14 +95,35 @@ class Outputs:
             own = found.names or self._order(roles.predicted, found.present)
             places = self._places(own, f"{column.where} has no decision")
             return replace(found, present=found.present.T[places].T)
+        return self._decided(found)
+
+    def _lists(self, field: Field) -> LabelSets | None:
+        """For a model whose cells name the labels that it gives."""
+        if field not in self._listed:
+            column = field.read()
+            first = column.derived(column.cells[:1000])
+            # Lists of floats are scores, and lists of records are passed over.
+            kind = first.cells.type
+            is_text = is_list(kind) and not pa.types.is_floating(kind.value_type)
+            found = None
+            if is_text or first.starts_like(r"""^\[\s*['"]|^[^\d\[({+.-]"""):
+                found = sets.from_one_column(field, None, lambda _: Classes(self.labels))
+            self._listed[field] = found if found and found.are_lists else None
+        return self._listed[field]
+
+    def _decided(self, found: LabelSets) -> LabelSets:
+        """Predicted lists. Unless something else names the labels, the lists do."""
+        truth = self._truth.names or []
         if self._labels is None and self._truth.are_lists:
-            every = [*self.labels, *(found.names or ())]
-            self._labels = Classes.among(every, column.where).sorted().names
-            if self._truth.names and len(every) == len(self._labels) > len(self._truth.names):
+            others = (self._lists(model.field) for model in self._roles.models if model.field)
+            given = [name for each in (found, *others) if each for name in each.names or ()]
+            where = found.columns[0].where
+            if truth and given and (places_among(given, truth) < 0).all():
                 raise InputError(
-                    f"{column.where} holds {listed(found.names or ())}, but the labels are"
-                    f" {listed(self._truth.names)}. Spell them alike in both."
+                    f"{where} holds {listed(dict.fromkeys(given))}, but the labels are"
+                    f" {listed(truth)}. Spell them alike in both."
                 )
+            self._labels = Classes.among([*truth, *given], where).sorted().names
         return self.in_order(found, "is none of the labels")
 
     def in_order(self, found: LabelSets, problem: str) -> LabelSets:
@@ -124,8 +150,8 @@ class Outputs:
             raise InputError(
                 f"{table.name}: no column fits {option(key, pattern)}. {table.overview}"
             )
-        own = list(fields.values())
-        places = self._places(list(fields), f"{table.name}: {option(key, pattern)} fits no column")
+        own, lacks = list(fields.values()), f"{table.name}: {option(key, pattern)} fits no column"
+        places = self._places(list(fields), lacks, as_they_are=True)
         for at in places:
             table.look_for(own[at].name)  # refuses a repeated name
         positions = [own[at].position for at in places]
@@ -158,14 +184,14 @@ class Outputs:
             f" {option('classes')}."
         )
 
-    def _places(self, own: list[str], start: str) -> list[int]:
+    def _places(self, own: list[str], start: str, as_they_are: bool = False) -> list[int]:
         """Where each label is among a model's own. Lists take their labels from the first."""
+        places = places_among(self.labels, own, as_they_are)
         if self._labels is None and self._truth.are_lists:
             # The truth's spelling names a label.
-            spelt = dict(zip(places_among(self.labels, own).tolist(), self.labels, strict=True))
+            spelt = dict(zip(places.tolist(), self.labels, strict=True))
             self._labels = [spelt.get(at, name) for at, name in enumerate(own)]
             return list(range(len(own)))
-        places = places_among(self.labels, own)
         if (places < 0).any() or len(set(places)) < len(places):
             sizes = np.bincount(places + 1)[places + 1]
             lacking = self.labels[int(((places < 0) | (sizes > 1)).argmax())]

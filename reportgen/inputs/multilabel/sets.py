@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from reportgen import limits
 from reportgen.inputs.infer.classes import Classes, distinct_labels
 from reportgen.inputs.infer.lists import as_lists, is_printed_list, split_cells
+from reportgen.inputs.infer.named_scores import as_records
 from reportgen.inputs.multilabel.flags import read_flags
 from reportgen.inputs.readers.typed import struct_fields
 from reportgen.inputs.table import names
@@ -21,6 +22,7 @@ from reportgen.inputs.table.numbers import is_missing
 from reportgen.stats.arrays import Flags, blocks
 from reportgen.text.spelling import are_truth_values, plain
 
+PRINTED_RECORD = r"""^\{\s*['"][^'"]+['"]:\s*(true|false|[01])\s*,"""
 SEPARATORS = "|;, /+"
 # Enough rows, from all over the table, to see which separator joins the labels.
 SAMPLED = 5000
@@ -62,7 +64,7 @@ def from_columns(columns: dict[str, Column], positive: str | None) -> LabelSets:
 def from_one_column(field: Field, positive: str | None, scored: Scored) -> LabelSets | None:
     """None for a column that holds one class a row."""
     column = field.read()
-    if pa.types.is_struct(column.cells.type):
+    if pa.types.is_struct(column.cells.type) or column.starts_like(PRINTED_RECORD):
         return _from_records(column)
     if is_list(column.cells.type) or is_printed_list(column):
         lists = as_lists(column)
@@ -85,7 +87,7 @@ def from_single_labels(column: Column) -> LabelSets:
 
 def _from_records(column: Column) -> LabelSets | None:
     """As in {"spam": true, "abuse": false}."""
-    fields = struct_fields(column.cells)
+    fields = struct_fields(as_records(column))
     if len(fields) < 2 or any(pa.types.is_nested(each.type) for each in fields.values()):
         return None
     texts = {text for each in fields.values() for text in as_text(each[:SAMPLED]).to_pylist()}

@@ -1,7 +1,7 @@
 """Python's tables and arrays as a Reader."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow as pa
 from narwhals import dependencies as libraries
 
 from reportgen import limits
-from reportgen.errors import InputError, SettingsError
+from reportgen.errors import InputError, SettingsError, option
 from reportgen.inputs.readers.reader import ListedReader, array_column, record_columns, to_arrow
 from reportgen.inputs.readers.tensors import as_array, joined
 from reportgen.inputs.table.names import COLUMN_OPTIONS, folded
@@ -101,7 +101,7 @@ class Frame:
         for key, add in (
             ("score", self._add_scores),
             ("by", partial(self._add_several, "segment")),
-            ("fold", partial(self._add_several, "fold")),
+            ("fold", self._add_folds),
         ):
             if _is_values(options.get(key)):
                 named[key] = add(options[key])
@@ -118,19 +118,24 @@ class Frame:
             for key, values in given.items()
             if _is_values(values) and not (isinstance(values, Mapping) or self._are_names(values))
         }
-        found = joined({"data": range(self._length[1]), **arrays}, bool(options.get("classes")))
+        found = joined(
+            {"data": range(self._length[1]), **arrays}, options.get("classes") is not None
+        )
         if models:
             found["score"] = {name: found.pop(f"score of {name}", v) for name, v in models.items()}
         return {**options, **found}
 
     def _are_names(self, values: Any) -> bool:
         """Whether this lists columns of the table, and not a text for each row."""
-        if not (self._names and isinstance(values, list | tuple)):
+        is_index = libraries.is_pandas_like_index(values)
+        if not (self._names and (is_index or isinstance(values, list | tuple))):
             return False
-        are_texts = len(values) <= limits.COLUMNS and all(isinstance(v, str) for v in values)
-        if not (are_texts and 0 < len(values) == len(set(values))):
+        if not (0 < len(values) <= limits.COLUMNS and all(isinstance(v, str) for v in values)):
             return False
-        return len(values) != self._length[1] or all(map(self._has, values))
+        is_distinct = len(values) == len(set(values))
+        if len(values) == self._length[1]:
+            return is_distinct and set(map(folded, values)) <= set(map(folded, self._names))
+        return is_distinct or self._has(values[0])
 
     def _add_labels(self, labels: Any) -> Any:
         return list(labels) if self._are_names(labels) else self._name_of("label", labels)
@@ -146,6 +151,23 @@ class Frame:
         if _is_short_list(scores) and all(isinstance(each, str) for each in scores):
             return list(scores)
         return [self._add("score", scores)]
+
+    def _add_folds(self, folds: Any) -> list[str]:
+        """Also from the (train, test) pairs that a scikit-learn splitter yields."""
+        folds = list(folds) if isinstance(folds, Iterator) else folds
+        is_list = isinstance(folds, list) and folds
+        if not (
+            is_list and all(isinstance(f, tuple) and len(f) == 2 and np.ndim(f[1]) for f in folds)
+        ):
+            return self._add_several("fold", folds)
+        tested = np.concatenate([test for _, test in folds])
+        if not np.array_equal(np.sort(tested), np.arange(self._length[1])):
+            raise InputError(
+                "fold: these splits do not test each row exactly once. Give a row for each"
+                f" prediction, with its fold in {option('fold')} and its case in {option('id')}."
+            )
+        numbers = np.repeat(np.arange(len(folds)) + 1, [len(test) for _, test in folds])
+        return [self._add("fold", numbers[np.argsort(tested)])]
 
     def _add_several(self, role: str, by: Any) -> list[str]:
         if isinstance(by, Mapping) or libraries.is_into_dataframe(by):

@@ -27,7 +27,13 @@ def _is_array(value: Any) -> bool:
 
 
 def _pieces(values: Any) -> list[NDArray[Any]] | None:
-    """For a list of arrays or tensors."""
+    """For a list of arrays or tensors, or a list of pairs of scores that was made one array."""
+    if (
+        isinstance(values, np.ndarray)
+        and values.shape[2:] == (2,)
+        and len(values) < values.shape[1]
+    ):
+        return list(values)
     is_list = isinstance(values, list | tuple) and values and _is_array(values[0])
     return list(map(as_array, values)) if is_list and all(map(_is_array, values)) else None
 

@@ -6,7 +6,7 @@ Arrow imports pandas on first meeting a Python scalar, a list or a NumPy array, 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -30,8 +30,8 @@ class Column:
     table_name: str
     place: Callable[[int], str]
     decimal: str | None = None
-    # What `read_numbers` made of these cells, for each way of reading a percent sign.
-    parsed: dict[bool, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    # Where this is given, `read_numbers` keeps its results in it, to spare parsing them again.
+    parsed: dict[bool, Any] | None = None
 
     @property
     def where(self) -> str:
@@ -69,7 +69,7 @@ class Column:
     def derived(self, cells: Any, rows: Ints | None = None) -> "Column":
         """Other cells under this name. `rows` gives the row here that each one came from."""
         place = self.place if rows is None else lambda at: self.place(int(rows[at]))
-        return replace(self, cells=cells, place=place)
+        return replace(self, cells=cells, place=place, parsed=None)
 
     def unwrapped(self) -> Any:
         """The cells or, if each is a list of one value, as a model's top 1 is, those values."""

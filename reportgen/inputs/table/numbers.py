@@ -40,10 +40,10 @@ def is_missing(texts: Any) -> Flags:
 
 def read_numbers(column: Column, keep_percent: bool = False) -> Floats:
     """A column as floats, with NaN where a value is missing. 83% is 0.83 unless kept."""
-    if keep_percent not in column.parsed:
-        column.parsed[keep_percent] = _parsed(column, keep_percent)
-    values: Floats = column.parsed[keep_percent]
-    return values
+    parsed: dict[bool, Floats] = {} if column.parsed is None else column.parsed
+    if keep_percent not in parsed:
+        parsed[keep_percent] = _parsed(column, keep_percent)
+    return parsed[keep_percent]
 
 
 def _parsed(column: Column, keep_percent: bool) -> Floats:
