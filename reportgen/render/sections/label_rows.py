@@ -14,7 +14,7 @@ from reportgen.render.view import View, class_views
 from reportgen.text import formats
 
 # So many rows are written. The script writes the others when they are asked for.
-MOST_SHOWN, MOST_PRINTED = 20, 30
+MOST_SHOWN, MOST_PRINTED = 20, 25
 # A label's small picture: its size, its margin, and the levels of recall that it is drawn at.
 WIDTH, HEIGHT, MARGIN, STEPS = 72, 30, 3, 22
 

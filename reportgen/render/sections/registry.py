@@ -37,6 +37,7 @@ class Body:
 
 
 MOVABLE: tuple[Part, ...] = ("sweep", "histogram")
+ONE_OF_MANY: tuple[Part, ...] = ("one_vs_rest", "labels")
 # In the order of a reviewer's questions: is it better, where is it weak, and what would another
 # threshold do?
 SECTIONS = (
@@ -44,9 +45,9 @@ SECTIONS = (
     Section("classes", "Classes", ("classes", "one_vs_rest", "group_sums"), is_live=False),
     Section("labels", "Labels", ("labels", "sweep", "group_sums"), is_live=False),
     Section("confidence", "Confidence", ("confidence",), is_live=False),
-    Section("explorer", "At the threshold", (*MOVABLE, "one_vs_rest")),
-    Section("curves", "Curves", (*MOVABLE, "one_vs_rest")),
-    Section("metrics", "Metrics", (*MOVABLE, "one_vs_rest", "group_sums")),
+    Section("explorer", "At the threshold", (*MOVABLE, *ONE_OF_MANY)),
+    Section("curves", "Curves", (*MOVABLE, *ONE_OF_MANY)),
+    Section("metrics", "Metrics", (*MOVABLE, *ONE_OF_MANY, "group_sums")),
     Section("models", "Models", ("models", *MOVABLE, "payoff", "group_sums")),
     Section("folds", "Cross-validation", ("folds",)),
     Section("segments", "Segments", ("segments", "group_sums")),

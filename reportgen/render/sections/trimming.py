@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar, get_args
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from reportgen.document import (
     Amounts,
     BinaryResult,
     Check,
+    Comparison,
     Evaluation,
     Gate,
+    Label,
     MulticlassResult,
     Notice,
     Part,
@@ -51,6 +54,8 @@ def trimmed(report: Evaluation, paper: bool) -> Evaluation:
     out = set(get_args(Part)) - {part for each in chosen for part in each.shows}
     if report.multiclass and not sections & set(OF_ONE_CLASS):
         out |= {"sweep", "histogram"}
+    if report.labels and not sections & set(OF_ONE_CLASS):
+        out.add("histogram")
     names = [each.name for each in report.models]
     if "models" in out:
         compared = report.verdict and "findings" not in out and report.verdict.baseline
@@ -58,19 +63,25 @@ def trimmed(report: Evaluation, paper: bool) -> Evaluation:
     splits = [report.primary] if "sources" in out else report.splits
 
     def kept(items: Iterable[Any]) -> list[Any]:
-        return [each for each in items if each.model in names and each.split in splits]
+        own = (each for each in items if each.model in names and each.split in splits)
+        return [each for each in own if "labels" not in out or getattr(each, "label", None) is None]
 
     results = [r for r in kept(report.results) if not (r.segment and "segments" in out)]
+    results = [r for r in results if r.fold is None or "folds" not in out]
+    models = [model for model in report.models if model.name in names]
     copy = replace(
         report,
-        models=[model for model in report.models if model.name in names],
+        models=models,
+        # The summary still says how many there are.
+        labels=[
+            Label(f"{number}", models)
+            if "labels" in out
+            else Label(each.name, [model for model in each.models if model.name in names])
+            for number, each in enumerate(report.labels, 1)
+        ],
         splits=splits,
         results=[_result(each, out) for each in results],
-        comparisons=[
-            replace(each, overlap=None) if out & {"sweep", "models"} else each
-            for each in kept(report.comparisons)
-            if len(names) > 1
-        ],
+        comparisons=[_comparison(each, out) for each in kept(report.comparisons) if len(names) > 1],
         shifts=[] if "sources" in out else kept(report.shifts),
         segmentations=[] if "segments" in out else kept(report.segmentations),
         search=None if "slices" in out else report.search,
@@ -109,8 +120,17 @@ def _lost(part: Part, before: Evaluation, after: Evaluation) -> bool:
     if part in FIELDS:
         results = [*before.results, *(lead.one_vs_rest or ())]
         return any(getattr(r, name) is not None for r in results for name in FIELDS[part])
-    whole = {"notes": before.presentation.notes, "payoff": before.payoff}
-    return bool((whole | {"slices": before.search, "examples": before.examples}).get(part, True))
+    whole: dict[Part, object] = {"notes": before.presentation.notes, "payoff": before.payoff}
+    whole |= {"slices": before.search, "examples": before.examples, "labels": before.labels}
+    return bool((whole | {"folds": before.sampling.folds is not None}).get(part, True))
+
+
+def _comparison(found: Comparison, out: set[Part]) -> Comparison:
+    copy = replace(found, overlap=None if out & {"sweep", "models"} else found.overlap)
+    if "folds" in out:
+        apart = {"over_cases": None, "over_folds": None}
+        copy.metrics = {key: replace(each, **apart) for key, each in found.metrics.items()}
+    return copy
 
 
 def _result(result: AnyResult, out: set[Part]) -> AnyResult:
@@ -118,6 +138,9 @@ def _result(result: AnyResult, out: set[Part]) -> AnyResult:
     copy = replace(result, **dict.fromkeys(names.intersection(result.__struct_fields__)))
     lost = {"payoff": "payoff" in out, "amount_caught": {"value", "findings"} <= out}
     copy.metrics = {key: each for key, each in copy.metrics.items() if not lost.get(key)}
+    if "folds" in out and copy.is_cross_validated:
+        # The mean stays, by which a later comparison knows that training varies too.
+        copy.metrics = {key: replace(each, fold_sd=None) for key, each in copy.metrics.items()}
     if copy.against_first:
         copy.against_first = {
             k: each for k, each in copy.against_first.items() if k in copy.metrics
@@ -141,6 +164,10 @@ def _is_shown(notice: Notice, report: Evaluation, out: set[Part]) -> bool:
         return False
     if "segments" in out and notice.code == "miscalibrated" and notice.segment:
         return False
+    if ("labels" in out and notice.label is not UNSET) or (
+        "folds" in out and notice.fold is not UNSET
+    ):
+        return False
     if "sources" in out and notice.split not in (None, report.primary):
         return False
     if "models" in out and notice.model not in (None, report.lead_model):
@@ -157,6 +184,8 @@ def _gate(gate: Gate, report: Evaluation) -> Gate:
 
     def is_left_out(about: Any, is_of_segments: bool) -> bool:
         if is_of_segments and "segments" in report.omitted:
+            return True
+        if getattr(about, "label", UNSET) is not UNSET and "labels" in report.omitted:
             return True
         return (about.model, about.split) not in wholes
 

@@ -12,12 +12,12 @@ LEFT_OUT = "The intervals leave out the variation from training."
 
 def pooling(view: View) -> str:
     """For the summary: that its figures are pooled. Nothing, on a source without folds."""
-    if not (folds := view.folds):
+    if not view.result.is_cross_validated:
         return ""
-    text = f"The figures pool the predictions of {plural(len(folds), 'fold')}"
-    if (repeats := view.evaluation.sampling.repeats) > 1:
-        text += f" in {repeats:,} repeats, so counts are averages in which each case counts once"
-    return f"{text}. {LEFT_OUT}"
+    size = plural(len(view.folds), "fold") if view.folds else "the folds"
+    repeats = view.evaluation.sampling.repeats
+    averaged = f", with counts averaged over {repeats:,} repeats" * (repeats > 1)
+    return f"The figures pool {size} of a cross-validation{averaged}. {LEFT_OUT}"
 
 
 def spread(view: View) -> str:
@@ -61,6 +61,12 @@ def wins(view: View) -> str:
     )
 
 
+def standing_out(view: View) -> str:
+    """The report's notice of a fold that stands out, if it is of this model and source."""
+    own = "fold_stands_out", view.result.model, view.result.split
+    return " ".join(n.text for n in view.evaluation.notices if (n.code, n.model, n.split) == own)
+
+
 def of_change(pair: Pair) -> str:
     """What the intervals of a change between two releases do about the variation from training."""
     if any(each.over_folds for each in pair.metrics.values()):
@@ -68,8 +74,7 @@ def of_change(pair: Pair) -> str:
             "Both are cross-validated, so each interval spans a test over the cases and Nadeau and"
             " Bengio's over the folds, and a verdict needs both."
         )
-    sides = (*pair.old.metrics.values(), *pair.new.metrics.values())
-    return LEFT_OUT * any(each.fold_mean is not None for each in sides)
+    return LEFT_OUT * (pair.old.is_cross_validated or pair.new.is_cross_validated)
 
 
 def _values(folds: list[Result], key: str) -> dict[str | None, float]:

@@ -4,7 +4,6 @@ from reportgen.document import Evaluation, Result
 from reportgen.findings.comparison import of_models
 from reportgen.findings.words import named, plural
 from reportgen.render.text.wording import (
-    more,
     more_or_chance,
     of_all,
     origin,
@@ -70,9 +69,9 @@ def decision_change(evaluation: Evaluation, old: Result, new: Result) -> str:
     caught = more_or_chance(
         now.cells.tp - before.cells.tp, "label", tests["recall_micro"].p, evaluation
     )
-    exact = more_or_chance(now.exact - before.exact, "row", tests["subset_accuracy"].p, evaluation)
-    alarms = more(now.cells.fp - before.cells.fp, "false alarm")
-    return f"It catches {caught}, raises {alarms} and gets {exact} wholly right."
+    change = now.clean_flagged - before.clean_flagged
+    alarms = more_or_chance(change, "clean row", tests["any_false_alarm"].p, evaluation)
+    return f"It catches {caught} and flags {alarms}."
 
 
 def weakest(view: View, in_order: list[Result]) -> str:
@@ -83,7 +82,7 @@ def weakest(view: View, in_order: list[Result]) -> str:
     cells, name = judged[0].counts, named(judged[0].label)
     assert cells
     text = (
-        f"The weakest label is {name}: {the_model(view)} catches {some(cells.tp)} of its"
+        f"The weakest label is {name}: the model catches {some(cells.tp)} of its"
         f" {whole(cells.tp + cells.fn)}, and wrongly flags {some(cells.fp)}."
     )
     if absent := len(in_order) - len(judged):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from reportgen.document import BinaryResult, Evaluation, MulticlassResult
+from reportgen.document import BinaryResult, Evaluation
 from reportgen.findings.sources import ALL_FOLDS
 from reportgen.findings.words import named, plural
-from reportgen.render.text.sentences import threshold_origin
+from reportgen.render.text.fold_sentences import LEFT_OUT
+from reportgen.render.text.sentences import threshold_origin, threshold_rule
 from reportgen.render.text.wording import rule_words
 from reportgen.render.view import View
 from reportgen.text import formats
@@ -42,6 +43,15 @@ METHODS = {
     ),
     "paired classes": (
         "Tango's score interval for accuracy and paired influence functions for the other figures"
+    ),
+    "labels": (
+        "Figures over all labels have score intervals from their influence functions, which treat"
+        " a row's labels as one cluster. Macro averages leave out the labels for which a figure is"
+        " undefined. Each label's own figures are those of two classes."
+    ),
+    "paired labels": (
+        "Tango's score interval for shares of rows and paired influence functions for the other"
+        " figures"
     ),
 }
 
@@ -95,6 +105,16 @@ def _data(lead: View) -> Iterator[str]:
             f"A row counted as flagged when its score{whose} was {rule_words(lead)}"
             f" {formats.exact(lead.result.threshold)}, {threshold_origin(lead)}."
         )
+    if band := lead.result.review:
+        yield (
+            f"Any other row {rule_words(lead)} {formats.exact(band.threshold)} went to review."
+            " Recall with review and the payoff take the reviewer to be right; the other figures"
+            " count such a row as not flagged."
+        )
+    if report.labels:
+        yield f"A row could have any of {len(report.labels):,} labels. {threshold_rule(lead)}"
+    if report.sampling.folds is not None:
+        yield f"Out-of-fold predictions were pooled. {LEFT_OUT}"
     if lead.result.error_bounds is not None:
         yield "Scores were grouped into narrow bins, whose edges include every threshold shown."
 
@@ -107,8 +127,8 @@ def _intervals(evaluation: Evaluation) -> Iterator[str]:
         ["sampling weights"] * sampling.weighted + ["clusters"] * sampling.clustered
     )
     yield said["design"].format(design=design) if design else "Rates have Wilson intervals."
-    if isinstance(lead, MulticlassResult):
-        yield said["classes"]
+    if not isinstance(lead, BinaryResult):
+        yield said["labels" if evaluation.labels else "classes"]
         return
     yield said["threshold"]
     if any(each.expected is not None for each in lead.metrics.values()):
@@ -134,11 +154,17 @@ def _analyses(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.comparisons:
         simple = not (evaluation.sampling.weighted or evaluation.sampling.clustered)
         holm = ", with Holm's correction over the models" if len(evaluation.models) > 2 else ""
-        paired = _sentences(evaluation)["paired classes" if evaluation.multiclass else "paired"]
+        kind = " labels" if evaluation.labels else " classes" * evaluation.multiclass
+        paired = _sentences(evaluation)[f"paired{kind}"]
         yield (
             f"Models were compared with the baseline on the same rows, by {paired}{holm}, and their"
             " decisions by McNemar's"
             f" {'exact test' if simple else 'test with a linearised variance'}."
+        )
+    if evaluation.comparisons and evaluation.sampling.folds is not None:
+        yield (
+            "Over folds, each change also had the corrected resampled t test of Nadeau and Bengio."
+            " Its interval spans both tests, and its p is the larger."
         )
     if evaluation.shifts:
         yield "Sources were compared as independent samples, by Newcombe's and Holm's methods."

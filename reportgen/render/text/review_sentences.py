@@ -1,8 +1,10 @@
 """Flag, review or allow. Only a positive that is allowed counts as missed."""
 
-from reportgen.document import Result
-from reportgen.render.text.wording import chosen_on, more, rule_words, some, the_model
+from reportgen.document import Evaluation, Result
+from reportgen.findings.comparison import of_models
+from reportgen.render.text.wording import chosen_on, more_or_chance, rule_words, some, the_model
 from reportgen.render.view import View
+from reportgen.settings.values import parse_goal
 from reportgen.text import formats
 from reportgen.text.formats import percent, whole
 
@@ -36,7 +38,7 @@ def worth_of_review(view: View) -> str:
     together = (view.counts.tp + review.positives) / view.value("positives")
     return (
         f"{start}, and {whole(review.positives)} of those {words.were(review.positives)}"
-        f" {words.positive}. If they are right, recall rises from"
+        f" {words.positive}. If the reviews are right, recall rises from"
         f" {percent(view.value('recall'))} to {percent(together)}."
     )
 
@@ -46,19 +48,32 @@ def rule(view: View) -> str:
     review, model = view.result.review, view.model
     if review is None:
         return ""
-    origin = f", a threshold {chosen_on(model.review_tuned_on)}" * bool(model.review_goal)
+    origin = f", a threshold {chosen_on(model.review_tuned_on)}{_purpose(model.review_goal or '')}"
     return (
         f" A row that is not flagged goes to review when its score is {rule_words(view)}"
-        f" {formats.exact(review.threshold)}{origin}."
+        f" {formats.exact(review.threshold)}{origin if model.review_goal else ''}."
     )
 
 
-def change(old: Result, new: Result) -> str:
+def _purpose(typed: str) -> str:
+    try:
+        goal = parse_goal(typed)
+    except ValueError:  # there is none, or the report was edited by hand
+        return ""
+    bound = "safely " * bool(goal.end) + goal.bound
+    return {
+        "recall": f" to flag or review {bound} of the positives",
+        "review_rate": f" to review {bound} of the rows",
+    }.get(goal.rate or "", f" for {goal.in_words}, with reviews counted as flags")
+
+
+def change(evaluation: Evaluation, old: Result, new: Result) -> str:
     """What another model does to the reviewers' work, and to the positives that are allowed."""
     if not (old.review and new.review and old.counts and new.counts):
         return ""
+    tests = of_models(evaluation, old, new).metrics
     before, now = (each.positives + each.negatives for each in (old.review, new.review))
     missed = new.counts.fn - new.review.positives - (old.counts.fn - old.review.positives)
-    return (
-        f" It sends {more(now - before, 'row')} to review, and allows {more(missed, 'positive')}."
-    )
+    work = more_or_chance(now - before, "review", tests["review_rate"].p, evaluation)
+    allowed = more_or_chance(missed, "positive", tests["recall_with_review"].p, evaluation)
+    return f" It needs {work} and allows {allowed}."

@@ -36,6 +36,8 @@ VERDICTS = {
     "unclear": "too close to call",
     None: "",
 }
+# Of a setting's values, such as thousands of labels.
+MOST_LISTED = 40
 
 
 def outcome(view: View) -> str:
@@ -197,7 +199,9 @@ def decision_change(evaluation: Evaluation, result: Result) -> str:
     )
     thresholds = differing_thresholds(result, other)
     start = f"At their own thresholds, {thresholds}, it" if thresholds else "It"
-    rest = review_sentences.change(other, result) or _at_equal_workload(evaluation, own, old)
+    rest = review_sentences.change(evaluation, other, result) or _at_equal_workload(
+        evaluation, own, old
+    )
     return f"{start} catches {caught} and raises {raised}.{rest}"
 
 
@@ -256,7 +260,8 @@ def setting(value: object) -> str:
     if isinstance(value, dict):
         return ",".join(f"{key}={setting(each)}" for key, each in value.items())
     if isinstance(value, list | tuple):
-        return ", ".join(map(setting, value))
+        more = [f"and {len(value) - MOST_LISTED:,} more"] * (len(value) > MOST_LISTED)
+        return ", ".join([*map(setting, value[:MOST_LISTED]), *more])
     if value is None or isinstance(value, bool):
         return "on" if value else formats.DASH
     return formats.exact(value) if isinstance(value, float) else isolated(str(value))

@@ -14,17 +14,13 @@ def some(number: float) -> str:
     return whole(number) if number > 1e-12 else "none"
 
 
-def more(change: float, noun: str) -> str:
-    """3 more false alarms."""
+def more_or_chance(change: float, noun: str, p: float | None, evaluation: Evaluation) -> str:
+    """3 more false alarms, with a warning where the test of that change is not significant."""
     if not (change := round(change, 0 if abs(change) >= 10 else 9)):
         return f"as many {noun}s"
-    return plural(abs(change), f"{'more' if change > 0 else 'fewer'} {noun}")
-
-
-def more_or_chance(change: float, noun: str, p: float | None, evaluation: Evaluation) -> str:
-    """As `more`, with a warning where the test of that change is not significant."""
-    is_noise = abs(change) > 1e-9 and (p is None or p >= 1 - evaluation.level)
-    return more(change, noun) + WITHIN_NOISE * is_noise
+    is_noise = p is None or p >= 1 - evaluation.level
+    direction = "more" if change > 0 else "fewer"
+    return plural(abs(change), f"{direction} {noun}") + WITHIN_NOISE * is_noise
 
 
 def of_all(view: View, total: float) -> str:

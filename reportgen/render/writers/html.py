@@ -19,8 +19,8 @@ from reportgen.render.page.pictures import Pictures
 from reportgen.render.page.script_data import script_data
 from reportgen.render.page.scripts import linked
 
-# Up to this, any program can read a report from the page. A larger one is packed, or its page would
-# pass the 10 MB that mail servers allow.
+# Up to this much data in all, any program can read a report from the page. Past it the report is
+# packed, or its page would pass the 10 MB that mail servers allow.
 LARGEST_PLAIN_JSON = 8_000_000
 MARK = "<!-- templates sha256 "
 
@@ -54,7 +54,10 @@ def shell(
         " base-uri 'none'; form-action 'none'"
     )
     contents = {name: embedded(value) for name, value in data.items()}
-    if is_packed := len(contents.get("report-data", "")) > LARGEST_PLAIN_JSON:
+    if (
+        is_packed := "report-data" in contents
+        and sum(map(len, contents.values())) > LARGEST_PLAIN_JSON
+    ):
         contents["report-data"] = packed(contents["report-data"])
     page = environment.get_template("shell.html.j2").render(
         variables,
