@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-findings test-browsers test-spark test-install lint bench simulate schema
+.PHONY: demo test test-findings test-browsers test-spark test-recipes test-install lint bench simulate schema
 
 demo: $(VENV)/installed
 	$(BIN)/reportgen demo --to output
@@ -11,9 +11,10 @@ test: $(VENV)/with-test $(VENV)/installed
 	$(BIN)/pytest -n 2
 
 # Readers act on the findings, so their own tests must reach every branch.
+SENTENCES := wording sentences threshold_sentences section_sentences review_sentences fold_sentences \
+	label_sentences
 test-findings: $(VENV)/with-test $(VENV)/installed
-	$(BIN)/pytest -n 2 tests/findings --cov=reportgen/findings --cov=reportgen.render.text.sentences \
-		--cov=reportgen.render.text.threshold_sentences --cov=reportgen.render.text.section_sentences \
+	$(BIN)/pytest -n 2 tests/findings --cov=reportgen/findings $(SENTENCES:%=--cov=reportgen.render.text.%) \
 		--cov-branch --cov-report=term-missing --cov-fail-under=100
 
 # The page's tests again in Firefox, and axe-core's audit of each kind of page.
@@ -22,6 +23,9 @@ test-browsers: $(VENV)/with-test $(VENV)/installed node_modules
 
 test-spark: $(VENV)/with-test $(VENV)/with-spark $(VENV)/installed
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/pytest -m spark
+
+test-recipes: $(VENV)/with-test $(VENV)/with-recipes $(VENV)/installed
+	$(BIN)/pytest -m recipes tests/test_recipes.py
 
 test-install: $(VENV)/with-test $(VENV)/with-lint $(VENV)/installed
 	$(BIN)/pytest -m install

@@ -20,6 +20,9 @@ from reportgen.settings.options import OPTIONS
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 
+# test_recipes.py runs the recipes.
+EXAMPLE_PAGES = [name for name in PAGES if name != "recipes.md"]
+
 
 def text_of(*names):
     return "\n".join(PAGES[name].read_text("utf-8") for name in names or PAGES)
@@ -37,7 +40,7 @@ def shell(script):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in PAGES if {"sh", "python", "yaml"} & dict(blocks(name)).keys()]
+    "name", [name for name in EXAMPLE_PAGES if {"sh", "python", "yaml"} & dict(blocks(name)).keys()]
 )
 def test_a_pages_examples_run_in_order(pango, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
