@@ -17,7 +17,7 @@ from reportgen.api.keywords import (
     given,
     suggesting,
 )
-from reportgen.api.report import Report
+from reportgen.api.report import Report, take_baseline
 from reportgen.settings.options import over_config, read_config
 
 
@@ -79,7 +79,7 @@ def evaluate(
     templates: PathLike | None = None,
     require: Texts | None = None,
     no_worse: Texts | None = None,
-    baseline: PathLike | None = None,
+    baseline: Report | PathLike | None = None,
     lead: str | None = None,
     inconclusive: PassOrFail | None = None,
 ) -> Report:
@@ -166,12 +166,13 @@ def evaluate(
     options = given(locals(), "data", "config")
     from reportgen.pipeline import build, prepare
 
+    against = take_baseline(options)
     stored = read_config(config) if config else {}
     stored.pop("output", None)
     configured = stored.pop("data", None)
     settings, read, files = prepare(
         configured if data is None else data, over_config(stored, options)
     )
-    document, rankings = build(read, settings)
-    inputs = [*files, settings.truth, settings.notes, settings.baseline]
+    document, rankings = build(read, settings, against)
+    inputs = [*files, settings.truth, settings.notes, None if against else settings.baseline]
     return Report(document, rankings, settings.templates, inputs)

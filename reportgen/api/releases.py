@@ -48,7 +48,14 @@ class Comparison(Output):
     @property
     def classes(self) -> pd.DataFrame:
         """With more than two classes, the same for each."""
-        return data_frames.changes_table(self.document.classes, "class")
+        found = [] if self._report.new.labels else self.document.classes
+        return data_frames.changes_table(found, "class")
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """Where a row can have several labels, the same for each."""
+        found = self.document.classes if self._report.new.labels else []
+        return data_frames.changes_table(found, "label")
 
     @property
     def verdict(self) -> OverallVerdict:

@@ -24,7 +24,7 @@ from reportgen.api.keywords import (
 from reportgen.api.output import Output, targets_of
 from reportgen.document import Evaluation, Gate, Notice, OverallVerdict, Result
 from reportgen.document.presentation import present
-from reportgen.errors import ReportgenWarning, SettingsError, listed, quoted
+from reportgen.errors import ReportgenWarning, SettingsError, listed, option, quoted, suggestion
 from reportgen.findings import conclusions
 from reportgen.releases.baseline import baseline_of
 from reportgen.releases.restate.report import restate
@@ -32,6 +32,7 @@ from reportgen.render import data_frames
 from reportgen.render.writers.targets import deliver, writers_for
 from reportgen.saved.loading import read_report
 from reportgen.settings.options import Settings, parse_settings
+from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import FlagRule, Ranking
 from reportgen.stats.curves.sweep import locate, sweep_counts
 from reportgen.text import formats
@@ -40,7 +41,8 @@ from reportgen.text import formats
 class Report(Output):
     """An evaluation, ready to read, check and save. Get one from `evaluate` or `load`.
 
-    Methods that take `model` and `split` default to those that the summary is about.
+    Methods that take `model` and `split` default to those that the summary is about. Where a row
+    can have several labels, `label` picks one.
     """
 
     def __init__(
@@ -61,7 +63,7 @@ class Report(Output):
     @property
     def sweep(self) -> pd.DataFrame:
         """Counts and metrics at every stored threshold."""
-        self.document.need("sweep", "one_vs_rest")
+        self.document.need("sweep", "one_vs_rest", "labels")
         return data_frames.sweep_table(self.document)
 
     @property
@@ -81,6 +83,18 @@ class Report(Output):
         """With more than two classes, the metrics of each."""
         self.document.need("classes")
         return data_frames.classes_table(self.document)
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        """The metrics of each fold of a cross-validation."""
+        self.document.need("folds")
+        return data_frames.folds_table(self.document)
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """Where a row can have several labels, the threshold and the metrics of each."""
+        self.document.need("labels")
+        return data_frames.labels_table(self.document)
 
     @property
     def slices(self) -> pd.DataFrame:
@@ -109,58 +123,55 @@ class Report(Output):
         """The verdicts of the rules that `evaluate` was given."""
         return self.document.gate
 
-    def to_dict(self, split: str | None = None, *, intervals: bool = False) -> dict[str, float]:
+    def to_dict(
+        self, split: object = None, *, label: object = None, intervals: bool = False
+    ) -> dict[str, float]:
         """One source's metrics as flat floats, for a logger. Those that are undefined are left out.
 
-        The keys are like `roc_auc` or, with several models, `new/roc_auc`. With `intervals` there
-        are also `roc_auc.low` and `roc_auc.high`.
+        The keys are like `roc_auc` or, with several models, `new/roc_auc`. With folds there are
+        also `roc_auc.fold_mean` and `.fold_sd`, and with `intervals` `roc_auc.low` and `.high`.
         """
-        results = [self._result(model.name, split) for model in self.document.models]
-        return data_frames.flat(results, ("low", "high") if intervals else ())
+        document = self._of_label(label)
+        results = [_result(document, model.name, split) for model in document.models]
+        return data_frames.flat(results, ("low", "high") * intervals + ("fold_mean", "fold_sd"))
 
-    def confusion(self, model: str | None = None, split: str | None = None) -> pd.DataFrame:
-        """The confusion table, whose rows are the actual classes."""
-        self.document.need("classes")
-        return data_frames.confusion_table(self.document, self._result(model, split))
+    def confusion(
+        self, model: str | None = None, split: object = None, *, label: object = None
+    ) -> pd.DataFrame:
+        """The confusion table, whose rows are the actual classes. With a review band, its columns
+        are the three actions."""
+        document = self._of_label(label, is_needed=True)
+        document.need("classes")
+        return data_frames.confusion_table(document, _result(document, model, split))
 
     def at(
         self,
         threshold: float,
         model: str | None = None,
-        split: str | None = None,
+        split: object = None,
         positive: object = None,
+        *,
+        label: object = None,
+        review: float | None = None,
     ) -> pd.Series[float]:
         """Counts and metrics at a threshold. With many classes, name the `positive` one.
 
-        A loaded report has no scores. Where it stores no counts for this very threshold, it warns
-        and gives those of the nearest, under that `threshold`.
+        A review threshold stays where it is, unless `review` gives another. A loaded report, and
+        one class or label of many, has no scores. Where it stores no counts for this very
+        threshold, it warns and gives those of the nearest, under that `threshold`.
         """
-        result = self._result(model, split, positive)
-        if result.sweep is None:
-            self.document.need("sweep")
-            raise SettingsError(
-                "There is no threshold to move: give scores or, with many classes, positive=."
-            )
-        if math.isnan(threshold):
-            raise SettingsError("The threshold is not a number.")
-        ranking = self._rankings.get((result.model, result.split))
-        # With many classes, the ranking that is kept is by confidence.
-        if ranking and ranking.is_exact and not self.document.multiclass:
-            counts = ranking.counts(ranking.cuts([float(threshold)]))[0]
-        else:
-            rule = FlagRule.of(self.document)
-            place, exact = locate(
-                result.sweep, threshold, rule, self.document.model(result.model).single_precision
-            )
-            counts = sweep_counts(result.sweep)[place]
-            if not exact:
-                threshold = result.sweep.threshold[place]
-                warnings.warn(
-                    f"Moved to {formats.exact(threshold)}, the nearest stored threshold.",
-                    ReportgenWarning,
-                    stacklevel=2,
+        document = self._of_label(label, is_needed=True)
+        result = _result(document, model, split, positive)
+        moved, counts = self._counts(document, result, threshold)
+        passed = None
+        if review is not None:
+            passed = self._counts(document, result, review)[1]
+            if review < threshold if document.lower_is_positive else review > threshold:
+                raise SettingsError(
+                    f"{option('review', review)} lies on the flagged side of the threshold,"
+                    f" {formats.exact(threshold)}. Swap the two."
                 )
-        values = data_frames.at_thresholds(self.document, threshold, counts)
+        values = data_frames.at_thresholds(document, result, moved, counts, passed)
         return pd.Series({key: float(value) for key, value in values.items()}, name=result.model)
 
     @suggesting
@@ -168,9 +179,10 @@ class Report(Output):
         self,
         name: str,
         model: str | None = None,
-        split: str | None = None,
+        split: object = None,
         positive: object = None,
         *,
+        label: object = None,
         column: str | None = None,
         metric: str | None = None,
     ) -> Any:
@@ -191,12 +203,14 @@ class Report(Output):
             raise SettingsError("The trend chart needs column= and metric=.")
         if name != "trend" and options:
             raise SettingsError("Only the trend chart takes column= and metric=.")
-        result = self._result(model, split, positive)
-        usable = result.counts or name in ("confidence", "trend")
-        inputs = INPUTS[name](View(self.document, result), **options) if usable else None
+        document = self._of_label(label)
+        result = _result(document, model, split, positive)
+        usable = result.counts or name in ("confidence", "trend", "folds")
+        inputs = INPUTS[name](View(document, result), **options) if usable else None
         if inputs is None:
-            self.document.need(*self.document.omitted)
-            hint = " With many classes, name one with positive=." if result.classes else ""
+            document.need(*document.omitted)
+            hint = " With many classes, name one with positive=." * bool(result.classes)
+            hint += " With several labels, name one with label=." * bool(document.labels)
             raise SettingsError(f"This report has no data for the chart {quoted(name)}.{hint}")
         return altair_chart(name, inputs)
 
@@ -272,24 +286,72 @@ class Report(Output):
         with writers_for(targets, settings.templates or self._templates) as writers:
             return {ending: writer.report(document) for ending, writer in writers.items()}
 
-    def _result(self, model: str | None, split: str | None, positive: object = None) -> Result:
-        document = self.document
-        for what, name, known in (
-            ("model", model, [each.name for each in document.models]),
-            ("split", split, document.splits),
-            ("class", positive, document.classes if document.multiclass else document.classes[1:]),
-        ):
-            if name is not None and str(name) not in known:
-                document.need("models", "sources")
-                raise SettingsError(
-                    f"There is no {what} {quoted(name)}. There are {listed(known)}."
-                )
-        result = document.result(
-            model or document.lead.model, document.primary if split is None else str(split)
-        )
-        if positive is not None and result.one_vs_rest:
-            return result.one_vs_rest[document.classes.index(str(positive))]
-        return result
+    def _of_label(self, label: object, is_needed: bool = False) -> Evaluation:
+        """One label's own document or, with no label named, the whole one."""
+        names = [each.name for each in self.document.labels]
+        if label is None:
+            if is_needed and names:
+                raise SettingsError(f"Name one of the labels, as in {option('label', names[0])}.")
+            return self.document
+        self.document.need("labels")
+        if not names:
+            raise SettingsError(f"{option('label')} is for a report on several labels a row.")
+        if str(label) not in names:
+            raise _unknown("label", label, names)
+        return self.document.of_label(str(label))
+
+    def _counts(
+        self, document: Evaluation, result: Result, threshold: float
+    ) -> tuple[float, Counts]:
+        """The table at this threshold, or else the nearest stored threshold with its own."""
+        if result.sweep is None:
+            document.need("sweep")
+            raise SettingsError(
+                "There is no threshold to move: give scores or, with many classes, positive=."
+            )
+        if math.isnan(threshold):
+            raise SettingsError("The threshold is not a number.")
+        ranking = self._rankings.get((result.model, result.split))
+        # With many classes, the ranking that is kept is by confidence.
+        if ranking and ranking.is_exact and not document.multiclass and result.label is None:
+            return threshold, ranking.counts(ranking.cuts([float(threshold)]))[0]
+        single = document.model(result.model).single_precision
+        place, exact = locate(result.sweep, threshold, FlagRule.of(document), single)
+        if not exact:
+            threshold = result.sweep.threshold[place]
+            warnings.warn(
+                f"Moved to {formats.exact(threshold)}, the nearest stored threshold.",
+                ReportgenWarning,
+                stacklevel=3,
+            )
+        return threshold, sweep_counts(result.sweep)[place]
+
+
+def _unknown(what: str, name: object, known: Sequence[str | None]) -> SettingsError:
+    names = [each for each in known if each is not None]
+    return SettingsError(
+        f"There is no {what} {quoted(name)}.{suggestion(str(name), names)} The report has"
+        f" {listed(names) or 'none'}."
+    )
+
+
+def _result(
+    document: Evaluation, model: str | None, split: object, positive: object = None
+) -> Result:
+    for what, name, known in (
+        ("model", model, [each.name for each in document.models]),
+        ("split", split, document.splits),
+        ("class", positive, document.classes if document.multiclass else document.classes[1:]),
+    ):
+        if name is not None and str(name) not in known:
+            document.need("models", "sources")
+            raise _unknown(what, name, known)
+    result = document.result(
+        model or document.lead_model, document.primary if split is None else str(split)
+    )
+    if positive is not None and result.one_vs_rest:
+        return result.one_vs_rest[document.classes.index(str(positive))]
+    return result
 
 
 def take_baseline(options: dict[str, Any]) -> Evaluation | None:

@@ -34,7 +34,7 @@ def keywords(function):
 def test_they_are_the_options_with_one_type_everywhere(function, wanted):
     assert keywords(function) == wanted
     own, first = (inspect.signature(each).parameters for each in (function, reportgen.evaluate))
-    for name in wanted & OPTIONS.keys() - {"baseline"}:
+    for name in wanted & OPTIONS.keys():
         assert (own[name].annotation, own[name].default) == (first[name].annotation, None)
 
 

@@ -31,6 +31,7 @@ assert_type(new.verdict, reportgen.OverallVerdict | None)
 assert_type(new.notices, list[reportgen.Notice])
 assert_type(new.gate, reportgen.Gate | None)
 print(new.metrics, new.segments, new.comparisons, new.classes, new.slices, new.examples, new.sweep)
+print(new.folds, new.labels, new.at(0.6, review=0.2))
 print(new.at(0.3, model="weak"), new.confusion(), new.document.title, reportgen.__version__)
 print(len(new.to_html() + new.to_markdown()), new.chart("trend", column="age", metric="recall"))
 assert assert_type(new.check(no_worse="roc_auc", baseline=old), reportgen.Gate).outcome == "pass"
@@ -38,7 +39,7 @@ new.save("new.json", Path("new.md"), paper="letter", sections=["summary", "all"]
 
 changes = assert_type(reportgen.compare(old, reportgen.load("new.json")), reportgen.Comparison)
 print(changes.metrics, changes.segments, changes.classes, changes.verdict.text, changes.notices)
-print(len(changes.to_html() + changes.to_markdown()), changes.document.old)
+print(len(changes.to_html() + changes.to_markdown()), changes.labels, changes.document.old)
 changes.save("changes.md")
 
 warnings.simplefilter("ignore", reportgen.ReportgenWarning)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from helpers import DATA, cells, many_classes, sample
+from label_matrices import labelled
 
 import reportgen
 
@@ -125,3 +126,28 @@ def test_what_a_browser_prints_stays_out_of_the_markdown(cli):
 def test_a_hint_fits_the_command_that_was_typed(cli, arguments, hint):
     done = cli(arguments)
     assert done.code == 2 and hint in done.err
+
+
+def test_a_review_band_and_a_baseline_report_are_in_the_counts(cli):
+    ROWS.to_csv("r.csv")
+    cli("build r.csv --release v1 -o v1.json")
+    options = "--threshold 0.7 --review 0.3 --baseline v1.json --no-worse roc_auc:0.1"
+    err = cli("build r.csv", options, "-o r.json").err
+    flagged, passed = counts(ROWS, "score", 0.7), counts(ROWS, "score", 0.3)
+    now = [flagged[0], passed[1], flagged[2], passed[3], ROWS.score.between(0.3, 0.7).sum()]
+    assert table_in(err) == [
+        ([*counts(ROWS, "score", 0.5), 0], "“v1”"),
+        (now, "“score”, flagged above 0.7, reviewed above 0.3"),
+    ]
+
+
+def test_several_labels_are_added_up(cli):
+    truth, scores = labelled(0, labels=2)
+    ROWS[[]].assign(a=truth[:, 0], b=truth[:, 1], p_a=scores[:, 0], p_b=scores[:, 1]).to_csv(
+        "r.csv"
+    )
+    err = cli("build r.csv --label a --label b --score 'p_{}' --review 0.3 -o r.json").err
+    found = cells(truth.ravel(), scores.ravel() > 0.5)
+    ((numbers, name),) = table_in(err)
+    assert numbers == [found[key] for key in ("tp", "fn", "fp", "tn")]
+    assert "labels caught" in err and name.endswith("with reviewed labels as not flagged")

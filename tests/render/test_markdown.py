@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pytest
 from helpers import EXAMPLES, cells, sample
+from label_matrices import labelled
 from markdown_it import MarkdownIt
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 import reportgen
 
@@ -123,3 +124,59 @@ def test_a_busy_review_fits_one_screen(launch):
     places = [shown.index(part) for part in (*parts, *(each.text for each in report.notices[:3]))]
     assert places == sorted(places) and report.notices[3].text not in shown
     assert all(check.subject in markdown for check in report.gate.checks)
+
+
+def test_a_baseline_report_is_the_before_also_after_saving(tmp_path):
+    rows = sample(0, rows=900)
+    old = reportgen.evaluate(rows.label, rows.score, release="v1")
+    rules = {"baseline": old, "no_worse": "recall:0.5"}
+    new = reportgen.evaluate(rows.label, rows.other, threshold=0.7, release="v2", **rules)
+    new.save(tmp_path / "new.json")
+    assert reportgen.load(tmp_path / "new.json").to_markdown() == new.to_markdown()
+    table = first_table(above_the_folds(new.to_markdown()))
+    before, after = cells(rows.label, rows.score > 0.5), cells(rows.label, rows.other > 0.7)
+    wanted = [before["tp"], after["tp"], after["tp"] - before["tp"]]
+    assert [int(table[row]["Caught"]) for row in ("v1", "v2", "Change")] == wanted
+    assert table["Change"]["Recall"].endswith("pts **worse**")
+
+
+def test_what_is_reviewed_is_neither_missed_nor_cleared():
+    rows = sample(0)
+    plain, banded = (reportgen.evaluate(data=rows, threshold=0.7, review=r) for r in (None, 0.3))
+    allowed, reviewed = cells(rows.label, rows.score > 0.3), rows.score.between(0.3, 0.7).sum()
+    wanted = {"Missed": allowed["fn"], "Cleared": allowed["tn"], "Reviewed": reviewed}
+    changes = reportgen.compare(plain, banded).to_markdown()
+    for row in (first_table(banded.to_markdown())["score"], first_table(changes)["new"]):
+        assert {key: int(row[key]) for key in wanted} == wanted
+    assert first_table(changes)["old"]["Reviewed"] == "0"
+    assert f"| {allowed['fn']:.0f} missed |" in banded.to_markdown()
+    assert "Review" not in plain.to_markdown()
+
+
+def test_folds_are_folded_with_their_mean_and_spread():
+    rows = sample(0, rows=1600).assign(fold=[f"*{k % 40}|" for k in range(1600)])
+    markdown = reportgen.evaluate(data=rows, fold="fold").to_markdown()
+    each = [roc_auc_score(part.label, part.score) for _, part in rows.groupby("fold")]
+    folds = markdown.partition("<summary>Folds</summary>")[2].partition("</details>")[0]
+    assert "pool the predictions of 40 folds" in above_the_folds(markdown)
+    assert f"| **Mean** | | {np.mean(each):.3f} |" in folds and "| and 10 more |" in folds
+    assert f"| **Standard deviation** | | {np.std(each, ddof=1):.3f} |" in folds
+    assert f"| \\*0\\| | 40 | {each[0]:.3f} |" in folds and "Every model" not in markdown
+
+
+def test_labels_are_added_up_and_then_listed_weakest_first():
+    truth, scores = labelled(0, labels=33)
+    names = [f"<b>{k}" for k in range(33)]
+    old, new = (reportgen.evaluate(truth, scores, classes=names, threshold=t) for t in (0.4, 0.5))
+    markdown, caught = new.to_markdown(), (truth & (scores > 0.5)).sum()
+    assert first_table(markdown)["score"]["Labels caught"] == f"{caught:,}"
+    assert "Clean rows flagged" in above_the_folds(markdown) and "<b>" not in markdown
+    listed = first_table(markdown.partition("<summary>Labels</summary>")[2])
+    each = f1_score(truth, scores > 0.5, average=None)
+    assert [float(row["F1"]) for row in listed.values()] == pytest.approx(
+        sorted(each)[:30], abs=6e-4
+    )
+    assert next(iter(listed)) == f"&lt;b&gt;{each.argmin()}" and "without 3 more" in markdown
+    changes = reportgen.compare(old, new).to_markdown()
+    assert first_table(changes)["new"]["Labels caught"] == f"{caught:,}"
+    assert "Changes by label" in changes and "<b>" not in changes

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from reportgen.document import Evaluation
-from reportgen.findings.comparison import of_models
-from reportgen.render.counts_table import side_by_side
+from reportgen.document import Evaluation, Result
+from reportgen.findings.labels import weakest_first
+from reportgen.render.counts_table import side_by_side, sides_of
 from reportgen.render.environment import templates
+from reportgen.render.text import label_sentences
 from reportgen.render.text.methods import level_text
 from reportgen.render.view import View
 from reportgen.tasks.task import task_of
@@ -56,6 +57,15 @@ def report_markdown(evaluation: Evaluation, overrides: Path | None = None) -> st
         "presentation": evaluation.presentation,
         "lead": View(evaluation, evaluation.lead),
         "level": level_text(evaluation),
-        "of_models": of_models,
+        "sides": sides_of(evaluation),
+        "weakest_labels": _weakest_labels(evaluation),
+        "label_sentences": label_sentences,
+        "View": View,
     }
     return render_markdown("report.md.j2", variables, overrides)
+
+
+def _weakest_labels(evaluation: Evaluation) -> list[Result]:
+    """The lead's result for each label, the weakest first."""
+    names = [] if "labels" in evaluation.omitted else weakest_first(evaluation)
+    return [evaluation.of_label(name).lead for name in names]
