@@ -48,7 +48,7 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -m venv --clear "$RUNNER_TEMP/reportgen-venv"
+        "$PYTHON" -I -m venv --clear "$RUNNER_TEMP/reportgen-venv"
         "$RUNNER_TEMP/reportgen-venv/bin/pip" install --quiet --no-compile "$GITHUB_ACTION_PATH"
 
     # From here on each step runs whatever failed, so that no comment goes on saying "Passed".

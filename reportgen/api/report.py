@@ -6,7 +6,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 import msgspec
 import pandas as pd
@@ -146,13 +146,13 @@ class Report(Output):
 
     def at(
         self,
-        threshold: float,
+        threshold: SupportsFloat,
         model: str | None = None,
         split: object = None,
         positive: object = None,
         *,
         label: object = None,
-        review: float | None = None,
+        review: SupportsFloat | None = None,
     ) -> pd.Series[float]:
         """Counts and metrics at a threshold. With many classes, name the `positive` one.
 
@@ -162,15 +162,16 @@ class Report(Output):
         """
         document = self._of_label(label, is_needed=True)
         result = _result(document, model, split, positive)
-        moved, counts = self._counts(document, result, threshold)
-        passed = None
+        flag, passed = float(threshold), None
+        moved, counts = self._counts(document, result, flag)
         if review is not None:
-            passed = self._counts(document, result, review)[1]
-            if review < threshold if document.lower_is_positive else review > threshold:
+            second = float(review)
+            if second < flag if document.lower_is_positive else second > flag:
                 raise SettingsError(
-                    f"{option('review', review)} lies on the flagged side of the threshold,"
-                    f" {formats.exact(threshold)}. Swap the two."
+                    f"{option('review', second)} lies on the flagged side of the threshold,"
+                    f" {formats.exact(flag)}. Swap the two."
                 )
+            passed = self._counts(document, result, second)[1]
         values = data_frames.at_thresholds(document, result, moved, counts, passed)
         return pd.Series({key: float(value) for key, value in values.items()}, name=result.model)
 
@@ -314,7 +315,7 @@ class Report(Output):
         ranking = self._rankings.get((result.model, result.split))
         # With many classes, the ranking that is kept is by confidence.
         if ranking and ranking.is_exact and not document.multiclass and result.label is None:
-            return threshold, ranking.counts(ranking.cuts([float(threshold)]))[0]
+            return threshold, ranking.counts(ranking.cuts([threshold]))[0]
         single = document.model(result.model).single_precision
         place, exact = locate(result.sweep, threshold, FlagRule.of(document), single)
         if not exact:
