@@ -170,7 +170,7 @@ class Groups:
         others = min(units, self._class_units.sum() - self._class_units.max())
         if not (count := self._how_many(others)):
             return None
-        own = ranks[self.label]
+        own = ranks.take(self.label)
         centred = (own - np.average(own, weights=self.weight)) * self.weight
         return self._sums(np.bincount(self.group, centred, MOST_GROUPS), count)
 
