@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -68,9 +70,11 @@ def members(codes: Ints, size: int) -> list[Ints]:
 
 def grouped(codes: Ints) -> Ints:
     """A stable `argsort` of codes, by radix sorts of 16 bits at a time."""
-    order = np.argsort(codes.astype(np.uint16), kind="stable")
+    kind = index_type(len(codes))
+    order: Ints = np.argsort(codes.astype(np.uint16), kind="stable").astype(kind)
     for shift in range(16, int(codes.max(initial=0)).bit_length(), 16):
-        order = order[np.argsort((codes >> shift).astype(np.uint16)[order], kind="stable")]
+        digits = gathered((codes >> shift).astype(np.uint16), order)
+        order = gathered(order, np.argsort(digits, kind="stable"))
     return order
 
 
@@ -78,6 +82,8 @@ def gathered(column: NDArray[Any], index: Ints) -> Any:
     """`column[index]`, for positions that are known to be within it."""
     if column.ndim > 1 or not column.flags.contiguous:
         return column[index]  # `take` would copy it whole
+    if len(index) <= 4 * BLOCK:
+        return column.take(index)
     found = np.empty(len(index), column.dtype)
     for rows in blocks(len(index), 4 * BLOCK):
         column.take(index[rows], out=found[rows], mode="wrap")
@@ -89,29 +95,48 @@ def taken(index: Ints, *columns: Any) -> Any:
     return tuple(None if column is None else gathered(column, index) for column in columns)
 
 
+def sort_in_place(values: Floats) -> None:
+    """A long array is split at its middle value, and the halves are sorted on two threads."""
+    if len(values) < 64 * BLOCK:
+        values.sort()
+        return
+    values.partition(middle := len(values) // 2)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(np.ndarray.sort, np.split(values, [middle])))
+
+
+def ahead(function: Callable[[int], Value], count: int) -> Iterator[Value]:
+    """The function of 0, 1 and so on. A thread works out the next while the caller uses one."""
+    with ThreadPoolExecutor(1) as pool:
+        pending = deque(pool.submit(function, at) for at in range(min(2, count)))
+        for at in range(2, count + 2):
+            if pending:
+                yield pending.popleft().result()
+            if at < count:
+                pending.append(pool.submit(function, at))
+
+
 def ascending(values: Floats) -> tuple[Ints, Floats]:
     """The order that sorts these, ties staying as they come, and the values in that order.
 
-    Sorting numbers takes half the time of `argsort`. So each value's leading bits are packed with
-    its position into one integer, and the few values that those bits can't order are sorted again.
+    A radix sort by each value's leading 32 bits takes under half the time of `argsort`. The few
+    values that those bits can't order are then sorted again.
     """
-    size = len(values)
-    if size < BLOCK // 8:
+    if len(values) < BLOCK // 16:
         order = np.argsort(values, kind="stable")
         return order, values[order]
-    for_position, packed = np.uint64(size.bit_length()), np.empty(size, np.uint64)
     least, greatest = _sortable(np.array([values.min(), values.max()]))
-    unused = np.uint64(min(63, 64 - int(greatest - least).bit_length()))
-    for rows in blocks(size):
-        leading = (_sortable(values[rows]) - least) << unused >> for_position << for_position
-        packed[rows] = leading | np.arange(rows.start, rows.stop, dtype=np.uint64)
-    packed.sort()
-    order = np.empty(size, index_type(size))
-    np.bitwise_and(packed, (1 << size.bit_length()) - 1, out=order, casting="unsafe")
-    found = gathered(values, order)
+    dropped = max(0, int(greatest - least).bit_length() - 32)
+
+    def leading(some: Floats) -> Ints:
+        bits = np.empty(len(some), np.uint32)
+        for rows in blocks(len(some)):
+            bits[rows] = (_sortable(some[rows]) - least) >> dropped
+        return bits
+
+    found = gathered(values, order := grouped(leading(values)))
     if (found[1:] < found[:-1]).any():
-        packed >>= for_position
-        same = packed[1:] == packed[:-1]
+        same = np.diff(leading(found)) == 0
         runs = np.flatnonzero(np.append(same, False) | np.append(False, same))
         again = runs[np.argsort(found[runs], kind="stable")]
         order[runs], found[runs] = order[again], found[again]

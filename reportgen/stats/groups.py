@@ -11,7 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.document import FEWEST_GROUPS, MOST_GROUPS, GroupSums, PairedBy, Sums
-from reportgen.stats.arrays import Floats, Ints, blocks, cached, dot, gathered, sums_by
+from reportgen.stats.arrays import (
+    BLOCK,
+    Floats,
+    Ints,
+    ascending,
+    blocks,
+    cached,
+    dot,
+    gathered,
+    grouped,
+    sums_by,
+)
 from reportgen.stats.counts import IS_POSITIVE
 from reportgen.stats.curves.ranking import Ranking
 from reportgen.stats.design import EVERY_ROW, Design, Statistic
@@ -81,10 +92,12 @@ def follows_scores(label: NDArray[Any], scores: NDArray[Any]) -> bool:
 
     Two such files agree place by place whether or not they hold the same cases.
     """
-    for rows in (slice(ROWS_FOR_ORDER), slice(None, None, 1 + len(label) // ROWS_FOR_ORDER)):
-        order = np.argsort(label[rows], kind="stable")
-        own, values = label[rows][order].astype(np.intp), scores[rows][order]
-        ranks = np.unique(values, return_inverse=True)[1].astype(float)
+    looks = slice(ROWS_FOR_ORDER), slice(None, None, 1 + len(label) // ROWS_FOR_ORDER)
+    for rows in looks[: 1 + (len(label) >= ROWS_FOR_ORDER)]:
+        order = grouped(label[rows].astype(np.int32))
+        own, ranks = label[rows][order].astype(np.intp), np.empty(len(order))
+        by_score, values = ascending(scores[rows][order].astype(float))
+        ranks[by_score] = np.cumsum(np.append(False, values[1:] != values[:-1]))
         ranks -= (np.bincount(own, ranks) / np.maximum(np.bincount(own), 1))[own]
         # Each class is judged apart, so that a large one can't hide the order of a small one.
         spread = np.bincount(own, ranks * ranks)
@@ -116,8 +129,8 @@ class Groups:
             ends = (kept * LOTS * MOST_GROUPS - 1).astype(np.uint16)
             self.rows = np.concatenate(
                 [
-                    b.start + np.flatnonzero(hashes.values[b] <= ends.take(label[b]))
-                    for b in blocks(design.size)
+                    b.start + np.flatnonzero(hashes.values[b] <= _of_class(ends, label[b]))
+                    for b in blocks(design.size, 4 * BLOCK)
                 ]
             )
             sizes = sums_by(label[self.rows], None, size)
@@ -184,7 +197,7 @@ class Groups:
         codes = predicted[wrong].astype(kind) * MOST_GROUPS + self.group[wrong]
         fp = sums_by(codes, self.weight[wrong], cells).reshape(self.size, -1)
         # The other classes are added up, since a heavy class taken from the total would leave dust.
-        actual = np.pad(tp + fn, ((1, 1), (0, 0)))
+        actual = np.concatenate([none := np.zeros((1, MOST_GROUPS)), tp + fn, none])
         rest = actual.cumsum(axis=0)[:-2] + actual[::-1].cumsum(axis=0)[::-1][2:]
         tables = np.array([tp, fp, fn, rest - fp])
         return [self._of_table(tables[:, number], number) for number in classes]
@@ -219,6 +232,11 @@ class Groups:
         unit = at_stake * sum(statistic.unseen) / self.design.unseen_units * self._stands_for.max()
         if np.isfinite(sums).all() and 0 < unit < math.inf:
             found.sums[key] = _rounded(sums, found.groups, unit)
+
+
+def _of_class(values: NDArray[Any], label: NDArray[Any]) -> Any:
+    """`values[label]` for unsigned integers. With two classes, arithmetic is ten times quicker."""
+    return values[0] + np.diff(values) * label if label.dtype == bool else values.take(label)
 
 
 def _merged(sums: NDArray[Any], count: int) -> Any:

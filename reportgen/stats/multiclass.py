@@ -176,15 +176,13 @@ class AucMeans:
         self.unseen = np.maximum(self.unseen, auc.unseen)
         self.influences[0] += auc.influence(slice(None))
 
-        shares = np.bincount(curve.row_steps, self.balanced, 2 * curve.steps).reshape(2, -1)
+        steps = curve.row_steps.astype(np.intp)
+        shares = np.bincount(steps, self.balanced, 2 * curve.steps).reshape(2, -1)
         shares[1] /= self.present - 1
         above = np.cumsum(shares, axis=1) - shares / 2
-        placement = np.concatenate([1 - above[1], above[0]])[curve.row_steps]
-        # Each class's mean placement: its AUC against this class, or for this class their mean.
-        means = np.bincount(self.label, placement * self.balanced, len(self.per_weight))
-        scale = np.where(curve.ranking.label, 1, 1 / (self.present - 1))
         self.totals[1] += dot(shares[1], above[0])
-        self.influences[1] += (placement - means[self.label]) * self.per_weight[self.label] * scale
+        placements = np.concatenate([1 - above[1], above[0] / (self.present - 1)])
+        self.influences[1] += placements.take(steps)
 
     def statistics(self) -> dict[str, Statistic | None]:
         """The two means, over the classes that have rows."""
@@ -192,7 +190,11 @@ class AucMeans:
             return dict.fromkeys(AUC_MEANS)
         found: dict[str, Statistic | None] = {}
         down, up = (self.unseen / self.present).tolist()
-        for key, total, by_row in zip(AUC_MEANS, self.totals, self.influences, strict=True):
+        # The mean of a class's summed placements is the sum of its means.
+        against_rest, placed = self.influences
+        means = np.bincount(self.label, placed * self.balanced, len(self.per_weight))
+        influences = against_rest, (placed - means[self.label]) * self.per_weight[self.label]
+        for key, total, by_row in zip(AUC_MEANS, self.totals, influences, strict=True):
             influence = (by_row / self.present).__getitem__
             value = min(1.0, float(total / self.present))
             found[key] = Statistic(value, self.design.spread(influence), influence, (down, up))

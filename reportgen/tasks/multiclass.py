@@ -11,7 +11,7 @@ from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import Goal
 from reportgen.stats import multiclass
-from reportgen.stats.arrays import cached
+from reportgen.stats.arrays import BLOCK, ahead, cached
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve
@@ -139,14 +139,18 @@ class Multiclass:
         means = multiclass.AucMeans(self.label, self.confusion.sum(axis=1), self.design)
         budget = int(np.clip(SHARED_BUDGET // len(self.classes), *CLASS_BUDGET))
         detail, results = self._detail(budget), []
-        for number in range(len(self.classes)):
-            scores = Scores(
-                self.model.name, self.model.kind, np.ascontiguousarray(values[:, number])
-            )
-            binary = Binary(
-                Tally(self.label == number, [scores], self.design), scores, self.scoring, detail
-            )
+
+        def ranked(number: int) -> Binary:
+            own = Scores(self.model.name, self.model.kind, np.ascontiguousarray(values[:, number]))
+            tally = Tally(self.label == number, [own], self.design)
+            binary = Binary(tally, own, self.scoring, detail)
+            binary.ranking.find_order()
             means.add(binary.curve, binary.curve.roc_auc())
+            return binary
+
+        count = len(self.classes)
+        is_long = explorable and self.design.size >= BLOCK
+        for binary in ahead(ranked, count) if is_long else map(ranked, range(count)):
             if explorable:
                 results.append(binary.explorable(self._start(binary.curve), split))
         self.statistics |= means.statistics()

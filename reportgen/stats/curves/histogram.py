@@ -46,7 +46,7 @@ def make_histogram(ranking: Ranking, steps: Steps, sweep: Sweep, digits: int | N
 def _linear_below(ranking: Ranking) -> float | None:
     """Where most scores would crowd into a sliver of a linear axis, the size they start from."""
     least, greatest = ranking.range
-    bulk = np.abs(ranking.quantiles([0.05, 0.1, 0.25, 0.5, 0.75, 0.9]))
+    bulk = np.abs(ranking.twentieths[[0, 1, 4, 9, 14, 17]])
     reach = max(abs(least), abs(greatest))
     if not 0 < bulk.max() < reach / 12:
         return None

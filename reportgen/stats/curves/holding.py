@@ -123,7 +123,7 @@ class Limits:
             found = self._values(goal, some)
             if goal.end:
                 found = np.minimum(found, self.ends(goal, some) * goal.sign)
-            return np.nan_to_num(found, nan=-np.inf)
+            return np.fmax(found, -np.inf)  # which stands for what is undefined
 
         if len(corners) <= FEW:
             places = np.searchsorted(np.maximum.accumulate(held(corners)), limits)

@@ -23,10 +23,10 @@ def best_table(goal: Goal, counts: Counts, constants: Mapping[str, float]) -> in
     if goal.limited:
         held = counts.value(goal.limited.formula)
         merit[~(held >= goal.limit if goal.at_least else held <= goal.limit)] = np.nan
-    if np.isnan(merit).all():
+    if np.isnan(top := np.fmax.reduce(merit, initial=np.nan)):
         return None
-    top = np.nanmax(merit)
-    tied = np.flatnonzero(merit >= top - abs(top) * TIE)
+    if len(tied := np.flatnonzero(merit >= top - abs(top) * TIE)) == 1:
+        return int(tied[0])
     informedness = np.nan_to_num(counts[tied].value("informedness"))
     tied = tied[informedness >= informedness.max() - TIE]
     return int(tied[counts[tied].value("flagged").argmin()])

@@ -15,6 +15,7 @@ from reportgen.stats.arrays import (
     cached,
     gathered,
     index_type,
+    sort_in_place,
 )
 from reportgen.stats.counts import Counts
 from reportgen.stats.decimals import shortest_between
@@ -22,7 +23,7 @@ from reportgen.stats.design import MANY_ROWS, Design
 from reportgen.stats.intervals.subsample import draw
 
 # A search for quantiles narrows its range this many times a round.
-WAYS = 40
+WAYS = 16
 
 
 def as_compared(thresholds: Any, precision: Any) -> Any:
@@ -105,8 +106,7 @@ class SortedClass:
             return self._own_scores()
         if self._design.weight is not None or self._design.cluster is not None:
             return self._sort()[1]
-        found = self._own_scores()
-        found.sort()
+        sort_in_place(found := self._own_scores())
         return found
 
     @cached
@@ -281,7 +281,8 @@ class Ranking:
     def place(self, oriented: Any, side: Literal["left", "right"]) -> Cuts:
         """The cuts just below ("left") or just above these oriented scores."""
         values = as_compared(oriented, self.scores.dtype)
-        return Cuts(*(each.scores.searchsorted(values, side) for each in self.sides))
+        positives, negatives = self.positives.scores, self.negatives.scores
+        return Cuts(positives.searchsorted(values, side), negatives.searchsorted(values, side))
 
     def cuts(self, thresholds: Any) -> Cuts:
         """Where these thresholds cut, under the rule."""
@@ -348,7 +349,7 @@ class Ranking:
         mass = self.positives.mass + self.negatives.mass
         one_case = mass / self.design.cases
         wanted_above = (mass - one_case) * (1 - np.asarray(shares) - 1e-12)
-        found = np.full(len(wanted_above), np.inf)
+        found, too_much = np.full(len(wanted_above), np.inf), wanted_above[:, None] + one_case
         for side in self.sides:
             # The side's first score with under `wanted_above` + one case above it is in a range
             # that starts at `low`. Each round tries places across that range, for all shares.
@@ -356,15 +357,21 @@ class Ranking:
             while step:
                 step //= WAYS
                 tried = side.at(low[:, None] + step + np.arange(WAYS) * (step + 1), np.inf)
-                counts = self.counts(self.place(tried, "right"))
-                short = counts.tp + counts.fp >= wanted_above[:, None] + one_case
+                cuts = self.place(tried, "right")
+                above = self.positives.above(cuts.positives) + self.negatives.above(cuts.negatives)
+                short = above >= too_much
                 low += short.sum(axis=1) * (step + 1)
             found = np.minimum(found, side.at(low, np.inf))
         return found
 
     @cached
+    def twentieths(self) -> Floats:
+        """The quantiles at 5%, 10% and so on to 95%."""
+        return self.quantiles(np.arange(1, 20) / 20)
+
+    @cached
     def deciles(self) -> Cuts:
         """Ascending cuts, ends included, into tenths of the weight. Equal scores stay together."""
-        edges = np.concatenate([[-np.inf], self.quantiles(np.arange(1, 10) / 10), [np.inf]])
+        edges = np.concatenate([[-np.inf], self.twentieths[1::2], [np.inf]])
         cuts = self.place(edges, "right")
         return cuts.pick(np.unique(np.add(*cuts), return_index=True)[1])

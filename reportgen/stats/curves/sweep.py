@@ -67,12 +67,20 @@ def make_sweep(
 
     is_first, is_last = run_ends(ranking.cuts(thresholds))
     plain = np.concatenate([suggested, optima, deciles, answers, others, required[:2]])
-    is_plain = np.isin(thresholds, plain)
-    kept = is_first | is_last | is_plain | np.isin(thresholds, [*required, *wanted, *common])
+    is_plain = _among(thresholds, plain)
+    kept = is_first | is_last | is_plain
+    kept |= _among(thresholds, np.concatenate([required, wanted, common]))
     sweep = count_sweep(limits.tables, thresholds[kept])
     sweep.preferred = np.flatnonzero((is_plain & ~(is_first & is_last))[kept]).tolist()
-    sweep.answers = reach if np.isin([*suggested, *optima, *answers], thresholds).all() else "near"
+    is_answered = _among(np.concatenate([suggested, optima, answers]), thresholds).all()
+    sweep.answers = reach if is_answered else "near"
     return sweep
+
+
+def _among(values: Floats, others: Floats) -> Flags:
+    """`np.isin` in a fifth of its time, for `others` that are not empty."""
+    others = np.sort(others)
+    return np.equal(others.take(others.searchsorted(values), mode="clip"), values)
 
 
 def run_ends(cuts: Cuts) -> tuple[Flags, Flags]:
@@ -88,6 +96,9 @@ def _distinct_scores(ranking: Ranking, budget: int) -> Floats | None:
         return None
     found = []
     for side in ranking.sides:
+        # Evenly spaced scores usually show that there are too many, which spares a look at all.
+        if np.count_nonzero(np.diff(side.scores[:: 1 + side.size // (4 * budget)])) >= budget:
+            return None
         if np.count_nonzero(starts := side.starts()) > budget:
             return None
         found.append(side.scores[starts])

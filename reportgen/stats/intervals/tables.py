@@ -154,7 +154,7 @@ class Table:
         return odds.moved(-self.critical, self.critical), odds.moved(self.critical, self.critical)
 
     def _sum(self, own: list[int]) -> Any:
-        return sum(self.cells[cell] for cell in own)
+        return sum(map(self.cells.__getitem__, own))
 
     def _cases(self, own: list[int]) -> Any:
         return sum(self.cases[cell] for cell in own)
