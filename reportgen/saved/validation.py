@@ -214,7 +214,9 @@ def _for_pairing(report: Evaluation, result: Result | Decision) -> None:
     sizes = {len(each.values) for each in own.sums.values()}
     _need("classes" in own.sums and len(sizes) == 1, "its group sums are incomplete")
     is_dealt = own.groups >= FEWEST_GROUPS and MOST_GROUPS % own.groups == 0
-    _need(is_dealt and (own.by == "cluster") == report.sampling.clustered, "its groups are wrong")
+    # An id that repeats is a cluster.
+    is_keyed = own.by == "id" or (own.by == "cluster") == report.sampling.clustered
+    _need(is_dealt and is_keyed, "its groups are wrong")
     counts = msgspec.structs.asdict(result.counts) if result.counts else {}
     cells = own.sums.keys() & set(Cells.__struct_fields__)
     _need(not cells or cells == counts.keys(), "its group sums are incomplete")

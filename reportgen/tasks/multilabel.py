@@ -10,13 +10,14 @@ import numpy as np
 from reportgen.document import Cells, Difference, Estimate, MultilabelResult, OverLabels, Result
 from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import METRICS
-from reportgen.stats.arrays import Flags, Floats
+from reportgen.stats.arrays import BLOCK, Flags, Floats
 from reportgen.stats.counts import Counts, cell_codes
 from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.ranking import FlagRule, Ranking
 from reportgen.stats.design import Design, Statistic
 from reportgen.stats.groups import Groups, Hashes
+from reportgen.stats.intervals.areas import precision_excess
 from reportgen.stats.intervals.influence import influence_estimate
 from reportgen.stats.intervals.paired import PairedDecisions, statistic_difference
 from reportgen.stats.ratios import ratio, with_unseen
@@ -35,11 +36,15 @@ class Cut(NamedTuple):
 
 
 class Area(NamedTuple):
-    """One label's area, with each row's influence and what unseen rows could do to it."""
+    """One label's area, with each row's influence and what unseen rows could do to it.
+
+    With few positives, average precision runs too high by up to its `excess`.
+    """
 
     value: float
     influence: Floats
     unseen: tuple[float, float]
+    excess: float
 
 
 def one_label(tally: Tally, at: int) -> Tally:
@@ -55,8 +60,14 @@ def one_label(tally: Tally, at: int) -> Tally:
 def areas_of(curve: Curve) -> dict[str, Area]:
     """Those that are defined for this label, under the keys of their means."""
     found = {mean: getattr(curve, key)() for mean, key in AREAS.items()}
+    negative, positive = curve.ranking.unit_weights
+    tp, fp, heavier = curve.tp[:BLOCK], curve.fp[:BLOCK], max(negative - positive, 0)
+    excess = {
+        "average_precision_macro": precision_excess(tp, fp, positive, heavier)
+        / (curve.positives or 1)
+    }
     return {
-        key: Area(each.value, each.influence(slice(None)), each.unseen)
+        key: Area(each.value, each.influence(slice(None)), each.unseen, excess.get(key, 0))
         for key, each in found.items()
         if each
     }
@@ -73,14 +84,18 @@ class AreaMeans:
     def add(self, areas: dict[str, Area]) -> None:
         """Take in one label."""
         for key, area in areas.items():
-            self._values[key].append((area.value, *area.unseen))
+            self._values[key].append((area.value, *area.unseen, area.excess))
             self._influences[key] += area.influence
+
+    def excess(self, key: str) -> float:
+        """How much too high the mean can run. Unlike its noise, this does not average out."""
+        return float(np.mean([own[-1] for own in self._values[key]]))
 
     def statistic(self, key: str) -> Statistic | None:
         """The mean over the labels for which the area is defined."""
         if not (own := self._values[key]):
             return None
-        values, down, up = np.array(own).T
+        values, down, up, _ = np.array(own).T
         influence = (self._influences[key] / len(own)).__getitem__
         unseen = float(down.max()) / len(own), float(up.max()) / len(own)
         return Statistic(float(values.mean()), self.design.spread(influence), influence, unseen)
@@ -119,7 +134,7 @@ class Multilabel:
             if trials := 2 * table.tp + table.fp + table.fn:
                 f1.append(value := 2 * table.tp / trials)
                 f1_influence += (np.array([2 - 2 * value, -value, -value, 0]) / trials).take(codes)
-        self._tables, self._rule = tables, rule
+        self._tables, self._rule, self._areas = tables, rule, areas
         self.cells = Cells(*np.sum([each.in_order() for each in tables], axis=0).tolist())
         self.has_label, trips = caught + missed > 0, caught + alarms > 0
         wrong, everyone = alarms + missed, np.ones(design.size, bool)
@@ -173,7 +188,10 @@ class Multilabel:
         if (statistic := self.statistics[key]) is None:
             return Estimate(None, None, None, metric.undefined)
         if key not in self.rates:
-            return influence_estimate(statistic, metric.bounds, self.design.normal)
+            found = influence_estimate(statistic, metric.bounds, self.design.normal)
+            if self._areas and key in AREAS and found.low:
+                found.low = max(found.low - self._areas.excess(key), 0)
+            return found
         usual, flags = self.rates[key]
         return decision(self.has_label, flags, self.design, [METRICS[usual]], None).metrics[usual]
 

@@ -1,4 +1,4 @@
-"""Error rates with several labels, a review band and folds. Prints the tables in docs/methods.md."""
+"""Error rates with several labels, a review band and folds. It prints the docs' tables."""
 
 import argparse
 
