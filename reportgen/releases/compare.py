@@ -58,8 +58,8 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     for each in (old, new):
         each.need("classes", "labels")
     # A payoff is a total, and so would mostly show the change in the number of rows.
-    parts = (each for result in new.results for each in (result, *(result.per_class or ())))
-    own = (each.key for each in METRICS.among(key for each in parts for key in each.metrics))
+    tables = (each for result in new.results for each in (result, *(result.per_class or ())))
+    own = (each.key for each in METRICS.among(key for each in tables for key in each.metrics))
     keys = [key for key in own if key != "payoff"]
     sides = Side(old, before), Side(new, now)
     overall, parts = of_results(*sides, keys), break_down(*sides, keys)

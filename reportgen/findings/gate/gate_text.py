@@ -74,12 +74,12 @@ def remarks(gate: Gate, beside: OverallVerdict | None) -> list[str]:
     return [*filter(None, (gate.explanation, against, paired))]
 
 
-def as_markdown(gate: Gate, beside: OverallVerdict | None = None, most: int = MOST_ROWS) -> str:
-    """At `most` so many checks. `beside` is a verdict that is printed anyway."""
-    checks, more = shown(gate, most)
+def as_markdown(gate: Gate) -> str:
+    """For a file of its own."""
+    checks, more = shown(gate)
     rows = [HEADER, ("---",) * len(HEADER), *([*map(markdown_text, row)] for row in _rows(checks))]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    opening = " ".join([f"**{headline(gate)}.**", *map(markdown_text, remarks(gate, beside))])
+    opening = " ".join([f"**{headline(gate)}.**", *map(markdown_text, remarks(gate, None))])
     below = filter(None, (more, *unjudged(gate), *gate.warnings))
     return "\n\n".join([opening, table, *map(markdown_text, below)]) + "\n"
 
