@@ -190,12 +190,12 @@ def test_a_holdout_has_no_folds(mark):
     assert np.allclose(np.bincount(tally.source.codes, tally.design.count), [60, 20])
 
 
-@pytest.mark.parametrize("options", [{}, {"split": "Partition"}])
-def test_datarobots_partitions(options):
-    rows = CASES.assign(Partition=["0.0", "1.0", "2.0", "Holdout"] * 15)
+@pytest.mark.parametrize(("rest", "options"), [("Holdout", {}), ("Rest", {"split": "Partition"})])
+def test_datarobots_partitions(rest, options):
+    rows = CASES.assign(Partition=["0.0", "1.0", "2.0", rest] * 15)
     tally, _ = tallied(rows, fold="Partition", **options)
     assert fold_of_each_row(tally)[:4] == ["0", "1", "2", None]
-    assert tally.source.names == ["cross-validation", "Holdout"]
+    assert tally.source.names == ["cross-validation", rest]
     assert tally.source.codes[:4].tolist() == [0, 0, 0, 1]
 
 

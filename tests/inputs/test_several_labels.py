@@ -79,6 +79,18 @@ def test_patterns(csv, scores):
     check(tallied(file, label=named, score=scores), named)
 
 
+def test_a_pattern_finds_a_header_that_a_spreadsheet_has_retyped(tmp_path):
+    rows = table(wide("Y {}", TRUTH * 1), wide("P {}", CHANCE))
+    (file := tmp_path / "r.csv").write_text("Scores\n\n" + rows.to_csv(sep=";", decimal=","))
+    check(tallied(file, label="y_{}", score="p_{}"))
+
+
+def test_the_most_labels_are_found_among_their_own_names():
+    names = [f"l{at}" for at in range(2000)]
+    row = {**{f"y_{name}": 1 for name in names}, **{f"p_{name}": 0.5 for name in names}}
+    assert tallied([row], label="y_{}")[1].labels == tuple(names)
+
+
 def test_a_bare_pattern_takes_the_labels_that_are_scored():
     check(tallied(COLUMNS.assign(age=range(80)), label="{}", score="p_{}"))
     check(tallied(COLUMNS, label=COLUMNS.columns[:4]))
@@ -88,7 +100,7 @@ def test_several_models_each_of_its_kind():
     rows = table(ONES, wide("a_{}", FLAGGED * 1), wide("b_{}", CHANCE * 9), wide("c_{}", CHANCE))
     tally, _ = found = tallied(rows, label=NAMES, score=["old=a_{}", "b_{}", "new=c_{}"])
     check(found)
-    assert [(m.name, m.kind) for m in tally.models[:2]] == [("old", "labels"), ("b", "rank")]
+    assert [(m.name, m.kind) for m in tally.models[:2]] == [("old", "probability"), ("b", "rank")]
     assert "each could" in refusal(table(COLUMNS, wide("{}_logit", CHANCE)), label=NAMES)
 
 
@@ -224,6 +236,11 @@ def test_classes_that_only_look_joined():
     assert tallied(rows)[1].classes == classes
 
 
+def test_a_decimal_comma_joins_no_labels():
+    rows = {"label": ["1,0", "0,0"] * 5, "p0": [0.2, 0.7] * 5, "p1": [0.8, 0.3] * 5}
+    assert tallied(rows)[1].classes == ["0", "1"]
+
+
 def test_ranges_are_classes():
     ranges = ["[0, 5]", "[6, 10]", "[11, 20]"] * 9
     assert len(tallied(label=ranges, predicted=ranges[::-1])[1].classes) == 3
@@ -264,6 +281,7 @@ TAGS = wide("{}", CHANCE).assign(tags=lists(TRUTH))
     [
         (TAGS.drop(columns="fraud"), {"label": "tags"}, '"fraud" has no score'),
         (TAGS.assign(tags=[None, *TAGS.tags[1:]]), {"label": "tags"}, "has no label"),
+        (TAGS.assign(tags=["?!", *map(str, TAGS.tags[1:])]), {"label": "tags"}, "hold lists"),
         (TAGS, {"label": "tags", "positive": "spam"}, "positive= does not go"),
         (COLUMNS.drop(columns="p_fraud"), {}, 'no column for the label "fraud"'),
         (COLUMNS, {"score": "p_spam"}, "one score a row"),

@@ -122,10 +122,7 @@ def _read(field: Field) -> _FoldColumn:
     column = field.read()
     found = dated(column).categories(fold_case=True)
     texts, is_blank = found.texts.to_pylist(), is_missing(found.texts)
-    # DataRobot's partitions are 0.0, 1.0 and Holdout, but test_1 and test_2 are folds.
-    words = dict.fromkeys((t for t in texts[: limits.FOLDS] if not re.search(r"\d", t)), 1)
-    purposes = Sources("", words).purposes
-    is_source = np.array([purposes.get(t, Purpose.UNKNOWN) < Purpose.UNKNOWN for t in texts], bool)
+    is_source = _name_sources(texts) & ~is_blank
     is_fold = ~is_blank & ~is_source
     if all(re.fullmatch(WHOLE, texts[at]) for at in np.flatnonzero(is_fold)):
         texts = [re.sub(r"(?<=\d)[.,]0+$", "", text) for text in texts]
@@ -137,6 +134,17 @@ def _read(field: Field) -> _FoldColumn:
         return Grouping(field.name, codes, [texts[at] for at in np.flatnonzero(chosen)])
 
     return _FoldColumn(column, grouping(is_fold), grouping(is_source))
+
+
+def _name_sources(texts: list[str]) -> Flags:
+    """DataRobot's partitions are 0.0, 1.0 and Holdout. Among numbers any word is such a one, but
+    A and B are folds, as test_1 and test_2 are."""
+    words = [text for text in texts[: limits.FOLDS] if not re.search(r"\d", text)]
+    if sum(bool(re.fullmatch(WHOLE, text)) for text in texts) < 2:
+        purposes = Sources("", dict.fromkeys(words, 1)).purposes
+        words = [word for word in words if purposes[word] is not Purpose.UNKNOWN]
+    chosen = set(words[: limits.SOURCES - 1])
+    return np.array([text in chosen for text in texts], bool)
 
 
 def _sources(roles: Roles, columns: list[_FoldColumn]) -> Grouping | None:

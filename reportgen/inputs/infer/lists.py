@@ -16,13 +16,17 @@ PRINTED = r"(?s)^(\[.*\]|\(.*\)|\{[^:]*\}|\{'[^']*'(, '[^']*')*\}|set\(\))$"
 HAS_ITEMS = r"""^.\s*(['"]|.$)|^set|^\[[\d. ]+ [\d. ]+\]$|^\[.*,"""
 PAIR = r"^\[-?\d+(\.\d+)?, ?-?\d+(\.\d+)?\]$"
 QUOTED = "|".join(rf"{mark}((?:[^{mark}\\]|\\.)*){mark}" for mark in "'\"")
+OF_TEXTS = rf"(?s)^\[(({QUOTED})[, ]*)*\]$"
 
 
 def is_printed_list(column: Column) -> bool:
     """Whether every cell is a list, set or tuple as text. Names such as [0-5] or [CLS] are not."""
     if not column.starts_like(r"^([\[({]|set\()"):
         return False
-    texts = column.categories().texts
+    texts = (found := column.categories()).texts
+    if found.sizes @ matches(texts, OF_TEXTS) > 0.8 * found.sizes.sum():
+        strays = ~(matches(texts, PRINTED) | is_missing(texts))
+        column.refuse(found.spread(strays, False), ", where the other rows hold lists.")
     known = take(texts, np.flatnonzero(~is_missing(texts)))
     if not (matches(known, PRINTED).all() and matches(known, HAS_ITEMS).any()):
         return False

@@ -105,9 +105,9 @@ class Roles:
             (reading for reading in [("", text), *parted] if self._is_there(reading[1])),
             parted[0] if parted and not re.search(r"[(:]", parted[0][0]) else ("", text),
         )
-        if "{}" in column and table.look_for(column) is None:
+        if pattern := self._pattern(column, table):
             own = column.replace("{}", "").strip(" _.-=:") or "model"
-            return ModelColumns(name.strip() or own, pattern=column.strip())
+            return ModelColumns(name.strip() or own, pattern=pattern)
         field = Field(table, table.find(column, option("score")))
         return ModelColumns(name.strip() or field.name, field)
 
@@ -120,7 +120,9 @@ class Roles:
 
     @staticmethod
     def _pattern(text: str | None, table: Table) -> str | None:
-        return text.strip() if text and "{}" in text and table.look_for(text) is None else None
+        if text and "{}" in text and table.look_for(text) is None:
+            return names.respelt(text.strip(), table.names)
+        return None
 
     @property
     def _beside_the_truth(self) -> list[Field | None]:

@@ -106,7 +106,9 @@ def _patterns(roles: Roles, labels: list[str]) -> list[str]:
     """What is around a label in the columns' names, where that is nothing or suggests scores."""
     found = []
     for label in {*labels[:3], *_without_affixes(labels)[:3]}:
-        spelt = re.compile(r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", label))), re.I)
+        words = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", label)))
+        # Not within a longer word or number, as label 1 is in p_10.
+        spelt = re.compile(rf"(?<!\d)(?i:{words})(?![a-z\d])")
         for name in roles.data.table.names:
             for hit in spelt.finditer(name):
                 found.append(f"{name[: hit.start()]}{{}}{name[hit.end() :]}")

@@ -177,10 +177,13 @@ def _outcomes(read: _Read, settings: Settings, has_one_each: bool, narrow: Narro
         line += ", of which a row can have several"
     flagged = by_label(narrow(decisions.present)) if decisions else None
     lines, models = [line], []
-    for raw in read.scores:
-        values = by_label(raw.narrowed(narrow, settings))
+    matrices = [by_label(raw.narrowed(narrow, settings)) for raw in read.scores]
+    # Beside another model's scores, 0 and 1 are scores too.
+    is_undeclared = settings.score_is is None and not settings.lower_is_positive
+    are_decisions = is_undeclared and all(map(_are_flags, matrices))
+    for raw, values in zip(read.scores, matrices, strict=True):
         whose = f" of {quoted(raw.name)}" if len(read.scores) > 1 else ""
-        if settings.score_is is None and not settings.lower_is_positive and _are_flags(values):
+        if are_decisions:
             models.append(Scores(raw.name, "labels", values))
             lines.append(f"Predicted labels{whose}: {raw.origin}, with no scores")
         else:

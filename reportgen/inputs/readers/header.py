@@ -41,7 +41,14 @@ def name_rater(settings: Settings) -> NameRater:
     named += [part for each in settings.by for part in each.split("+")]
     given = {names.folded(name) for name in (*named, *scores) if name}
     usual = (() if settings.label else names.LABELS) + (() if scores else USUAL_SCORES)
-    return lambda cell: 2 if (name := names.folded(cell)) in given else int(name in usual)
+    patterns = [name for name in given if "{}" in name and name != "{}"]
+
+    def rate(cell: str) -> int:
+        name = names.folded(cell)
+        is_given = name in given or any(names.class_in(each, name, "") for each in patterns)
+        return 2 if is_given else int(name in usual)
+
+    return rate
 
 
 def find_header(rows: Rows, rate_name: NameRater) -> Header | None:

@@ -1,7 +1,7 @@
 """The names that people and tools give their columns."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from reportgen import limits
 from reportgen.errors import InputError, quoted
@@ -84,6 +84,13 @@ def class_in(pattern: str, column: str, label: str) -> str | None:
     anything = r"-?\d[\d.]*|true|false" if pattern == "p{}" else ".+"
     found = re.fullmatch(f"{before}({anything}){after}", column.strip(), re.IGNORECASE | re.DOTALL)
     return found[1] if found and folded(column) not in PREDICTED else None
+
+
+def respelt(pattern: str, columns: Sequence[str]) -> str:
+    """A typed pattern with the word separator that the columns have, if none has its own."""
+    spellings = (pattern, *(re.sub(r"[ _-]", sign, pattern) for sign in "_ -"))
+    fitting = (each for each in spellings if any(class_in(each, name, "") for name in columns))
+    return pattern if "{label}" in pattern else next(fitting, pattern)
 
 
 def without_a_score_word(name: str) -> list[str]:

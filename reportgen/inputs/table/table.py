@@ -135,7 +135,7 @@ class Table:
     def load(self, texts: Iterable[int] = (), numbers: Iterable[int] = ()) -> None:
         """Read columns in one pass over the reader."""
         as_text = set(texts)
-        if wanted := {*as_text, *numbers} - self.loaded.keys():
+        if wanted := {at for at in (*as_text, *numbers) if at not in self.loaded}:
             with reading(self.name):
                 self.loaded |= self.reader.read(sorted(wanted), wanted - as_text)
             self.rows_read = len(self.loaded[min(wanted)])
