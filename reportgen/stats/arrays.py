@@ -1,7 +1,11 @@
-"""Names for the kinds of array, and the walk over a long one."""
+"""Names for the kinds of array, and quick ways through a long one."""
 
-from collections.abc import Iterator
-from typing import Any, TypeAlias
+import contextlib
+import functools
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +16,16 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 # Short enough for the temporaries of a calculation to stay in the processor's cache.
 BLOCK = 1 << 15
+
+Value = TypeVar("Value")
+
+
+class cached(functools.cached_property[Value]):
+    """Python 3.11 has one lock for all instances, so threads would sort one after another."""
+
+    def __set_name__(self, owner: type[Any], name: str) -> None:
+        super().__set_name__(owner, name)
+        self.lock = contextlib.nullcontext()
 
 
 def blocks(size: int, step: int = BLOCK) -> Iterator[slice]:
@@ -24,13 +38,112 @@ def dot(left: NDArray[Any], right: NDArray[Any]) -> float:
     return float(np.einsum("i,i", left, right))
 
 
+def index_type(size: int) -> Any:
+    """The smaller integer type that can number so many places."""
+    return np.int32 if size < 2**31 else np.int64
+
+
+def sums_by(codes: Ints | Flags, weights: Any, size: int) -> Floats:
+    """`np.bincount` for codes under `size`, without its copy of them all as 64-bit integers."""
+    if codes.dtype == bool and weights is None and size == 2:
+        return np.array([len(codes) - (true := np.count_nonzero(codes)), true], float)
+    found = np.zeros(size)
+    for rows in blocks(len(codes), max(BLOCK, 16 * size)):
+        found += np.bincount(codes[rows], None if weights is None else weights[rows], size)
+    return found
+
+
 def members(codes: Ints, size: int) -> list[Ints]:
     """The positions that hold each code from 0 to size - 1, in their order."""
-    # A stable sort of small integers is a radix sort.
-    order = np.argsort(codes.astype(np.min_scalar_type(size)), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])
+    kind = index_type(len(codes))
+    pieces: list[list[Ints]] = [[np.empty(0, kind)] for _ in range(size)]
+    for rows in blocks(len(codes), max(4 * BLOCK, 1024 * size)):
+        own = codes[rows].astype(np.min_scalar_type(size), copy=False)
+        # A stable sort of small integers is a radix sort, and three times quicker in the cache.
+        order = np.argsort(own, kind="stable")
+        ends = np.searchsorted(own, np.arange(size + 1, dtype=own.dtype), sorter=order).tolist()
+        order = np.add(order, rows.start, dtype=kind)
+        for piece, start, end in zip(pieces, ends, ends[1:], strict=False):
+            piece.append(order[start:end])
+    return list(map(np.concatenate, pieces))
+
+
+def grouped(codes: Ints) -> Ints:
+    """A stable `argsort` of codes, by radix sorts of 16 bits at a time."""
+    kind = index_type(len(codes))
+    order: Ints = np.argsort(codes.astype(np.uint16), kind="stable").astype(kind)
+    for shift in range(16, int(codes.max(initial=0)).bit_length(), 16):
+        digits = gathered((codes >> shift).astype(np.uint16), order)
+        order = gathered(order, np.argsort(digits, kind="stable"))
+    return order
+
+
+def gathered(column: NDArray[Any], index: Ints) -> Any:
+    """`column[index]`, for positions that are known to be within it."""
+    if column.ndim > 1 or not column.flags.contiguous:
+        return column[index]  # `take` would copy it whole
+    if len(index) <= 4 * BLOCK:
+        return column.take(index)
+    found = np.empty(len(index), column.dtype)
+    for rows in blocks(len(index), 4 * BLOCK):
+        column.take(index[rows], out=found[rows], mode="wrap")
+    return found
 
 
 def taken(index: Ints, *columns: Any) -> Any:
     """Each column at these positions. An absent column stays absent."""
-    return tuple(None if column is None else column[index] for column in columns)
+    return tuple(None if column is None else gathered(column, index) for column in columns)
+
+
+def sort_in_place(values: Floats) -> None:
+    """A long array is split at its middle value, and the halves are sorted on two threads."""
+    if len(values) < 64 * BLOCK:
+        values.sort()
+        return
+    values.partition(middle := len(values) // 2)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(np.ndarray.sort, np.split(values, [middle])))
+
+
+def ahead(function: Callable[[int], Value], count: int) -> Iterator[Value]:
+    """The function of 0, 1 and so on. A thread works out the next while the caller uses one."""
+    with ThreadPoolExecutor(1) as pool:
+        pending = deque(pool.submit(function, at) for at in range(min(2, count)))
+        for at in range(2, count + 2):
+            if pending:
+                yield pending.popleft().result()
+            if at < count:
+                pending.append(pool.submit(function, at))
+
+
+def ascending(values: Floats) -> tuple[Ints, Floats]:
+    """The order that sorts these, ties staying as they come, and the values in that order.
+
+    A radix sort by each value's leading 32 bits takes under half the time of `argsort`. The few
+    values that those bits can't order are then sorted again.
+    """
+    if len(values) < BLOCK // 16:
+        order = np.argsort(values, kind="stable")
+        return order, values[order]
+    least, greatest = _sortable(np.array([values.min(), values.max()]))
+    dropped = max(0, int(greatest - least).bit_length() - 32)
+
+    def leading(some: Floats) -> Ints:
+        bits = np.empty(len(some), np.uint32)
+        for rows in blocks(len(some)):
+            bits[rows] = (_sortable(some[rows]) - least) >> dropped
+        return bits
+
+    found = gathered(values, order := grouped(leading(values)))
+    if (found[1:] < found[:-1]).any():
+        same = np.diff(leading(found)) == 0
+        runs = np.flatnonzero(np.append(same, False) | np.append(False, same))
+        again = runs[np.argsort(found[runs], kind="stable")]
+        order[runs], found[runs] = order[again], found[again]
+    return order, found
+
+
+def _sortable(values: Floats) -> NDArray[np.uint64]:
+    """Integers in the order of these floats. Adding 0 turns -0 into 0."""
+    bits = np.add(values, 0.0, dtype=float).view(np.int64)
+    return (bits ^ (bits >> 63 | -(1 << 63))).view(np.uint64)

@@ -1,7 +1,6 @@
 """One model on one set of rows with more than two classes."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import Goal
 from reportgen.stats import multiclass
+from reportgen.stats.arrays import BLOCK, ahead, cached
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve
@@ -79,7 +79,7 @@ class Multiclass:
                     model.values, of_actual, design, weights
                 )
 
-    @cached_property
+    @cached
     def ranking(self) -> Ranking | None:
         """Right answers against wrong ones, by the model's confidence."""
         if self.model.confidence is None:
@@ -139,14 +139,18 @@ class Multiclass:
         means = multiclass.AucMeans(self.label, self.confusion.sum(axis=1), self.design)
         budget = int(np.clip(SHARED_BUDGET // len(self.classes), *CLASS_BUDGET))
         detail, results = self._detail(budget), []
-        for number in range(len(self.classes)):
-            scores = Scores(
-                self.model.name, self.model.kind, np.ascontiguousarray(values[:, number])
-            )
-            binary = Binary(
-                Tally(self.label == number, [scores], self.design), scores, self.scoring, detail
-            )
+
+        def ranked(number: int) -> Binary:
+            own = Scores(self.model.name, self.model.kind, np.ascontiguousarray(values[:, number]))
+            tally = Tally(self.label == number, [own], self.design)
+            binary = Binary(tally, own, self.scoring, detail)
+            binary.ranking.find_order()
             means.add(binary.curve, binary.curve.roc_auc())
+            return binary
+
+        count = len(self.classes)
+        is_long = explorable and self.design.size >= BLOCK
+        for binary in ahead(ranked, count) if is_long else map(ranked, range(count)):
             if explorable:
                 results.append(binary.explorable(self._start(binary.curve), split))
         self.statistics |= means.statistics()
