@@ -1,6 +1,7 @@
 """Cross-validation: what the pooled figures are, and how far the folds differ."""
 
 from reportgen.document import Result
+from reportgen.findings.comparison import Pair
 from reportgen.findings.words import named, plural
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.view import View
@@ -11,12 +12,12 @@ LEFT_OUT = "The intervals leave out the variation from training."
 
 def pooling(view: View) -> str:
     """For the summary: that its figures are pooled. Nothing, on a source without folds."""
-    if not (folds := view.folds):
+    if not view.result.is_cross_validated:
         return ""
-    text = f"The figures pool the predictions of {plural(len(folds), 'fold')}"
-    if (repeats := view.evaluation.sampling.repeats) > 1:
-        text += f" in {repeats:,} repeats, so counts are averages in which each case counts once"
-    return f"{text}. {LEFT_OUT}"
+    size = plural(len(view.folds), "fold") if view.folds else "the folds"
+    repeats = view.evaluation.sampling.repeats
+    averaged = f", with counts averaged over {repeats:,} repeats" * (repeats > 1)
+    return f"The figures pool {size} of a cross-validation{averaged}. {LEFT_OUT}"
 
 
 def spread(view: View) -> str:
@@ -58,6 +59,22 @@ def wins(view: View) -> str:
         f"{named(new)} is ahead of {named(old)} in {plural(ahead, 'fold')}, and behind in"
         f" {behind or 'none'}."
     )
+
+
+def standing_out(view: View) -> str:
+    """The report's notice of a fold that stands out, if it is of this model and source."""
+    own = "fold_stands_out", view.result.model, view.result.split
+    return " ".join(n.text for n in view.evaluation.notices if (n.code, n.model, n.split) == own)
+
+
+def of_change(pair: Pair) -> str:
+    """What the intervals of a change between two releases do about the variation from training."""
+    if any(each.over_folds for each in pair.metrics.values()):
+        return (
+            "Both are cross-validated, so each interval spans a test over the cases and Nadeau and"
+            " Bengio's over the folds, and a verdict needs both."
+        )
+    return LEFT_OUT * (pair.old.is_cross_validated or pair.new.is_cross_validated)
 
 
 def _values(folds: list[Result], key: str) -> dict[str | None, float]:
