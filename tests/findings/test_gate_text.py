@@ -48,11 +48,10 @@ def test_the_gate_as_text_markdown_and_junit():
         "Not 7.",
         f"{headline} It is worse.",
     ]
-    assert gate_text.as_markdown(gate, most=1).split("\n\n") == [
+    assert gate_text.as_markdown(gate).split("\n\n") == [
         f"**{headline}** It is worse.",
         "| Verdict | Rule | Applied to | Found |\n| --- | --- | --- | --- |\n"
-        "| FAIL | r&gt;0 | m, g = failed0 | 1% |",
-        "and 1 more (passed)",
+        "| FAIL | r&gt;0 | m, g = failed0 | 1% |\n| PASS | r&gt;0 | m, g = passed0 | 1% |",
         "Not 4.",
         "Not 7.",
         "Mind.\n",
