@@ -14,7 +14,7 @@ from reportgen.render.page import readings
 from reportgen.render.page.pictures import Pictures
 from reportgen.render.page.stage import Stage
 from reportgen.render.sections.trimming import trimmed
-from reportgen.render.view import class_views
+from reportgen.render.view import class_views, part_names
 from reportgen.text import formats
 
 PAYOFF = {"tp": 9, "fp": -2, "fn": -1, "tn": 0}
@@ -102,7 +102,7 @@ def written(document, model=None, source=None, one_class=None):
     )
     stage = layout.set_stage(document, Pictures(None), paper=False)
     if one_class:
-        view = class_views(stage.shown["whole"])[document.classes.index(one_class)]
+        view = class_views(stage.shown["whole"])[part_names(document).index(one_class)]
         stage.shown["explorer"], stage.reading = view, readings.now(view)
     variables = layout.context(document, stage)
     for still in ("summary", "about"):

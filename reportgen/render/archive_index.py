@@ -11,9 +11,10 @@ from reportgen.render.charts.comparison_data import tick, trend_of
 from reportgen.render.charts.renderer import Renderer
 from reportgen.render.environment import templates
 from reportgen.render.page.pictures import Pictures
+from reportgen.render.text.methods import level_text
 from reportgen.render.view import View
 from reportgen.render.writers.html import shell
-from reportgen.tasks.task import TASKS
+from reportgen.tasks.task import TASKS, task_of
 
 MOST_CHARTED = 60
 
@@ -23,13 +24,16 @@ def index_page(renderer: Renderer, history: History, ledger: dict[str, str]) -> 
     releases, breaks = history.releases, history.breaks
     latest = history.report(releases[-1]) if releases else None
     followed = (key for task in TASKS for key in task.followed)
-    wanted = dict.fromkeys([*(releases[-1].gated if releases else ()), *followed])
+    own = task_of(latest).followed if latest else ()
+    if latest and latest.lead.review:
+        own = (own[0], "recall_with_review", "review_rate")
+    wanted = dict.fromkeys([*(releases[-1].gated if releases else ()), *own, *followed])
     keys = [k for k in wanted if k in METRICS and any(k in each.metrics for each in releases)][:3]
     charted, unknown = releases[-MOST_CHARTED:], Estimate(None, None, None)
     starts = {at for at, each in enumerate(charted) if each.name in breaks}
     ticks = [(tick(each.name, each.number), each.metrics) for each in charted]
     trends = {
-        key: trend_of(METRICS[key], [(name, own.get(key, unknown)) for name, own in ticks], starts)
+        key: trend_of(METRICS[key], [(name, has.get(key, unknown)) for name, has in ticks], starts)
         for key in keys
     }
     look = latest.presentation if latest else Presentation()
@@ -62,4 +66,4 @@ def _latest_change(history: History, new: Evaluation | None) -> dict[str, Any]:
     except InputError:
         return alone
     views = [View(old, changes.overall.old), View(new, changes.overall.new)]
-    return {"changes": changes, "views": views}
+    return {"changes": changes, "views": views, "task": task_of(new), "level": level_text(new)}

@@ -51,6 +51,7 @@ class ChangesReport:
         with templates(overrides) as environment:
             pictures = Pictures(renderer)
             pictures.features = ["review"] * variables["has_band"]
+            pictures.features += ["folds"] * changes.overall.new.is_cross_validated
             curves = overlay_of([changes.overall.old, changes.overall.new])
             body = environment.get_template("changes.html.j2").render(
                 variables, pictures=pictures, curves=curves

@@ -109,6 +109,8 @@ interface Metric {
   name: string;
   style: string;
   direction: number;
+  /** The largest change that there can be, if any is. */
+  widest: number | null;
   undefined: string;
   /** Places in FORMULAS: the metric's own and, for a rate, those of its hits and its trials. */
   formula: number | null;

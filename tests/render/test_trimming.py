@@ -142,3 +142,31 @@ def test_the_gate_keeps_its_count_and_names_only_the_failures_at_the_top(cli):
     page = Path("r.html").read_text("utf-8")
     assert "Checks: 5 failed, 1 passed; 25 rows not judged" in page
     assert [name for name in [*tables, "Nopos"] if name in page] == ["Fails0", "Fails1", "Fails2"]
+
+
+@pytest.fixture(scope="module")
+def labelled():
+    rng = np.random.default_rng(0)
+    truth = (rng.random((600, 3)) < [0.3, 0.2, 0]).astype(int)
+    old, new = (1 / (1 + np.exp(-rng.normal(size=(600, 3)) - gap * truth + 1)) for gap in (1, 3))
+    return reportgen.evaluate(
+        truth, {"old": old, "new": new}, classes=["Arnhem", "Breda", "Cuijk"],
+        fold=np.array(["Delft", "Edam", "Franeker"])[np.arange(600) % 3],
+        require="fpr<=1 [label=*]",
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("left_out", "words"),
+    [
+        ({"folds"}, ["Delft", "Edam", '"fold_sd"', '"over_folds"']),
+        ({"labels", "explorer", "curves", "metrics"}, ["Arnhem", "Breda", "Cuijk", '"sweep":{']),
+        ({"explorer", "curves", "metrics"}, ['"histogram":{']),
+    ],
+)
+def test_folds_and_labels_go_with_their_sections(labelled, tmp_path, visit, left_out, words):
+    labelled.save(tmp_path / "r.html", tmp_path / "r.json", sections=[*KEYS - left_out - {"about"}])
+    page, record = ((tmp_path / name).read_text("utf-8") for name in ("r.html", "r.json"))
+    assert [word for word in words if word in page or word not in record] == []
+    assert "got all 3 labels right" in visit(tmp_path / "r.html").inner_text("#summary-section")
+    assert reportgen.load(tmp_path / "r.html").document.verdict == labelled.document.verdict

@@ -96,6 +96,7 @@ def _metric(metric: Metric, stage: Stage) -> dict[str, Any]:
         "name": metric.name,
         "style": metric.style,
         "direction": metric.direction,
+        "widest": metric.bounds[1] - metric.bounds[0],
         "undefined": metric.undefined,
         "formula": stage.formula(metric.formula) if metric.formula else None,
         "rate": [stage.formula(part) for part in rate_parts(metric.formula) or ()],

@@ -122,5 +122,6 @@ def _table(kind: str, rows: list[Row], keys: tuple[str, ...], most: int) -> Tabl
     for row in (each for each in rows if id(each) in kept):
         groups.setdefault(_result(row).column, []).append(row)
     known = [key for key in keys if any(key in _result(row).metrics for row in rows)]
+    known += ["review_rate"] * any(row.pair and "review_rate" in row.pair.metrics for row in rows)
     unpaired = any(row.pair and not (row.pair.pairing and row.pair.pairing.by) for row in rows)
     return Table(kind, known, groups, len(rows) - len(kept), unpaired)

@@ -1,5 +1,6 @@
 """The folds of a cross-validation. templates/page/features/folds.js is the twin that moves them."""
 
+from collections.abc import Iterable, Mapping
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from reportgen.render.page.readings import Reading
 from reportgen.render.text.fold_sentences import deviation
 from reportgen.render.text.section_sentences import differences
 from reportgen.render.view import View
+from reportgen.tasks.task import Task
 from reportgen.text import formats
 
 
@@ -69,8 +71,15 @@ def strip(view: View, key: str) -> Strip:
 
 
 def tested(view: View) -> dict[str, Difference]:
-    """The challenger's chief changes, each with both its tests."""
+    """The challenger's chief changes from the baseline, if there is one."""
     own, verdict = folded(view), view.evaluation.verdict
     found = differences(own) if view.challenger else {}
-    wanted = [*(verdict.metrics if verdict else ()), own.task.main, *own.task.pictured]
-    return {key: found[key] for key in wanted if key in found and found[key].over_folds}
+    return with_both_tests(found, verdict.metrics if verdict else (), own.task)
+
+
+def with_both_tests(
+    changes: Mapping[str, Difference], deciding: Iterable[str], task: Task
+) -> dict[str, Difference]:
+    """The changes that decide and the plainest ones, as far as they were tested over folds too."""
+    wanted = (key for key in (*deciding, task.main, *task.pictured) if key in changes)
+    return {key: changes[key] for key in wanted if changes[key].over_folds}

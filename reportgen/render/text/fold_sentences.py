@@ -70,10 +70,7 @@ def standing_out(view: View) -> str:
 def of_change(pair: Pair) -> str:
     """What the intervals of a change between two releases do about the variation from training."""
     if any(each.over_folds for each in pair.metrics.values()):
-        return (
-            "Both are cross-validated, so each interval spans a test over the cases and Nadeau and"
-            " Bengio's over the folds, and a verdict needs both."
-        )
+        return "Both are cross-validated, so each interval spans two tests."
     return LEFT_OUT * (pair.old.is_cross_validated or pair.new.is_cross_validated)
 
 

@@ -121,5 +121,7 @@ hooks.retested = (found, key) => {
   const [reach, p] = [studentCritical(degrees) * error, studentTails(Math.abs(mean) / error, degrees)];
   const isSure = mean * Number(found.value) > 0 && p * (CHOICES.model.length - 1) < 1 - report.level;
   const [low, high] = [Math.min(Number(found.low), mean - reach), Math.max(Number(found.high), mean + reach)];
-  return { value: found.value, low, high, verdict: isSure ? found.verdict : unclear };
+  const widest = page.metrics[key].widest ?? Number.POSITIVE_INFINITY;
+  const verdict = isSure ? found.verdict : unclear;
+  return { value: found.value, low: Math.max(low, -widest), high: Math.min(high, widest), verdict };
 };
