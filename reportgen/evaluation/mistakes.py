@@ -94,7 +94,11 @@ def examples(mistakes: Mistakes, columns: OtherColumns, most: int) -> Examples:
     for kind, (is_of_kind, sign) in kinds.items():
         rows = np.flatnonzero(is_of_kind)
         order = slice(None) if scores is None else np.argsort(sign * scores[rows], kind="stable")
-        worst = rows[order][:most]
+        rows = rows[order]
+        if columns.ids and report.sampling.repeats > 1:  # a case is listed once, at its worst
+            codes = columns.ids.categories().codes[mistakes.entries[rows]]
+            rows = rows[np.sort(np.unique(codes, return_index=True)[1])]
+        worst = rows[:most]
         entries = mistakes.entries[worst]
         numbers = [f"{position + 1:,}" for position in columns.positions[entries].tolist()]
         cases = _texts(columns.ids, entries) if columns.ids else numbers

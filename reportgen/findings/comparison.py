@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 from reportgen.document import Difference, Evaluation, Gap, Pairing, Result, Tested, Verdict
 from reportgen.findings import pairing
+from reportgen.findings.changes.flattery import allow_for_tuning
 from reportgen.findings.folds.spread import allow_for_training
 from reportgen.findings.pairing import Side
 from reportgen.findings.words import segment_name
@@ -65,6 +66,8 @@ def of_results(
         pair.metrics |= {key: by_row[key] for key in pair.metrics if key in by_row}
         pair.pairing = BY_ROW
     allow_for_training(pair.metrics, old, new, payoff_rows)
+    if found.by:  # independent samples' own intervals have allowed for it
+        allow_for_tuning(pair.metrics, old.result, new.result)
     return pair
 
 
@@ -97,7 +100,14 @@ def _negated(change: Difference) -> Difference:
         (x and turned(x) for x in (change.over_cases, change.over_folds)),
     )
     return Difference(
-        own.value, own.low, own.high, change.reason, p=own.p, over_cases=cases, over_folds=folds
+        own.value,
+        own.low,
+        own.high,
+        change.reason,
+        expected=change.expected and -change.expected,
+        p=own.p,
+        over_cases=cases,
+        over_folds=folds,
     )
 
 
@@ -156,6 +166,10 @@ def judge_models(report: Evaluation) -> None:
     """The challengers on one source are a family of tests, and all their labels are another."""
     families = defaultdict(list)
     for each in report.comparisons:
+        own = report if each.label is None else report.of_label(each.label)
+        allow_for_tuning(
+            each.metrics, *(own.result(m, each.split) for m in (each.baseline, each.model))
+        )
         families[each.split, each.label is None].append(each.metrics)
     for family in families.values():
         judge_by_metric(family, report.level)

@@ -6,6 +6,7 @@ import msgspec
 
 from reportgen.document import Estimate, Evaluation, OverallVerdict, Result, Verdict
 from reportgen.errors import SettingsError, joined, listed, option, quoted, suggestion
+from reportgen.findings.changes.class_mix import changed_mix
 from reportgen.findings.comparison import Pair, judge_together, of_models, of_results
 from reportgen.findings.matching import leading_pair
 from reportgen.findings.pairing import Side
@@ -146,6 +147,8 @@ def between_reports(old: Evaluation, new: Evaluation, ruled: list[str]) -> Overa
         verdict.text += f" The threshold is {thresholds}."
     if reviews := differing_reviews(now, before):
         verdict.text += f" The review threshold is {reviews}."
+    if moved := changed_mix(Side(old, before), Side(new, now), verdicts):
+        verdict.text += f" {moved}"
     return verdict
 
 
@@ -167,8 +170,9 @@ def _at_standard_size(result: Result, same_gains: bool) -> Result:
     metrics = dict(result.metrics)
     if (total := metrics.pop("payoff", None)) and result.counts and same_gains:
         scale = PAYOFF_ROWS / sum(msgspec.structs.astuple(result.counts))
-        value, low, high = (each and each * scale for each in (total.value, total.low, total.high))
-        metrics["payoff"] = Estimate(value, low, high)
+        parts = total.value, total.low, total.high, total.expected
+        value, low, high, expected = (each and each * scale for each in parts)
+        metrics["payoff"] = Estimate(value, low, high, expected=expected)
     return msgspec.structs.replace(result, metrics=metrics)
 
 

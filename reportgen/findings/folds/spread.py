@@ -106,7 +106,7 @@ def _corrected(
 
 def _join(change: Difference, over_folds: Tested, widest: float) -> None:
     own = change.over_cases or Tested(change.value, change.low, change.high, change.p)
-    change.over_cases, change.over_folds = own, over_folds
+    change.over_cases, change.over_folds, change.expected = own, over_folds, None
     ends = [own.low, own.high, over_folds.low, over_folds.high]
     if own.p is None or over_folds.p is None or None in ends:
         change.low = change.high = change.p = None

@@ -89,6 +89,13 @@ def _limited(rule: GateRule, result: Result, estimate: Estimate, style: str) -> 
     found, limit = (formats.show(each, style) for each in (value, rule.limit))
     found = formats.exact(value) if found == limit else found
     outcome: Outcome = "pass" if COMPARISONS[rule.comparison](value, rule.limit) else "fail"
+    if (
+        rule.part == "value"
+        and estimate.expected is not None
+        and outcome == "pass"
+        and not COMPARISONS[rule.comparison](estimate.expected, rule.limit)
+    ):
+        found += f", but tuned on these rows: expect {formats.show(estimate.expected, style)} on new ones"
     shortfall = rule.limit - value if ">" in rule.comparison else value - rule.limit
     return Judged(make_check(rule, result, found, outcome), shortfall)
 

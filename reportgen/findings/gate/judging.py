@@ -13,6 +13,7 @@ from reportgen.document import (
 )
 from reportgen.errors import joined
 from reportgen.findings import matching
+from reportgen.findings.changes.class_mix import changed_mix
 from reportgen.findings.comparison import judge_by_metric, of_results
 from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.applied_rule import AppliedRule, origin_of
@@ -51,6 +52,9 @@ def judge(
         sides = [*map(Side, (baseline, evaluation), matching.leading_pair(baseline, evaluation))]
         gate.pairing, gate.before = _before(sides[0], sides[1], settings.ruled_metrics)
         gate.warnings += advice(*sides)
+        held = dict.fromkeys(rule.metric.key for rule in settings.no_worse)
+        if (moved := changed_mix(sides[0], sides[1], held)) not in (gate.against_baseline or ""):
+            gate.warnings.append(moved.replace("But the", "The", 1))
     for rule in settings.gate_rules:
         for whole in scope.wholes(rule, evaluation):
             if "label" in rule.scope:
@@ -86,7 +90,9 @@ def _on_labels(gate: Gate, rule: GateRule, of_all: Side, baseline: Evaluation | 
     for name in names:
         own, old = report.of_label(name), baseline and matching.same_label(name, baseline)
         result = own.result(whole.model, whole.split)
-        if rule.scope["label"] == EVERY and checks.lacks_a_class(rule, result):
+        before = matching.counterpart(result, own, old) if old and not rule.comparison else None
+        is_absent = (checks.lacks_a_class(rule, each) for each in (result, before) if each)
+        if rule.scope["label"] == EVERY and any(is_absent):
             lacking.append(name)
         else:
             AppliedRule(rule, own, result, old).add_to(gate)

@@ -59,5 +59,14 @@ def about_each_label(report: Evaluation, whole: Result) -> Iterator[Notice]:
             f"The scores rank {some_of(wrong)} worse than chance. They may be reversed, or belong"
             " to another label.",
         )
+    if (
+        whole.over_labels
+        and whole.metrics["f1_micro"].value == 1
+        and "roc_auc_macro" not in whole.metrics
+    ):
+        yield Notice(
+            "perfect_separation",
+            "Every label is right. Check that the truth has not leaked into the model's inputs.",
+        )
     if unused := [n for n, r in results.items() if r.counts.fn and not r.counts.tp + r.counts.fp]:
         yield Notice("never_predicted", f"The model never flags {some_of(unused, 'or')}.")
