@@ -148,6 +148,7 @@ def test_what_is_reviewed_is_neither_missed_nor_cleared():
     changes = reportgen.compare(plain, banded).to_markdown()
     for row in (first_table(banded.to_markdown())["score"], first_table(changes)["new"]):
         assert {key: int(row[key]) for key in wanted} == wanted
+    assert "Recall with review" in above_the_folds(banded.to_markdown())
     assert first_table(changes)["old"]["Reviewed"] == "0"
     assert f"| {allowed['fn']:.0f} missed |" in banded.to_markdown()
     assert "Review" not in plain.to_markdown()
@@ -158,7 +159,7 @@ def test_folds_are_folded_with_their_mean_and_spread():
     markdown = reportgen.evaluate(data=rows, fold="fold").to_markdown()
     each = [roc_auc_score(part.label, part.score) for _, part in rows.groupby("fold")]
     folds = markdown.partition("<summary>Folds</summary>")[2].partition("</details>")[0]
-    assert "pool the predictions of 40 folds" in above_the_folds(markdown)
+    assert "pool 40 folds" in above_the_folds(markdown)
     assert f"| **Mean** | | {np.mean(each):.3f} |" in folds and "| and 10 more |" in folds
     assert f"| **Standard deviation** | | {np.std(each, ddof=1):.3f} |" in folds
     assert f"| \\*0\\| | 40 | {each[0]:.3f} |" in folds and "Every model" not in markdown
@@ -180,3 +181,12 @@ def test_labels_are_added_up_and_then_listed_weakest_first():
     changes = reportgen.compare(old, new).to_markdown()
     assert first_table(changes)["new"]["Labels caught"] == f"{caught:,}"
     assert "Changes by label" in changes and "<b>" not in changes
+
+
+def test_the_table_agrees_with_the_verdict_when_the_first_model_leads():
+    rows = sample(0, rows=900)
+    scores = {"old": rows.score, "new": rows.other.to_numpy()[::-1]}
+    report = reportgen.evaluate(rows.label, scores, lead="old")
+    table = first_table(report.to_markdown())
+    assert report.verdict.outcome == "better" and [*table][:2] == ["new", "old"]
+    assert re.fullmatch(r"\+0\.\d+ \*\*better\*\*", table["Change"]["ROC AUC"])
