@@ -117,7 +117,8 @@ def evaluate(
         downsampled: The share of the majority class that was kept, or "CLASS=RATE".
         cluster: Marks rows that belong together, such as one patient's.
         split: Each row's source, such as validation or holdout.
-        fold: Each row's fold in a cross-validation. With repeats, a list of two columns.
+        fold: Each row's fold in a cross-validation, or what `cv.split(X, y)` gives. With repeats,
+            a list of two columns.
         primary: The summary's source. Default holdout or test, else the largest but training.
         by: Segments: a column, or a list or dict of them. "A+B" crosses two.
         reference: By column, the group that the others are held against. Default the largest.
