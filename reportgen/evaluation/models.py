@@ -87,11 +87,10 @@ class Evaluator:
             if tally.design.weight is not None or tally.design.cluster is not None:
                 result.effective_rows = tally.design.effective_size
             if tally.design.cluster is not None and isinstance(result, BinaryResult):
-                negative, positive = map(tally.design.units_among, (~tally.label, tally.label))
+                assert analysis.ranking
+                positive, negative = analysis.ranking.units
                 result.class_clusters = int(negative), int(positive)
             parts.pair_whole(analysis, result)
-            if len(tally.models) > 1 and isinstance(analysis, Binary) and analysis.ranks:
-                analysis.ranking.find_order()  # here on threads, since the comparisons will need it
             self.results.append(result)
             if analysis.ranking and self.task is not DECISIONS:
                 self.rankings[model.name, split] = analysis.ranking
@@ -109,9 +108,9 @@ class Evaluator:
         (baseline, _), *challengers = wholes = list(each(whole, tally.models))
         self.comparisons += each(compared, challengers)
         small: list[tuple[Result, Division, int]] = []
-        for division in job.divisions:
-            for own in wholes:
-                results, segmentation = parts.segments(own, division)
+        for own in wholes:
+            divided, folds = parts.of(own)
+            for division, (results, segmentation) in zip(job.divisions, divided, strict=True):
                 self.results += results
                 self.segmentations.append(segmentation)
                 if job.hashes and own[0] is not baseline:
@@ -119,8 +118,9 @@ class Evaluator:
                     small += [
                         (r, division, at) for at, r in found if not (r.group_sums or r.pooled)
                     ]
-        for own in wholes:
-            self.results += parts.folds(own)
+            self.results += folds
+            if own[0].ranking and not isinstance(own[0], OneLabel):
+                own[0].ranking.keep_counts_only()
         self._pair_segments(job, small)
         if job.hashes and isinstance(baseline, Multiclass):
             self._pair_classes(baseline, challengers)

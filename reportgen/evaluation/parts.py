@@ -14,7 +14,7 @@ from reportgen.evaluation.thresholds import Thresholds
 from reportgen.findings.comparison import largest_gaps
 from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import METRICS, PROBABILITY
-from reportgen.stats.arrays import Floats, Ints, members
+from reportgen.stats.arrays import Floats, Ints, ahead, gathered, members
 from reportgen.stats.curves.budget import REDUCED, Detail
 from reportgen.stats.curves.disclosure import Steps
 from reportgen.stats.curves.ranking import Ranking
@@ -29,6 +29,8 @@ from reportgen.tasks.multilabel import Multilabel
 from reportgen.tasks.task import Task
 
 Whole = tuple[Analysis, Result]
+# One column's segments, and what holds for them together.
+Divided = tuple[list[Result], Segmentation]
 Analyse = Callable[[Tally, Scores, Detail], Analysis]
 # `map`, perhaps on threads.
 Map = Callable[..., Any]
@@ -46,10 +48,33 @@ class Parts:
     analyse: Analyse
     each: Map
 
-    def segments(self, whole: Whole, division: Division) -> tuple[list[Result], Segmentation]:
-        """One column's segments, and what holds for them together."""
-        job, (analysis, of_whole) = self.job, whole
-        column, ordered, place, segments, hidden = division
+    def of(self, whole: Whole) -> tuple[list[Divided], list[Result]]:
+        """One model's segments by column, and its folds."""
+        job, analysis = self.job, whole[0]
+        if not (job.divisions or job.folds):
+            return [], []
+        # Dealing the whole's order out to the parts leaves each of them sorted. Many classes have
+        # no one order to share.
+        order = analysis.ranking.order if isinstance(analysis, Binary) else None
+        folds = self._folds(whole, order)
+        if not job.divisions:
+            return [], folds
+        tally = Tally(job.tally.label, [analysis.model], job.tally.design, hashes=job.hashes)
+        tally = tally if order is None else tally.take(order)
+
+        def dealt(at: int) -> list[Ints]:
+            return _deal(job.divisions[at].place, order, len(job.divisions[at].segments))
+
+        count = len(job.divisions)
+        entries = map(dealt, range(count)) if self.each is map else ahead(dealt, count)
+        pairs = zip(job.divisions, entries, strict=True)
+        return [self._segments(whole, tally, *each) for each in pairs], folds
+
+    def _segments(
+        self, whole: Whole, tally: Tally, division: Division, entries: list[Ints]
+    ) -> Divided:
+        job, of_whole = self.job, whole[1]
+        column, ordered, _, segments, hidden = division
         design, sums = job.tally.design, of_whole.group_sums
 
         def finish(named: tuple[Segment, int | None], own: Analysis, result: Result) -> None:
@@ -57,16 +82,15 @@ class Parts:
                 self._pair(own, result, sums.is_sorted, job.summed)
             result.segment, result.pooled = dict(named[0]), named[1]
 
-        tally = Tally(job.tally.label, [analysis.model], design, hashes=job.hashes)
         results = self._results(
-            whole, tally, place, segments, job.segment_detail, job.calibrated, finish
+            whole, tally, entries, segments, job.segment_detail, job.calibrated, finish
         )
         left_over = design.total_rows - sum(result.rows for result in results)
         gaps = largest_gaps(results, self.task.gaps, design.level)
         about = of_whole.model, of_whole.split, column, ordered
         return results, Segmentation(*about, gaps, left_over, hidden)
 
-    def folds(self, whole: Whole) -> list[Result]:
+    def _folds(self, whole: Whole, order: Ints | None) -> list[Result]:
         """Each has every metric of the whole that two models can be compared on."""
         if (folds := self.job.folds) is None:
             return []
@@ -87,49 +111,49 @@ class Parts:
         if whole_tally.folds and whole_tally.folds.repeats is not None:
             tally = _in_full(tally, whole_tally.folds.repeats)
         keys = [each.key for each in PROBABILITY if each.direction and each.key in of_whole.metrics]
-        return self._results(whole, tally, folds.codes, folds.names, detail, keys, finish)
+        tally = tally if order is None else tally.take(order)
+        entries = _deal(folds.codes, order, len(folds.names))
+        return self._results(whole, tally, entries, folds.names, detail, keys, finish)
 
     def _results(
         self,
         whole: Whole,
         tally: Tally,
-        place: Ints,
+        parts: list[Ints],
         names: Sequence[Any],
         detail: Detail,
         calibrated: list[str],
         finish: Callable[[Any, Analysis, Result], None],
     ) -> list[Result]:
-        """`place` has each entry's part. Those past the last are in none. A fold's name is text."""
+        """With two classes, the tally is in the whole's order. A fold's name is text."""
         analysis, of_whole = whole
         split, threshold, sweep = of_whole.split, of_whole.threshold, of_whole.sweep
-        # Dealing the whole's order out to the parts leaves each of them sorted. Plain rows of one
-        # model have no order, and none is made: for a million rows that takes 90 ms, and sorting
-        # every segment's bare scores 20-40 ms. Many classes have no one order to share.
-        order, shared = None, None
-        if isinstance(analysis, Binary):
-            order, follows = analysis.ranking.order, sweep and not isinstance(analysis, OneLabel)
-            shared = analysis.shared(of_whole, detail) if follows else None
+        shared = None
+        if isinstance(analysis, Binary) and sweep and not isinstance(analysis, OneLabel):
+            shared = analysis.shared(of_whole, detail)
 
         def one(name: Any, entries: Ints) -> Result:
-            part = tally.take(entries if order is None else order[entries])
+            part = tally.take(entries)
             if not isinstance(analysis, Binary):
                 other = self.analyse(part, part.models[0], detail)
                 finish(name, other, found := other.result(threshold, split))
                 return found
-            own = Binary(part, part.models[0], analysis.scoring, detail, order is not None)
+            own = Binary(part, part.models[0], analysis.scoring, detail, presorted=True)
             result = own.result(threshold, split, is_segment=True)
             if band := self.thresholds.band(own):
                 band.add_to(result, *analysis.review)
             if of_whole.calibration:
                 own.calibrate(result, calibrated)
+            required = REQUIRED + len(analysis.review)
             if shared is not None and isinstance(name, str):
-                result.sweep = _fold_sweep(own.ranking, shared, REQUIRED + len(analysis.review))
+                result.sweep = _fold_sweep(own.ranking, shared, required)
             elif shared is not None and sweep:
-                result.sweep = segment_sweep(own.ranking, shared, sweep, analysis.steps.are_limited)
+                result.sweep = segment_sweep(
+                    own.tables, shared, sweep, analysis.steps.are_limited, required
+                )
             finish(name, own, result)
             return result
 
-        parts = members(place if order is None else place[order], len(names) + 1)
         return list(self.each(one, names, parts))
 
     def pair_whole(self, analysis: Analysis, result: Result) -> None:
@@ -153,6 +177,11 @@ class Parts:
             for key, statistic in band.statistics().items():
                 if statistic:
                     groups.add(result.group_sums, key, statistic)
+
+
+def _deal(place: Ints, order: Ints | None, count: int) -> list[Ints]:
+    """Each part's entries, counted in `order`. Those whose place is past the last are in none."""
+    return members(place if order is None else gathered(place, order), count + 1)[:count]
 
 
 def _in_full(tally: Tally, repeats: Floats) -> Tally:

@@ -10,8 +10,9 @@ from reportgen.errors import SettingsError, option
 from reportgen.findings.sources import natural
 from reportgen.findings.words import POOLED, plural
 from reportgen.inputs.predictions import Grouping
-from reportgen.stats.arrays import BLOCK, Flags, Floats, Ints, gathered, sums_by
-from reportgen.stats.design import Design
+from reportgen.stats.arrays import BLOCK, Flags, Floats, Ints, gathered, grouped, sums_by
+from reportgen.stats.design import MANY_ROWS, Design
+from reportgen.tally.entries import Tally
 
 
 class Division(NamedTuple):
@@ -31,7 +32,8 @@ def divide(grouping: Grouping, design: Design, min_group: int) -> Division:
     """Pool the groups that are too small to be shown."""
     names = [None, *grouping.names]
     codes = np.add(grouping.codes, 1, dtype=np.min_scalar_type(-len(names) - 1), casting="unsafe")
-    sizes = sums_by(codes, design.count, len(names))
+    # Repeats of a case count a third each, say, and ten cases must still add up to ten.
+    sizes = sums_by(codes, design.count, len(names)).round(6)
     enough = _large_enough(codes, sizes, design, min_group)
     large = (np.flatnonzero(enough[1:]) + 1).tolist()
     if len(large) > limits.SEGMENTS:
@@ -49,7 +51,7 @@ def divide(grouping: Grouping, design: Design, min_group: int) -> Division:
     place = np.full(len(names), len(names), np.min_scalar_type(len(names)))
     place[kept] = np.arange(len(kept))
     small = (sizes > 0) & ~enough
-    pooled = np.array([0, sizes[small].sum()])
+    pooled = np.array([0, sizes[small].sum().round(5)])
     if small.any() and _large_enough(small[codes].view(np.int8), pooled, design, min_group)[1]:
         place[small] = len(found)
         found.append(
@@ -84,3 +86,15 @@ def _large_enough(codes: Ints, sizes: Floats, design: Design, min_group: int) ->
         if has_several[enough].all():
             break
     return enough & has_several
+
+
+def part_of(tally: Tally, entries: Ints | None) -> Tally:
+    """These entries, or all. Very many come by cluster, so that a block of them holds whole ones."""
+    design = tally.design
+    # Only comparisons, classes and labels go through all the rows' clusters often enough.
+    is_worth_it = len(tally.models) > 1 or tally.label.ndim > 1 or tally.label.dtype != bool
+    # Without hashes, a row is known by its position, which must then stay.
+    if design.cluster is not None and design.size > MANY_ROWS and is_worth_it and tally.hashes:
+        order = grouped(design.cluster if entries is None else gathered(design.cluster, entries))
+        entries = order if entries is None else gathered(entries, order)
+    return tally if entries is None else tally.take(entries)

@@ -240,53 +240,72 @@ class Design:
         """For each class, the sum over units of their squared weight in it."""
         if self.cluster is None:
             return sums_by(codes, self.square, size)
-        pairs = renumbered(self.cluster.astype(np.intp) * size + codes)
-        return sums_by(codes, self.weighted(np.bincount(pairs, self.weight)[pairs]), size)
+        found = np.zeros(size)
+        for rows, cluster, _ in self._whole_clusters():
+            pairs = cluster * size + codes[rows]
+            pairs = pairs if size == 2 else renumbered(pairs)
+            by_row = np.bincount(pairs, self._weights(rows))[pairs]
+            found += np.bincount(codes[rows], self.weighted(by_row, rows), size)
+        return found
 
     def spread(self, influence: ByRow) -> Spread:
         """The linearised variance of an estimate, with the shape of its error."""
-        moments = np.zeros(3)
-        if self.cluster is not None:
-            influence = self.held(influence)
-        for each, units in self._contributions(influence):
+        moments, if_alike = np.zeros(3), 0.0
+        for each, units, most in self._contributions(influence):
             square = each * each
             counted = square if units is None else square * units
             moments += counted.sum(), dot(counted, each), dot(counted, square)
+            if_alike += most
         spread = Spread.of(moments, self.units, self.correction)
         if self.cluster is None or not spread.contributors:
             return spread
-        # By Cauchy and Schwarz, (Σ w x)² ≤ Σ w x² Σ w in each cluster, with equality if all x are.
-        squares = self._by_cluster(lambda rows: influence(rows) ** 2)
-        return replace(spread, likeness=float(moments[0]) / dot(squares, self._cluster_weights))
+        return replace(spread, likeness=float(moments[0]) / if_alike)
 
     def held(self, values: ByRow) -> ByRow:
         """The same values worked out once, for those who go through them several times."""
-        found = np.empty(self.size)
-        for rows in blocks(self.size):
-            found[rows] = values(rows)
-        return found.__getitem__
+        return _in_blocks(values, slice(0, self.size)).__getitem__
+
+    def _weights(self, rows: slice) -> Floats | None:
+        return None if self.weight is None else self.weight[rows]
 
     @cached
-    def _cluster_weights(self) -> Any:
-        assert self.cluster is not None
-        return np.bincount(self.cluster, self.weight).astype(float, copy=False)
+    def _stretches(self) -> list[slice]:
+        cluster = self.cluster
+        assert cluster is not None
+        if self.size <= BLOCK or (cluster[1:] < cluster[:-1]).any():
+            return [slice(0, self.size)]
+        starts = sorted(set(cluster.searchsorted(cluster[::BLOCK]).tolist()))
+        return list(map(slice, starts, [*starts[1:], self.size]))
 
-    def _contributions(self, influence: ByRow) -> Iterator[tuple[Any, Floats | None]]:
-        """Blocks of what a unit adds to the estimate, and of how many units add that much."""
-        if self.cluster is not None:
-            sums = self._by_cluster(influence)
-            if self.times is None:
-                yield from ((sums[units], None) for units in blocks(len(sums)))
-            else:
-                yield sums / np.sqrt(self.times), self.times
-            return
-        for rows in blocks(self.size):
+    def _whole_clusters(self) -> Iterator[tuple[slice, Ints, int]]:
+        """Stretches of rows that split no cluster, with their clusters' numbers less the lowest.
+
+        Rows that come in the order of their clusters give many, which each fit in the cache.
+        """
+        assert self.cluster is not None
+        for rows in self._stretches:
+            lowest = int(self.cluster[rows].min())
+            yield rows, np.subtract(self.cluster[rows], lowest, dtype=np.intp), lowest
+
+    def _contributions(self, influence: ByRow) -> Iterator[tuple[Any, Floats | None, float]]:
+        """Blocks of what a unit adds to the estimate, and of how many units add that much.
+
+        For clusters, the third value is their sum of squares if each one's rows were all alike.
+        """
+        for rows, cluster, lowest in () if self.cluster is None else self._whole_clusters():
+            weighted = self.weighted(each := _in_blocks(influence, rows), rows)
+            sums, weights = (np.bincount(cluster, x) for x in (weighted, self._weights(rows)))
+            # By Cauchy and Schwarz, (Σ w x)² ≤ Σ w x² Σ w, with equality if all x are equal.
+            most = dot(weighted * each, weights.take(cluster))
+            times = None if self.times is None else self.times[lowest : lowest + len(sums)]
+            yield sums if times is None else sums / np.sqrt(times), times, most
+        for rows in blocks(self.size) if self.cluster is None else ():
             each = np.asarray(influence(rows), float)
             if self.count is None:
-                yield self.weighted(each, rows), None
+                yield self.weighted(each, rows), None, 0
             else:
                 assert self.square is not None
-                yield each * np.sqrt(self.square[rows] / self.count[rows]), self.count[rows]
+                yield each * np.sqrt(self.square[rows] / self.count[rows]), self.count[rows], 0
 
     def variance(self, influence: ByRow) -> float:
         """The linearised variance of an estimate with this influence function."""
@@ -298,23 +317,22 @@ class Design:
         It is the plain variance, but for Bessel's correction: each class's own sum of squares takes
         that of its own number of units, and only their covariance that of all.
         """
-        classes = label, ~label
+        parts, whole, units = np.zeros(2), 0.0, np.zeros(2)
         if self.cluster is None:
-            parts = np.zeros(2)
             for rows in blocks(self.size):
                 squares = influence(rows) ** 2 * (1 if self.square is None else self.square[rows])
-                parts += [dot(squares, member[rows]) for member in classes]
+                parts += dot(squares, ~label[rows]), dot(squares, label[rows])
             whole = parts.sum()
-        else:
-            pairs = self.cluster.astype(np.intp) * 2 + classes[1]
-            sums = np.bincount(
-                pairs, self.weighted(self.held(influence)(EVERY_ROW)), 2 * self.numbers
-            )
-            parts = np.array([dot(sums[own::2], sums[own::2]) for own in (0, 1)])
-            sums = sums[::2] + sums[1::2]
-            whole = dot(sums, sums)
-        own = np.array([unbiased(self.units_among(member)) for member in classes])
-        return float(whole * self.correction + dot(parts, own - self.correction))
+            units += self.units_among(~label), self.units_among(label)
+        for rows, cluster, _ in () if self.cluster is None else self._whole_clusters():
+            pairs, size = cluster + (step := int(cluster.max()) + 1) * label[rows], 2 * step
+            sums = np.bincount(pairs, self.weighted(_in_blocks(influence, rows), rows), size)
+            negatives, positives = sums.reshape(2, -1)
+            parts += dot(negatives, negatives), dot(positives, positives)
+            whole += dot(both := negatives + positives, both)
+            units += list(map(np.count_nonzero, present(pairs, size).reshape(2, -1)))
+        beyond = np.array(list(map(unbiased, units))) - self.correction
+        return float(whole * self.correction + dot(parts, beyond))
 
     def units_among(self, member: Any) -> float:
         """How many independent units hold any of the rows that are marked, or are in a slice."""
@@ -336,16 +354,18 @@ class Design:
         """
         if self.cluster is None:
             return Moments.of_cases(*(sums_by(codes, w, size) for w in (self.square, self.count)))
-        units = self.numbers
-        table = np.bincount(codes.astype(np.intp) * units + self.cluster, self.weight, units * size)
         products, having = np.zeros((size, size)), np.zeros(1 << size)
-        for some in blocks(units, BLOCK // 4):
-            by_cell = table.reshape(size, units)[:, some].astype(float)
-            occupied = np.zeros(by_cell.shape[1], np.uint8)
-            for cell, weights in enumerate(by_cell):
-                occupied |= (weights > 0).view(np.uint8) << cell
-                products[cell, cell:] += np.einsum("i,ji", weights, by_cell[cell:])
-            having += np.bincount(occupied, minlength=1 << size)
+        for rows, cluster, _ in self._whole_clusters():
+            units = int(cluster.max()) + 1
+            places = np.multiply(codes[rows], units, dtype=np.intp) + cluster
+            table = np.bincount(places, self._weights(rows), units * size).reshape(size, units)
+            for some in blocks(units, BLOCK // 4):
+                by_cell = table[:, some].astype(float)
+                occupied = np.zeros(by_cell.shape[1], np.uint8)
+                for cell, weights in enumerate(by_cell):
+                    occupied += (weights > 0) * np.uint8(1 << cell)
+                    products[cell, cell:] += np.einsum("i,ji", weights, by_cell[cell:])
+                having += np.bincount(occupied, minlength=1 << size)
         having[0] = 0  # numbers that were skipped
         products += np.triu(products, 1).T
         patterns = (np.arange(1 << size)[:, None] >> np.arange(size)) & 1 > 0
@@ -356,19 +376,24 @@ class Design:
         """The factor on a variance that was estimated from the units' spread."""
         return 1.0 if self.simple else unbiased(self.units)
 
-    def _by_cluster(self, values: ByRow) -> Any:
-        assert self.cluster is not None
-        return np.bincount(self.cluster, self.weighted(values(slice(0, self.size))))
-
     def _sum_of_squares(self, values: ByRow) -> float:
-        if self.cluster is not None:
-            by_unit = self._by_cluster(values)
-            return dot(by_unit, by_unit)
         total = 0.0
+        if self.cluster is not None:
+            for rows, cluster, _ in self._whole_clusters():
+                by_unit = np.bincount(cluster, self.weighted(_in_blocks(values, rows), rows))
+                total += dot(by_unit, by_unit)
+            return total
         for rows in blocks(self.size):
             block = np.asarray(values(rows), float)
             total += dot(block, block if self.square is None else block * self.square[rows])
         return total
+
+
+def _in_blocks(values: ByRow, rows: slice) -> Floats:
+    found = np.empty(rows.stop - rows.start)
+    for some in blocks(len(found), 2 * BLOCK):
+        found[some] = values(slice(rows.start + some.start, rows.start + some.stop))
+    return found
 
 
 def farthest(moves: Iterable[float]) -> tuple[float, float]:

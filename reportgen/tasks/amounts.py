@@ -70,7 +70,7 @@ def amount_sweep(
         above = [tail_sums(counted[side.order])[places] for side, places in pairs]
         shared = shared[spaced(above, FEWEST_IN_A_SUM, REQUIRED)]
     thresholds = np.unique(shared)
-    order = np.concatenate(ranking.find_order())
+    order = ranking.order
     design = _by_amount(tally).take(order)
     by_amount = Ranking(tally.label[order], ranking.scores[order], design, ranking.rule, True)
     cuts = by_amount.cuts(thresholds)

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -29,12 +28,13 @@ from reportgen.metrics.catalogue import (
     odds_at,
 )
 from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
-from reportgen.stats.arrays import Flags, Floats
+from reportgen.stats.arrays import Flags, Floats, cached
 from reportgen.stats.calibration.probabilities import Probabilities
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curves.binned import BinnedRanking
 from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve, gini
+from reportgen.stats.curves.cut_tables import CutTables
 from reportgen.stats.curves.disclosure import FEWEST_IN_A_SUM, Steps
 from reportgen.stats.curves.histogram import make_histogram
 from reportgen.stats.curves.holding import Limits, end_of
@@ -42,8 +42,9 @@ from reportgen.stats.curves.optima import best_corner, best_table
 from reportgen.stats.curves.ranking import Cuts, FlagRule, Ranking
 from reportgen.stats.curves.shared import REQUIRED, Anchors, shared_thresholds
 from reportgen.stats.curves.sweep import NONE, make_deciles, make_sweep, preferred, sweep_counts
-from reportgen.stats.design import Design, Moments, Statistic
+from reportgen.stats.design import Design, Statistic
 from reportgen.stats.intervals.estimates import table_estimates, threshold_estimates
+from reportgen.stats.intervals.tables import Table
 from reportgen.stats.scales import SCALES
 from reportgen.tally.entries import Tally
 from reportgen.tasks.amounts import amount_sweep, amounts
@@ -105,6 +106,9 @@ def decision(
 class Binary:
     """The results of one model on one tally. `presorted` is as for `Ranking`."""
 
+    # Whether its rows' influence goes into a mean over labels.
+    is_one_of_many = False
+
     def __init__(
         self,
         tally: Tally,
@@ -122,23 +126,31 @@ class Binary:
         rule = scoring.rule if self.ranks else FlagRule()
         ranked = tally.label, model.values, tally.design, rule, presorted
         self.ranking = BinnedRanking(model.bins, *ranked) if model.bins else Ranking(*ranked)
+        # Comparisons and parts need to know which row is where. Asked for now, it is the one sort.
+        if self.is_one_of_many or len(tally.models) > 1 or tally.segments or tally.folds:
+            self.ranking.find_order()
 
-    @cached_property
+    @cached
     def curve(self) -> Curve:
         """The corners of the ROC curve."""
         return Curve(self.ranking)
 
-    @cached_property
+    @cached
     def steps(self) -> Steps:
         """The cuts that have been stored, which every table of this result shares."""
         return Steps(self.ranking)
 
-    @cached_property
+    @cached
+    def tables(self) -> CutTables:
+        """The table at any cut."""
+        return CutTables(self.ranking)
+
+    @cached
     def limits(self) -> Limits:
         """The best corners under limits."""
-        return Limits(self.curve)
+        return Limits(self.curve, self.tables)
 
-    @cached_property
+    @cached
     def probabilities(self) -> Probabilities | None:
         """The scores as probabilities, if they are any."""
         scale = None if self.scoring.rule.lower_is_positive else SCALES.get(self.model.kind)
@@ -155,13 +167,14 @@ class Binary:
         statistic: Statistic | None = getattr(self.curve, key)()
         return statistic
 
-    def _table(self, threshold: float | None) -> tuple[Cuts, Counts, Moments]:
+    def _table(self, threshold: float | None) -> tuple[Cuts, Table]:
         design = self.tally.design
         cut = self.ranking.cuts([0.5 if threshold is None else threshold])
-        counts = self.ranking.counts(cut)[0]
-        if design.simple:
-            return cut, counts, Moments.of_cases(counts.in_order(), counts.in_order())
-        return cut, counts, design.moments(cell_codes(self.tally.label, self.flags(threshold)), 4)
+        if design.simple or self.ranking.sample is not self.ranking:
+            return cut, self.tables.at(cut.pick(0))
+        # Summed afresh, since running sums would lose a light cell beside a heavy one.
+        moments = design.moments(cell_codes(self.tally.label, self.flags(threshold)), 4)
+        return cut, Table.of(self.ranking.counts(cut)[0], moments, design)
 
     def scored_by(self, scoring: Scoring) -> "Binary":
         """The same curve under other gains."""
@@ -177,20 +190,19 @@ class Binary:
         metric, end = goal.limited, goal.end
 
         def reported(corner: int) -> float | None:
-            _, counts, moments = self._table(self.curve.threshold(corner))
-            found = threshold_estimates([metric], counts, moments, self.tally.design, {})
+            found = table_estimates([metric], self._table(self.curve.threshold(corner))[1], {})
             value: float | None = getattr(found[metric.key], end)
             return value
 
         return self.limits.best_corner(goal, reported)
 
-    @cached_property
+    @cached
     def _usual_safes(self) -> list[Safe]:
         """Only a result that may store some corners of its curve seeks them."""
         usual = (Goal.limiting(*each) for each in USUAL_LIMITS.items() if self.detail.corners)
         return list(map(self.safe, usual))
 
-    @cached_property
+    @cached
     def _suggested(self) -> Floats:
         """Where the goals that every report suggests lead, and the KS threshold."""
         found = [
@@ -202,7 +214,7 @@ class Binary:
         ]
         return self.ranking.thresholds(self.curve.cuts.pick(corners))
 
-    @cached_property
+    @cached
     def anchors(self) -> Anchors:
         """What this would fix for the model's other sweeps. Those on other sources are given it."""
         safe = [each.threshold for each in self._usual_safes if each.threshold is not None]
@@ -220,7 +232,7 @@ class Binary:
         if safe.threshold is None or safe.threshold in sweep.threshold:
             return safe
         goal = safe.goal
-        ends = end_of(self.limits.tables.at(self.ranking.cuts(sweep.threshold)), goal)
+        ends = end_of(self.tables.at(self.ranking.cuts(sweep.threshold)), goal)
         meeting = np.flatnonzero(ends * goal.sign >= goal.limit * goal.sign)
         counts = sweep_counts(sweep)[meeting]
         if not len(meeting) or (best := best_table(replace(goal, end=None), counts, {})) is None:
@@ -234,9 +246,9 @@ class Binary:
         """The counts and metrics. A segment has only those that its detail keeps."""
         design, ranking = self.tally.design, self.ranking
         keeps = (self.detail if is_segment else FULL).keeps
-        cut, counts, moments = self._table(threshold)
+        cut, table = self._table(threshold)
         wanted = [each for each in (*self.scoring.metrics, PREVALENCE) if keeps(each.key)]
-        metrics = threshold_estimates(wanted, counts, moments, design, self.scoring.constants)
+        metrics = table_estimates(wanted, table, self.scoring.constants)
         for key in filter(keeps, OVER_ALL_THRESHOLDS if self.ranks else ()):
             metrics[key] = self.curve.estimate(key, self.ranking_statistic(key))
         if self.ranks and keeps("gini"):
@@ -248,19 +260,19 @@ class Binary:
             rows=design.total_rows,
             threshold=threshold,
             metrics=metrics,
-            counts=counts.cells(),
+            counts=Counts(*table.cells).cells(),
             error_bounds=ranking.error_bounds(),
         )
         if design.has_row_counts:
             result.row_counts = ranking.row_counts(cut)[0].cells()
         if self.scoring.prevalence:
             at_rate = {"base_rate": self.scoring.prevalence}
-            result.restated = threshold_estimates(RESTATED, counts, moments, design, at_rate)
+            result.restated = table_estimates(RESTATED, table, at_rate)
         return result
 
     def net_benefit(self, threshold: float) -> dict[str, Estimate]:
         """That one metric, which reads the threshold as a probability."""
-        table = self.limits.tables.at(self.ranking.cuts([threshold]).pick(0))
+        table = self.tables.at(self.ranking.cuts([threshold]).pick(0))
         return table_estimates([NET_BENEFIT], table, {"odds": odds_at(threshold, self.model.kind)})
 
     def calibrate(self, segment: BinaryResult, keys: Sequence[str]) -> None:
@@ -352,6 +364,8 @@ class Binary:
 
 class OneLabel(Binary):
     """One of several labels. There may be thousands, so each has only what its explorer needs."""
+
+    is_one_of_many = True
 
     def _scored(self, threshold: float, split: str | None, goal: Goal | None) -> BinaryResult:
         return self.explorable(threshold, split)

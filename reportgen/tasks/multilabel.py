@@ -10,14 +10,13 @@ import numpy as np
 from reportgen.document import Cells, Difference, Estimate, MultilabelResult, OverLabels, Result
 from reportgen.inputs.predictions import Scores
 from reportgen.metrics.catalogue import METRICS
-from reportgen.stats.arrays import BLOCK, Flags, Floats
+from reportgen.stats.arrays import Flags, Floats
 from reportgen.stats.counts import Counts, cell_codes
 from reportgen.stats.curves.budget import FULL, Detail
 from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.ranking import FlagRule, Ranking
 from reportgen.stats.design import Design, Statistic
 from reportgen.stats.groups import Groups, Hashes
-from reportgen.stats.intervals.areas import precision_excess
 from reportgen.stats.intervals.influence import influence_estimate
 from reportgen.stats.intervals.paired import PairedDecisions, statistic_difference
 from reportgen.stats.ratios import ratio, with_unseen
@@ -60,12 +59,7 @@ def one_label(tally: Tally, at: int) -> Tally:
 def areas_of(curve: Curve) -> dict[str, Area]:
     """Those that are defined for this label, under the keys of their means."""
     found = {mean: getattr(curve, key)() for mean, key in AREAS.items()}
-    negative, positive = curve.ranking.unit_weights
-    tp, fp, heavier = curve.tp[:BLOCK], curve.fp[:BLOCK], max(negative - positive, 0)
-    excess = {
-        "average_precision_macro": precision_excess(tp, fp, positive, heavier)
-        / (curve.positives or 1)
-    }
+    excess = {"average_precision_macro": curve.positives and curve.precision_excess}
     return {
         key: Area(each.value, each.influence(slice(None)), each.unseen, excess.get(key, 0))
         for key, each in found.items()

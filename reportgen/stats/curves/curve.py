@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.document import Estimate
 from reportgen.metrics.catalogue import METRICS
-from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, cached, dot, index_type, sums_by
+from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, cached, dot, index_type
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import Cuts, Ranking, tail_sums
 from reportgen.stats.design import Design, Spread, Statistic, unbiased
@@ -66,7 +66,7 @@ class Curve:
         if self._searched is None or self._searched[0] is not rows:
             few = Design(len(rows), ranking.design.level)
             some = Ranking(ranking.label[rows], ranking.scores[rows], few, ranking.rule)
-            order, found = np.concatenate(some.find_order()), np.empty(len(rows), np.intp)
+            order, found = some.order, np.empty(len(rows), np.intp)
             found[order] = self._steps_in(some)
             self._searched = rows, found
         return self._searched[1]
@@ -104,9 +104,8 @@ class Curve:
         design = self.ranking.design
         if design.square is None or not design.sampled:
             return [float(bool(mass)) for mass in (self.negatives, self.positives)]
-        squares = sums_by(self.ranking.label, design.square, 2).tolist()
-        pairs = zip(squares, (self.negatives, self.positives), strict=True)
-        return [mass and each / mass for each, mass in pairs]
+        sides = self.ranking.negatives, self.ranking.positives
+        return [side.mass and float(design.square[side.member].sum()) / side.mass for side in sides]
 
     def _variance(self, by_step: Floats, is_auc: bool) -> float:
         design = self.ranking.design
@@ -274,13 +273,15 @@ class Curve:
         if not design.simple and self._sizes[0] < MANY_POSITIVES:
             # A few heavy units at the top can carry the variance, which is then poorly known.
             average = replace(average, spread=design.spread(average.influence))
+        return areas.precision_bounds(average, self.precision_excess, self._sizes[0], design.normal)
+
+    @cached
+    def precision_excess(self) -> float:
+        """How much too high average precision can run."""
         heavier = max(0.0, self._row_weights[0] - self._row_weights[1])
         # A step's excess falls as 1 / flagged, so that of later steps is far below the error.
         tp, fp = self.tp[:BLOCK], self.fp[:BLOCK]
-        excess = areas.precision_excess(tp, fp, self._unit_weights[1], heavier)
-        return areas.precision_bounds(
-            average, excess / self.positives, self._sizes[0], design.normal
-        )
+        return areas.precision_excess(tp, fp, self._unit_weights[1], heavier) / self.positives
 
 
 def _rises(values: Floats, steps: slice) -> Floats:

@@ -34,8 +34,8 @@ def end_of(table: Table, goal: Goal) -> Any:
 class Limits:
     """The best corners of one curve under limits, for many limits at once."""
 
-    def __init__(self, curve: Curve) -> None:
-        self.curve, self.tables = curve, CutTables(curve.ranking)
+    def __init__(self, curve: Curve, tables: CutTables | None = None) -> None:
+        self.curve, self.tables = curve, tables or CutTables(curve.ranking)
 
     def ends(self, goal: Goal, corners: Any) -> Floats:
         """At these corners, the end of the interval that the goal limits."""

@@ -268,9 +268,9 @@ class Ranking:
         return self.presorted or all("order" in vars(side) for side in self.sides)
 
     @property
-    def order(self) -> Ints | None:
-        """The positives' rows in order and then the negatives', if those have been worked out."""
-        return np.concatenate(self.find_order()) if self.has_order else None
+    def order(self) -> Ints:
+        """The positives' rows in order, and then the negatives'."""
+        return np.concatenate(self.find_order())
 
     def keep_counts_only(self) -> None:
         """Free what counting at a threshold does not need. It is made again if it is asked for."""

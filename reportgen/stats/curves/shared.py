@@ -56,13 +56,13 @@ def shared_thresholds(
 
 
 def segment_sweep(
-    ranking: Ranking, shared: Floats, whole: Sweep, own_weights: bool, required: int = REQUIRED
+    tables: CutTables, shared: Floats, whole: Sweep, own_weights: bool, required: int = REQUIRED
 ) -> Sweep:
     """A segment's counts at those of the whole's `shared` thresholds that tell of no one row.
 
     The first `required` are stored in any case.
     """
-    tables, offered = CutTables(ranking), shared
+    ranking, offered = tables.ranking, shared
     if ranking.design.cases < SMALL_SEGMENT:
         flagged = tables.at(ranking.cuts(shared)).cases[:2].sum(axis=0)
         shared = shared[spaced([flagged], FEWEST_IN_A_STEP, required)]
@@ -96,7 +96,7 @@ def overlap(
     both = np.minimum(
         *map(_passed, (model, baseline), (thresholds[lenient_first], others[lenient_first]))
     )
-    sums = model.design.sums(both * 2 + ~model.label, 2 * size + 2).reshape(-1, 2)
+    sums = model.design.sums(both * np.int16(2) + ~model.label, 2 * size + 2).reshape(-1, 2)
     flagged = sums[:0:-1].cumsum(axis=0)[::-1][lenient_first]
     if own_weights:
         rows = [model.design.rows_among(member) for member in (model.label, ~model.label)]
