@@ -89,7 +89,7 @@ def _large_enough(codes: Ints, sizes: Floats, design: Design, min_group: int) ->
 
 
 def part_of(tally: Tally, entries: Ints | None) -> Tally:
-    """These entries, or all. Very many come by cluster, so that a block of them holds whole ones."""
+    """These entries, or all. Very many come by cluster, so that a block holds whole ones."""
     design = tally.design
     # Only comparisons, classes and labels go through all the rows' clusters often enough.
     is_worth_it = len(tally.models) > 1 or tally.label.ndim > 1 or tally.label.dtype != bool

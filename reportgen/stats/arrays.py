@@ -123,7 +123,7 @@ def ascending(values: Floats) -> tuple[Ints, Floats]:
     values that those bits can't order are then sorted again.
     """
     if len(values) < BLOCK // 16:
-        order = np.argsort(values, kind="stable")
+        order: Ints = np.argsort(values, kind="stable")
         return order, values[order]
     least, greatest = _sortable(np.array([values.min(), values.max()]))
     dropped = max(0, int(greatest - least).bit_length() - 32)

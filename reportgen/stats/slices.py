@@ -207,7 +207,8 @@ class SliceSearch:
             for at, kind in enumerate(self.kinds):
                 trials, errors, mended = (_sum(counts, each) for each in kind)
                 size, wrong = _sum(totals, kind.trials), _sum(totals, kind.errors)
-                is_tried = (trials >= self.fewest) & (trials <= size - self.fewest)
+                # Repeats of a case count a third each, say, which need not add up to whole cases.
+                is_tried = np.minimum(trials, size - trials).round(6) >= self.fewest
                 tried += int(np.count_nonzero(is_tried))
                 rate = wrong / (size or 1)
                 variance = trials * rate * (1 - rate) * (1 - trials / (size or 1))
