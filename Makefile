@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-findings test-browsers test-spark test-recipes test-install lint bench simulate schema
+.PHONY: demo test test-slow test-findings test-browsers test-spark test-recipes test-install lint bench simulate schema
 
 demo: $(VENV)/installed
 	$(BIN)/reportgen demo --to output
 
 test: $(VENV)/with-test $(VENV)/installed
 	$(BIN)/pytest -n 2
+
+test-slow: $(VENV)/with-test $(VENV)/installed
+	$(BIN)/pytest -n 2 -m slow
 
 # Readers act on the findings, so their own tests must reach every branch.
 SENTENCES := wording sentences threshold_sentences section_sentences review_sentences fold_sentences \

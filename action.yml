@@ -60,7 +60,7 @@ runs:
         CONFIG: ${{ inputs.config }}
         DATA: ${{ inputs.data }}
         BASELINE: ${{ inputs.baseline }}
-      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
+      run: bash "$GITHUB_ACTION_PATH/.github/action/build.sh"
 
     - name: Upload the report
       id: upload
@@ -83,7 +83,7 @@ runs:
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
         HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
-      run: bash "$GITHUB_ACTION_PATH/action/publish.sh"
+      run: bash "$GITHUB_ACTION_PATH/.github/action/publish.sh"
 
     - name: End with the gate's verdict
       if: ${{ !cancelled() }}

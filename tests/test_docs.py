@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from helpers import EXAMPLES, ROOT
+from helpers import EXAMPLES, ROOT, SAVED
 
 from reportgen.errors import as_flag
 from reportgen.findings.notices import CODES
@@ -28,32 +28,45 @@ def text_of(*names):
     return "\n".join(PAGES[name].read_text("utf-8") for name in names or PAGES)
 
 
+def blocks_in(path):
+    return re.findall(r"^```(\w+)\n(.*?)^```", path.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
 def blocks(name):
-    return re.findall(r"^```(\w+)\n(.*?)^```", text_of(name), re.MULTILINE | re.DOTALL)
+    return blocks_in(PAGES[name])
 
 
 def shell(script):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path}
+    environment = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": "job-summary.md"}
     done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, script + done.stdout + done.stderr
 
 
+RUNNING = [
+    PAGES[name] for name in EXAMPLE_PAGES if {"sh", "python", "yaml"} & dict(blocks(name)).keys()
+]
+# What a released version's docs showed must keep working.
+RELEASED = sorted(SAVED.glob("snippets-*/*.md"))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "name", [name for name in EXAMPLE_PAGES if {"sh", "python", "yaml"} & dict(blocks(name)).keys()]
+    "page", [*RUNNING, *RELEASED], ids=lambda path: f"{path.parent.name}/{path.name}"
 )
-def test_a_pages_examples_run_in_order(pango, name, tmp_path, monkeypatch):
+def test_a_pages_examples_run_in_order(pango, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(EXAMPLES, "examples")
     names = {}
-    for language, code in blocks(name):
+    for language, code in blocks_in(page):
         if language == "python":
             exec(code, names)
         elif language == "sh" and code.startswith("reportgen"):
             shell(code)
-        elif language == "yaml" and (commands := re.findall(r"- (reportgen .*)", code)):
+        elif language == "yaml" and (commands := re.findall(r"- (?:run: )?(reportgen .*)", code)):
             shell("\n".join(commands))
-            assert 'failures="0"' in Path("junit.xml").read_text("utf-8")
+            assert Path("report.html").exists()
+            assert "junit" not in code or 'failures="0"' in Path("junit.xml").read_text("utf-8")
         elif language == "sql":
             connection = duckdb.connect()
             connection.read_csv("examples/doctor_visits.csv").create_view("predictions")

@@ -67,7 +67,7 @@ def of_results(
         pair.pairing = BY_ROW
     allow_for_training(pair.metrics, old, new, payoff_rows)
     if found.by:  # independent samples' own intervals have allowed for it
-        allow_for_tuning(pair.metrics, old.result, new.result)
+        allow_for_tuning(pair.metrics, old.result, new.result, new.report.level)
     return pair
 
 
@@ -167,9 +167,8 @@ def judge_models(report: Evaluation) -> None:
     families = defaultdict(list)
     for each in report.comparisons:
         own = report if each.label is None else report.of_label(each.label)
-        allow_for_tuning(
-            each.metrics, *(own.result(m, each.split) for m in (each.baseline, each.model))
-        )
+        old, new = (own.result(name, each.split) for name in (each.baseline, each.model))
+        allow_for_tuning(each.metrics, old, new, report.level)
         families[each.split, each.label is None].append(each.metrics)
     for family in families.values():
         judge_by_metric(family, report.level)

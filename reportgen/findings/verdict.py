@@ -134,7 +134,9 @@ def between_reports(old: Evaluation, new: Evaluation, ruled: list[str]) -> Overa
     origin = f"release {named(release)}" if release else "the baseline report"
     baseline, size = f"{named(before.model)} of {origin}", f" for every {PAYOFF_ROWS:,} rows"
     model = named(now.model)
-    if now.model == before.model and len(new.models) == 1:  # the name would tell nothing
+    if (
+        now.model == before.model and len(new.models) == len(old.models) == 1
+    ):  # the name would tell nothing
         own = new.presentation.release
         model = f"release {named(own)}" if own and own != release else "this model"
         baseline = origin if release else "that of the baseline report"

@@ -1,6 +1,5 @@
 """A report's figures as pandas tables."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from reportgen.document import Comparison, Estimate, Evaluation, Example, Result, Slice
 from reportgen.document.variables import variables_of
-from reportgen.errors import ReportgenWarning
+from reportgen.errors import InputError
 from reportgen.findings.comparison import Pair
 from reportgen.findings.words import segment_name
 from reportgen.metrics.catalogue import (
@@ -30,13 +29,11 @@ NUMBERS = (
 )  # fmt: skip
 
 
-def _warn_of_loss(index: "pd.Index[Any]") -> None:
+def _refuse_loss(index: "pd.Index[Any]") -> None:
     if not index.is_unique:
-        warnings.warn(
-            "This table has several rows for a metric, and a dict keeps only the last. Use"
-            ' report.to_dict(), or the table\'s to_dict("records") after reset_index().',
-            ReportgenWarning,
-            stacklevel=3,
+        raise InputError(
+            "This table has several rows for a metric, and a dict would keep only the last. Use"
+            ' report.to_dict(), or the table\'s to_dict("records") after reset_index().'
         )
 
 
@@ -47,7 +44,7 @@ class _SharedColumn(pd.Series):
     _constructor_expanddim = property(lambda _: _SharedTable)
 
     def to_dict(self, *arguments: Any, **keywords: Any) -> Any:
-        _warn_of_loss(self.index)
+        _refuse_loss(self.index)
         return super().to_dict(*arguments, **keywords)
 
 
@@ -60,8 +57,8 @@ class _SharedTable(pd.DataFrame):
 
     def to_dict(self, orient: Any = "dict", **keywords: Any) -> Any:
         if orient == "dict":
-            _warn_of_loss(self.index)
-        # pandas would ask each column, and so warn again for each.
+            _refuse_loss(self.index)
+        # pandas may ask each column, which would refuse.
         return pd.DataFrame(self).to_dict(orient, **keywords)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import warnings
 
 import pandas as pd
 import pytest
@@ -50,14 +49,12 @@ def test_what_is_undefined_is_left_out():
         lambda table: table[["value", "low"]].to_dict(),
     ],
 )
-def test_a_dict_that_would_lose_a_model_warns(as_dict):
+def test_a_dict_that_would_lose_a_model_is_refused(as_dict):
     table = reportgen.evaluate(**TWO).metrics
-    with pytest.warns(reportgen.ReportgenWarning, match=r"report\.to_dict\(\)") as caught:
+    with pytest.raises(reportgen.InputError, match=r"report\.to_dict\(\)"):
         as_dict(table)
-    assert [each.filename for each in caught] == [__file__]
-    with warnings.catch_warnings(action="error"):
-        assert as_dict(table[table.model == "new"])
-        assert len(table.reset_index().to_dict("records")) == len(table)
+    assert as_dict(table[table.model == "new"])
+    assert len(table.reset_index().to_dict("records")) == len(table)
 
 
 def test_the_table_is_still_an_ordinary_one():

@@ -95,7 +95,7 @@ def _limited(rule: GateRule, result: Result, estimate: Estimate, style: str) -> 
         and outcome == "pass"
         and not COMPARISONS[rule.comparison](estimate.expected, rule.limit)
     ):
-        found += f", but tuned on these rows: expect {formats.show(estimate.expected, style)} on new ones"
+        found += f", but tuned here: expect {formats.show(estimate.expected, style)} on new rows"
     shortfall = rule.limit - value if ">" in rule.comparison else value - rule.limit
     return Judged(make_check(rule, result, found, outcome), shortfall)
 
