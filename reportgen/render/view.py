@@ -72,6 +72,14 @@ class View:
         return any(each.expected is not None for each in self.result.metrics.values())
 
     @property
+    def is_only_repeated(self) -> bool:
+        """Whether counts differ from rows for no other reason than a cross-validation's repeats."""
+        sampling = self.evaluation.sampling
+        return sampling.repeats > 1 and not (
+            sampling.weighted or "count" in self.evaluation.settings
+        )
+
+    @property
     def other(self) -> int:
         """The number of the model that stands beside this one."""
         return 0 if self.model_number else self.challenger

@@ -103,7 +103,7 @@ def test_the_spread_over_folds():
         " deviation of 0.100."
     )
     assert folds.pooling(view) == (
-        "The figures pool 3 folds of a cross-validation. The intervals leave out the variation from"
+        "The figures pool the predictions of 3 folds. The intervals leave out the variation from"
         " training."
     )
     assert folds.wins(view) == folds.standing_out(view) == ""
@@ -121,9 +121,7 @@ def test_repeats_and_a_report_without_folds():
     once = decided(8, 2, 2, 8).assign(id=range(20))
     rows = pd.concat([once.assign(fold=[f"{n}.{at % 2}" for at in range(20)]) for n in "ab"])
     view = lead_of(reportgen.evaluate(data=rows, fold="fold", id="id"))
-    assert "4 folds of a cross-validation, with counts averaged over 2 repeats." in folds.pooling(
-        view
-    )
+    assert "4 folds, with counts averaged over 2 repeats." in folds.pooling(view)
     plain = lead_of(reportgen.evaluate(data=decided(8, 2, 2, 8)))
     assert folds.pooling(plain) == ""
 
@@ -137,7 +135,9 @@ def test_repeats_and_a_report_without_folds():
 def test_the_folds_that_a_model_wins_and_one_that_stands_out():
     good, fair, poor = (90, 10, 10, 90), (89, 10, 11, 90), (40, 10, 60, 90)
     rows = grouped("fold", a=good, b=good, c=good, d=poor)
-    rows["old"] = grouped("fold", a=fair, b=fair, c=good, d=good).score
+    rows = rows.sort_values(["fold", "label"], ignore_index=True)
+    old = grouped("fold", a=fair, b=fair, c=good, d=good).sort_values(["fold", "label"])
+    rows["old"] = old.score.to_numpy()
     report = reportgen.evaluate(data=rows, fold="fold", score=["old", "new=score"], lead="new")
     assert folds.wins(lead_of(report)) == "“new” is ahead of “old” in 2 folds, and behind in 1."
     assert [folds.standing_out(lead_of(report))] == said(report, "fold_stands_out")
@@ -175,6 +175,10 @@ def test_the_outcome_of_several_labels():
     assert (
         say.against_nothing(tagged(TRUTH[4:], FLAGS[4:])) == "None of the posts is without a label."
     )
+
+
+def test_the_rows_that_several_labels_send_to_review():
+    assert say.against_nothing(tagged(review=0.1)).endswith(" Reviewers see 30.0% of all posts.")
 
 
 def test_labels_that_never_occur():

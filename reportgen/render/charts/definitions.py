@@ -168,7 +168,8 @@ def payoff() -> Any:
     )
     plane = Plane(THRESHOLD, PAYOFF_WITH_REVIEW.formula, score_axis(alt.X, "Threshold"), y)
     everyone = "all_positives * gain_tp + all_negatives * gain_fp"
-    no_one = "all_positives * gain_fn + all_negatives * gain_tn"
+    # With a review band the curve never comes to this, which may lie far below it.
+    no_one = "isValid(review_threshold) ? null : all_positives * gain_fn + all_negatives * gain_tn"
     return framed(
         *(plane.baseline("x_low", worth, "x_high", worth) for worth in (everyone, no_one)),
         _note("x_high", everyone, "'flag everyone'", plane.axes, align="right", dy=-7),

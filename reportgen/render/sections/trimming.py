@@ -39,7 +39,7 @@ FIELDS: dict[Part, tuple[str, ...]] = {
     "group_sums": ("group_sums",),
 }
 # The summary's sentences and the gate read these.
-NEEDED_SETTINGS = ("amount", "predicted", "split", "primary")
+NEEDED_SETTINGS = ("amount", "count", "predicted", "split", "primary")
 WITHHELD = "not in this file"
 
 
@@ -94,7 +94,7 @@ def trimmed(report: Evaluation, paper: bool) -> Evaluation:
     if report.multiclass and "classes" in out:
         copy.class_summary = class_summary(report)
     if "payoff" in out:
-        copy.payoff = None
+        copy.payoff, copy.review_payoff = None, 0
     if "notes" in out:
         copy.presentation = replace(copy.presentation, notes=None)
     if "provenance" in out:

@@ -14,10 +14,10 @@ def pooling(view: View) -> str:
     """For the summary: that its figures are pooled. Nothing, on a source without folds."""
     if not view.result.is_cross_validated:
         return ""
-    size = plural(len(view.folds), "fold") if view.folds else "the folds"
+    size = plural(len(view.folds), "fold") if view.folds else "a cross-validation"
     repeats = view.evaluation.sampling.repeats
     averaged = f", with counts averaged over {repeats:,} repeats" * (repeats > 1)
-    return f"The figures pool {size} of a cross-validation{averaged}. {LEFT_OUT}"
+    return f"The figures pool the predictions of {size}{averaged}. {LEFT_OUT}"
 
 
 def spread(view: View) -> str:
@@ -55,10 +55,8 @@ def wins(view: View) -> str:
     before, now = (_values(report.folds(m, view.result.split), metric.key) for m in (old, new))
     gains = [(now[fold] - before[fold]) * metric.direction for fold in now if fold in before]
     ahead, behind = (sum(gain * sign > 1e-12 for gain in gains) for sign in (1, -1))
-    return (
-        f"{named(new)} is ahead of {named(old)} in {plural(ahead, 'fold')}, and behind in"
-        f" {behind or 'none'}."
-    )
+    won = plural(ahead, "fold") if ahead else "no fold"
+    return f"{named(new)} is ahead of {named(old)} in {won}, and behind in {behind or 'none'}."
 
 
 def standing_out(view: View) -> str:

@@ -40,6 +40,13 @@ def clean_rows(view: View) -> str:
     return f"{start} {percent(over.clean_flagged / over.clean)} are flagged for at least one."
 
 
+def reviews(view: View) -> str:
+    """The rows that no label flags and some label sends to a person, if any label has a band."""
+    if (rate := view.result.metrics.get("review_rate")) is None:
+        return ""
+    return f" Reviewers see {formats.show(rate.value, 'percent')} of all {view.words.unit}."
+
+
 def rule(view: View, brief: bool = False) -> str:
     """How the labels' thresholds were set."""
     report, whole_result = view.evaluation, view.result

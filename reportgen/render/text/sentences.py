@@ -64,7 +64,7 @@ def against_nothing(view: View) -> str:
     """What could be had without a model. With a review band it is what the reviewers add, and with
     several labels what becomes of the rows that have none."""
     if view.result.over_labels:
-        return label_sentences.clean_rows(view)
+        return label_sentences.clean_rows(view) + label_sentences.reviews(view)
     if view.result.review:
         return review_sentences.worth_of_review(view)
     if view.result.classes:
