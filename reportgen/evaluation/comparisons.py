@@ -32,12 +32,10 @@ def _differences(
     metrics = paired.differences(wanted, model.scoring.constants)
     separation = 1.0
     for key in (each for each in OVER_ALL_THRESHOLDS if each in keys):
-        new, old = (each.ranking_statistic(key) for each in (model, baseline))
+        new, old = (each.paired_statistic(key) for each in (model, baseline))
         auc_label = label if key == "roc_auc" else None
         if key == "roc_auc":
             separation = _separation(new, old)
-        if key == "average_precision":
-            new, old = model.curve.for_pairing(new), baseline.curve.for_pairing(old)
         metrics[key] = statistic_difference(new, old, METRICS[key], design, auc_label, separation)
     return metrics, separation
 

@@ -60,7 +60,12 @@ class Parts:
         if not job.divisions:
             return [], folds
         tally = Tally(job.tally.label, [analysis.model], job.tally.design, hashes=job.hashes)
-        tally = tally if order is None else tally.take(order)
+        if isinstance(analysis, Binary) and order is not None:
+            label, scores = analysis.ranking.in_order()
+            model, hashes = replace(analysis.model, values=scores, predicted=None), job.hashes
+            tally = Tally(
+                label, [model], tally.design.take(order), hashes=hashes and hashes.take(order)
+            )
 
         def dealt(at: int) -> list[Ints]:
             return _deal(job.divisions[at].place, order, len(job.divisions[at].segments))

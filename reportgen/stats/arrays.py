@@ -78,8 +78,8 @@ def grouped(codes: Ints) -> Ints:
     return order
 
 
-def gathered(column: NDArray[Any], index: Ints) -> Any:
-    """`column[index]`, for positions that are known to be within it."""
+def gathered(column: NDArray[Any], index: Ints) -> NDArray[Any]:
+    """`column[index]`, for positions known to be within it, without widening them all at once."""
     if column.ndim > 1 or not column.flags.contiguous:
         return column[index]  # `take` would copy it whole
     if len(index) <= 4 * BLOCK:
@@ -93,6 +93,15 @@ def gathered(column: NDArray[Any], index: Ints) -> Any:
 def taken(index: Ints, *columns: Any) -> Any:
     """Each column at these positions. An absent column stays absent."""
     return tuple(None if column is None else gathered(column, index) for column in columns)
+
+
+def search_ascending(values: Floats, wanted: Floats) -> Ints:
+    """`np.searchsorted` for numbers that are in order too. A run of them has a short range."""
+    found, run = np.empty(len(wanted), index_type(len(values))), 512
+    starts = [*values.searchsorted(wanted[::run]).tolist(), len(values)]
+    for some, start, end in zip(blocks(len(wanted), run), starts, starts[1:], strict=False):
+        found[some] = values[start:end].searchsorted(wanted[some]) + start
+    return found
 
 
 def sort_in_place(values: Floats) -> None:

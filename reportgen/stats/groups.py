@@ -48,6 +48,10 @@ class Hashes:
 
     by: PairedBy
     values: NDArray[np.uint16]
+    # For rows that were sorted in place, only the hashes that `summed` picks are kept. These are
+    # their entries, and what `follows_scores` said of the rows as they came.
+    rows: Ints | None = None
+    followed_scores: bool | None = None
 
     @classmethod
     def of_positions(cls, size: int) -> "Hashes":
@@ -59,7 +63,23 @@ class Hashes:
 
     def take(self, index: Ints) -> "Hashes":
         """Those of these entries."""
+        assert self.rows is None
         return Hashes(self.by, gathered(self.values, index))
+
+    def summed(self, label: NDArray[Any], sizes: Floats) -> tuple[Ints, NDArray[np.uint16]]:
+        """Of plain rows in classes of these sizes, those that are summed, with their hashes."""
+        if self.rows is not None:
+            return self.rows, self.values
+        ends = (_shares_summed(sizes) * LOTS * MOST_GROUPS - 1).astype(np.uint16)
+        found = [
+            b.start + np.flatnonzero(self.values[b] <= _of_class(ends, label[b]))
+            for b in blocks(len(label), 4 * BLOCK)
+        ]
+        return (rows := np.concatenate(found)), self.values[rows]
+
+
+def _shares_summed(sizes: Floats) -> Any:
+    return np.clip(2 ** np.floor(np.log2(MOST_SUMMED / sizes.clip(1))), 1 / LOTS, 1)
 
 
 def _mixed(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -122,20 +142,13 @@ class Groups:
     ) -> None:
         """A `ranking` of two classes knows their units already."""
         self.by, self.design, self.most, self.size = hashes.by, design, most, size
-        kept, sizes = np.ones(size), sums_by(label, None, size)
+        kept, sizes, values = np.ones(size), sums_by(label, None, size), hashes.values
         self.rows: Any = EVERY_ROW
         if design.weight is None and design.cluster is None and design.size > MOST_SUMMED:
-            kept = np.clip(2 ** np.floor(np.log2(MOST_SUMMED / sizes.clip(1))), 1 / LOTS, 1)
-            ends = (kept * LOTS * MOST_GROUPS - 1).astype(np.uint16)
-            self.rows = np.concatenate(
-                [
-                    b.start + np.flatnonzero(hashes.values[b] <= _of_class(ends, label[b]))
-                    for b in blocks(design.size, 4 * BLOCK)
-                ]
-            )
+            kept, (self.rows, values) = _shares_summed(sizes), hashes.summed(label, sizes)
             sizes = sums_by(label[self.rows], None, size)
         self.label = label[self.rows]
-        self.group = (hashes.values[self.rows] & (MOST_GROUPS - 1)).astype(np.uint8)
+        self.group = (values & (MOST_GROUPS - 1)).astype(np.uint8)
         # Only squares of the sums are used. So a row that stands for n cases, by its count or as
         # one of a sample, takes the root of n.
         self._stands_for = kept**-0.5
@@ -224,7 +237,7 @@ class Groups:
     def add(self, found: GroupSums, key: str, statistic: Statistic, at_stake: float = 1) -> None:
         """Store a figure's influence values. `at_stake` scales what an unseen unit could do."""
         sums = np.zeros(MOST_GROUPS)
-        is_all = len(self.label) == self.design.size
+        is_all = self.rows is EVERY_ROW
         for rows in blocks(len(self.label)) if is_all else [slice(None)]:
             index: Any = rows if is_all else self.rows
             values = statistic.influence(index) * self.weight[rows]

@@ -15,6 +15,7 @@ from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings
 from reportgen.stats.design import Design
 from reportgen.tally.entries import Tallied, make_tally
+from reportgen.tally.in_place import sorted_in_place
 
 
 def tally_rows(data: DataFile | Reader, settings: Settings) -> Tallied:
@@ -26,7 +27,10 @@ def tally_rows(data: DataFile | Reader, settings: Settings) -> Tallied:
         square = weight * rows.weight
     design = Design(len(rows.label), settings.level, weight, square, rows.count, rows.cluster)
     amount = None if rows.amount is None else design.weighted(rows.amount)
-    return [make_tally(rows, design, amount)], rows.description
+    tally = make_tally(rows, design, amount)
+    if isinstance(data, DataFile):  # a frame's arrays are the user's own
+        tally = sorted_in_place(tally, rows.description, -1 if settings.lower_is_positive else 1)
+    return [tally], rows.description
 
 
 def _read(data: DataFile | Reader, settings: Settings) -> Predictions:

@@ -28,7 +28,7 @@ from reportgen.metrics.catalogue import (
     odds_at,
 )
 from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
-from reportgen.stats.arrays import Flags, Floats, cached
+from reportgen.stats.arrays import Flags, Floats, Ints, cached
 from reportgen.stats.calibration.probabilities import Probabilities
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curves.binned import BinnedRanking
@@ -42,7 +42,7 @@ from reportgen.stats.curves.optima import best_corner, best_table
 from reportgen.stats.curves.ranking import Cuts, FlagRule, Ranking
 from reportgen.stats.curves.shared import REQUIRED, Anchors, shared_thresholds
 from reportgen.stats.curves.sweep import NONE, make_deciles, make_sweep, preferred, sweep_counts
-from reportgen.stats.design import Design, Statistic
+from reportgen.stats.design import EVERY_ROW, Design, Statistic
 from reportgen.stats.intervals.estimates import table_estimates, threshold_estimates
 from reportgen.stats.intervals.tables import Table
 from reportgen.stats.scales import SCALES
@@ -158,14 +158,20 @@ class Binary:
         has_enough = self.tally.design.cases >= FEWEST_IN_A_SUM
         return Probabilities(self.ranking, scale) if scale and has_enough else None
 
-    def flags(self, threshold: float | None) -> Flags:
+    def flags(self, threshold: float | None, entries: Ints | slice = EVERY_ROW) -> Flags:
         """Marks the entries that are flagged. Predicted classes need no threshold."""
-        return self.ranking.rule.flags(self.ranking.scores, 0.5 if threshold is None else threshold)
+        scores = self.ranking.scores[entries]
+        return self.ranking.rule.flags(scores, 0.5 if threshold is None else threshold)
 
     def ranking_statistic(self, key: str) -> Statistic | None:
         """Made anew on each call, since each holds arrays as long as the curve."""
         statistic: Statistic | None = getattr(self.curve, key)()
         return statistic
+
+    def paired_statistic(self, key: str) -> Statistic | None:
+        """The same, for a comparison with another model."""
+        found = self.ranking_statistic(key)
+        return self.curve.for_pairing(found) if key == "average_precision" else found
 
     def _table(self, threshold: float | None) -> tuple[Cuts, Table]:
         design = self.tally.design

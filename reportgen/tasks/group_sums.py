@@ -22,6 +22,8 @@ from reportgen.text.spelling import plain_group
 
 def is_sorted(analysis: Binary | Multiclass, hashes: Hashes) -> bool:
     """Whether a whole source's rows are known only by positions that follow the model's output."""
+    if hashes.followed_scores is not None:
+        return hashes.followed_scores
     model = analysis.model
     outputs = [model.values] if isinstance(analysis, Binary) else [analysis.right, model.confidence]
     return hashes.by == "position" and any(
@@ -48,7 +50,7 @@ def add_group_sums(
     groups = Groups(hashes, tally.label, size, tally.design, analysis.detail.groups, ranking)
     of_classes: list[GroupSums | None] = []
     if isinstance(analysis, Binary):
-        flagged = analysis.flags(result.threshold)[groups.rows]
+        flagged = analysis.flags(result.threshold, groups.rows)
         (found,) = groups.of_tables(flagged, range(1, 2))
     else:
         # Two reports may list their classes in another order.
@@ -70,6 +72,7 @@ def add_group_sums(
         apart = 1 if auc is None or auc.value is None else abs(2 * auc.value - 1)
         if statistic:
             groups.add(found, key, statistic, max(apart, LEAST_SEPARATION))
+        del statistic  # before the next is made
 
 
 def _statistics(
@@ -80,8 +83,7 @@ def _statistics(
         yield from ((key, analysis.statistics[key]) for key in keys)
         return
     for key in (each for each in keys if each in OVER_ALL_THRESHOLDS):
-        found = analysis.ranking_statistic(key)
-        yield key, analysis.curve.for_pairing(found) if key == "average_precision" else found
+        yield key, analysis.paired_statistic(key)
     if analysis.probabilities and any(each.key in keys for each in PROBABILITY):
         paired = analysis.probabilities.paired_statistics()
         yield from ((key, paired[key]) for key in keys if key in paired)

@@ -1,8 +1,10 @@
 """Parquet and Feather, and tables that come in parts."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
@@ -10,7 +12,7 @@ from reportgen.errors import InputError, listed
 from reportgen.inputs.readers.packing import Opener
 from reportgen.inputs.readers.reader import SAMPLE_ROWS, ListedReader, Reader
 from reportgen.inputs.readers.typed import plain_cells
-from reportgen.inputs.table.column import as_text
+from reportgen.inputs.table.column import as_text, from_numpy, to_numpy
 
 
 class ParquetReader(Reader):
@@ -27,9 +29,7 @@ class ParquetReader(Reader):
         names = [self.columns[position] for position in positions]
         with self._opener() as stream:
             file = parquet.ParquetFile(stream, metadata=self._metadata)
-            # By row group, so that no buffer grows to the size of the whole column.
-            groups = [file.read_row_group(group, names) for group in range(file.num_row_groups)]
-            table = pa.concat_tables(groups) if groups else file.read(names)
+            table = _by_row_group(file, names) if file.num_row_groups > 1 else file.read(names)
         return self._by_position(table, positions)
 
     def sample(self, positions: Collection[int]) -> dict[int, Any]:
@@ -47,6 +47,33 @@ class ParquetReader(Reader):
             for at in positions
             if (own := table.schema.get_all_field_indices(self.columns[at]))
         }
+
+
+def _by_row_group(file: Any, names: list[str]) -> Any:
+    """A table. Read whole, Arrow's buffers would grow to several times the size of its columns.
+
+    Floats go straight into one array a column, since joining their chunks later would double them.
+    """
+    chunks: dict[int, list[Any]] = defaultdict(list)
+    whole: dict[int, Any] = {}
+    size, start = file.metadata.num_rows, 0
+    for group in range(file.num_row_groups):
+        table = file.read_row_group(group, names)
+        rows = slice(start, start := start + len(table))
+        for at, cells in enumerate(table.columns):
+            if group == 0 and pa.types.is_floating(cells.type):
+                whole[at] = np.empty(size, cells.type.to_pandas_dtype())
+            if at in whole and not cells.null_count and start <= size:
+                whole[at][rows] = to_numpy(cells)
+                chunks[at].append(from_numpy(whole[at][rows]))
+            else:
+                whole.pop(at, None)
+                chunks[at] += cells.chunks
+    columns = [
+        pa.chunked_array([from_numpy(whole[at][:start])] if at in whole else chunks[at], kind)
+        for at, kind in enumerate(table.schema.types)
+    ]
+    return pa.Table.from_arrays(columns, schema=table.schema) if columns else table
 
 
 class FeatherReader(Reader):

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.errors import InputError, listed, quoted
-from reportgen.stats.arrays import Flags, Ints, blocks
+from reportgen.stats.arrays import Flags, Ints, gathered
 from reportgen.text.spelling import MORE_THAN_CASE, plain_group
 
 SPACES = " \t\r\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\ufeff"
@@ -101,7 +101,7 @@ class Categories:
 
     def spread(self, by_text: NDArray[Any], blank: Any) -> NDArray[Any]:
         """A value for each row, from one for each text."""
-        return _lookup(np.append(by_text, np.array(blank, by_text.dtype)), self.codes)
+        return gathered(np.append(by_text, np.array(blank, by_text.dtype)), self.codes)
 
     def first_row(self, text: int) -> int:
         """The first row that holds the text of this number."""
@@ -112,14 +112,6 @@ def is_list(kind: Any) -> bool:
     """Whether an Arrow type is any kind of list."""
     types = pa.types
     return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
-
-
-def _lookup(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
-    """`table[codes]`, without widening all the codes to 64 bits at once."""
-    found = np.empty(len(codes), table.dtype)
-    for rows in blocks(len(codes)):
-        table.take(codes[rows], out=found[rows], mode="wrap")
-    return found
 
 
 def to_numpy(cells: Any, null: Any = 0) -> NDArray[Any]:
@@ -139,10 +131,15 @@ def to_numpy(cells: Any, null: Any = 0) -> NDArray[Any]:
     return values
 
 
+def from_numpy(values: NDArray[Any]) -> Any:
+    """Contiguous numbers as an Arrow array, without a copy."""
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
 def take(cells: Any, rows: Ints) -> Any:
     """The cells at these positions."""
-    index = np.ascontiguousarray(rows, np.int64)
-    return cells.take(pa.Array.from_buffers(pa.int64(), len(index), [None, pa.py_buffer(index)]))
+    return cells.take(from_numpy(np.ascontiguousarray(rows, np.int64)))
 
 
 def matches(texts: Any, pattern: str) -> Flags:
@@ -187,10 +184,13 @@ def _plain_groups(texts: Any) -> Any:
 
 def categories(cells: Any, fold_case: bool = False) -> Categories:
     """The distinct texts. With `fold_case`, spellings that `plain_group` makes alike are one."""
-    if not pa.types.is_dictionary(cells.type):
+    # Distinct integers have distinct texts, which spares comparing a million of those.
+    are_distinct = pa.types.is_integer(cells.type) and not fold_case
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.unify_dictionaries()
+    else:  # which gives every chunk the one dictionary
         is_typed = pa.types.is_primitive(cells.type) and not pa.types.is_null(cells.type)
         cells = (cells if is_typed else cells.cast(pa.string())).dictionary_encode()
-    cells = cells.unify_dictionaries()
     values = cells.chunk(0).dictionary
     indexes = [to_numpy(chunk.indices.cast(pa.int32()), len(values)) for chunk in cells.chunks]
     sizes = np.zeros(len(values) + 1, np.int64)
@@ -207,12 +207,13 @@ def categories(cells: Any, fold_case: bool = False) -> Categories:
         kept = kept[to_numpy(pc.sort_indices(take(texts, kept)))]
         kept = kept[np.argsort(-sizes[kept], kind="stable")]
     texts = take(texts, kept)
-    merged = to_numpy((_plain_groups(texts) if fold_case else texts).dictionary_encode().indices)
+    keys = _plain_groups(texts) if fold_case else texts
+    merged = np.arange(len(keys)) if are_distinct else to_numpy(keys.dictionary_encode().indices)
     # Keys are numbered as they first appear, so the running maximum rises at each first spelling.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(merged), prepend=-1))
 
     recoded = np.full(len(values) + 1, -1, np.min_scalar_type(-len(firsts) - 1))
     recoded[kept] = merged
-    codes = np.concatenate([_lookup(recoded, index) for index in indexes])
+    codes = np.concatenate([gathered(recoded, index) for index in indexes])
     totals = np.bincount(merged, sizes[kept], len(firsts)).astype(np.int64)
     return Categories(codes, take(texts, firsts), totals)

@@ -301,7 +301,9 @@ class Probabilities:
     def _sketch(self) -> Iterable[tuple[Floats, Any, Any]]:
         """The middles of thin slices of each class: a fit to them starts the real one close."""
         for side, outcome in zip(self.ranking.sides, (1.0, 0.0), strict=True):
-            edges = np.unique(np.linspace(0, side.size, SKETCH).astype(int))
+            # The slices thin out towards the ends, where scores lie far apart.
+            shares = (1 - np.cos(np.linspace(0, np.pi, SKETCH))) / 2
+            edges = np.unique((shares * side.size).round().astype(int))
             middles = side.scores[(edges[:-1] + edges[1:]) // 2]
             yield self._log_odds(middles), outcome, -np.diff(side.above(edges))
 

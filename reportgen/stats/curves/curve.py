@@ -8,7 +8,16 @@ import numpy as np
 
 from reportgen.document import Estimate
 from reportgen.metrics.catalogue import METRICS
-from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, cached, dot, index_type
+from reportgen.stats.arrays import (
+    BLOCK,
+    Floats,
+    Ints,
+    blocks,
+    cached,
+    dot,
+    index_type,
+    search_ascending,
+)
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import Cuts, Ranking, tail_sums
 from reportgen.stats.design import Design, Spread, Statistic, unbiased
@@ -61,7 +70,7 @@ class Curve:
     def _steps_of(self, rows: slice | Ints) -> Ints:
         """`row_steps` of some rows. A sample of them spares finding the order of them all."""
         ranking = self.ranking
-        if isinstance(rows, slice) or ranking.has_order:
+        if isinstance(rows, slice) or (ranking.has_order and len(rows) > ranking.design.size / 30):
             return self.row_steps[rows]
         if self._searched is None or self._searched[0] is not rows:
             few = Design(len(rows), ranking.design.level)
@@ -207,9 +216,11 @@ class Curve:
     @cached
     def ks_corner(self) -> int:
         """Where recall and the false positive rate lie furthest apart."""
-        gaps = self.tp * self.negatives
-        gaps -= self.fp * self.positives
-        return int(np.abs(gaps, out=gaps).argmax())
+        peaks: list[tuple[float, int]] = []
+        for some in blocks(self.steps + 1):
+            gaps = np.abs(self.tp[some] * self.negatives - self.fp[some] * self.positives)
+            peaks.append((-gaps.max(), some.start + int(gaps.argmax())))
+        return min(peaks)[1]
 
     def ks(self) -> Statistic | None:
         """Its variance is that of the gap at the peak, as if the peak had been fixed beforehand."""
@@ -302,14 +313,14 @@ def _corners(ranking: Ranking) -> Cuts:
     twice. Cuts that repeat are dropped, and the rest reversed to start from flagging none.
     """
     positives, negatives = ranking.positives.scores, ranking.negatives.scores
-    starts = np.flatnonzero(ranking.positives.starts())
-    distinct = positives[starts]
     kind = index_type(ranking.design.size)
+    starts = np.flatnonzero(ranking.positives.starts()).astype(kind)
+    distinct = positives if len(starts) == len(positives) else positives[starts]
     in_positives = np.full(2 * len(starts) + 4, len(positives), kind)
     in_negatives = np.full(2 * len(starts) + 4, len(negatives), kind)
     in_positives[:2] = in_negatives[:2] = 0
     in_positives[2:-2:2], in_positives[3:-3:2] = starts, starts[1:]
-    in_negatives[2:-2:2] = left = np.searchsorted(negatives, distinct, "left")
+    in_negatives[2:-2:2] = left = search_ascending(negatives, distinct)
     in_negatives[3:-2:2] = left
     if len(negatives):
         tied = np.flatnonzero(negatives.take(left, mode="clip") == distinct)

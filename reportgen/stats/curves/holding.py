@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.goals import NEEDED, Goal
-from reportgen.stats.arrays import BLOCK, Flags, Floats, Ints, cached
+from reportgen.stats.arrays import BLOCK, Floats, Ints, blocks, cached, gathered, index_type
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.cut_tables import CutTables
@@ -171,23 +171,26 @@ class Limits:
     @cached
     def _catching(self) -> Ints:
         """Flagging none, and each corner that is reached by catching a positive."""
-        return np.flatnonzero(np.append(True, self.curve.tp[1:] > self.curve.tp[:-1]))
+        found = np.flatnonzero(np.append(True, self.curve.tp[1:] > self.curve.tp[:-1]))
+        return found.astype(index_type(self.curve.steps))
 
     @cached
     def _precise(self) -> Ints:
         """The corners whose precision no later one reaches."""
-        corners = self._catching[1:][::-1]
-        tp = self.curve.tp[corners]
-        return corners[_records(tp / (tp + self.curve.fp[corners]))][::-1]
+        return self._records(self._catching[1:][::-1], "precision")[::-1]
 
     @cached
     def _clearing(self) -> Ints:
         """The corners whose npv no earlier one reaches. Of those with one fp, the last."""
-        corners, fp = self._catching, self.curve.fp[self._catching]
-        corners = np.compress(np.append(fp[1:] > fp[:-1], True), corners)
-        return corners[_records(self.curve.counts(corners).value("npv"))]
+        corners, fp = self._catching, gathered(self.curve.fp, self._catching)
+        return self._records(np.compress(np.append(fp[1:] > fp[:-1], True), corners), "npv")
 
-
-def _records(values: Floats) -> Flags:
-    """Marks the values that are above all before them."""
-    return np.greater(values, np.fmax.accumulate(np.append(-np.inf, values))[:-1])
+    def _records(self, corners: Ints, key: str) -> Ints:
+        """Those of these corners at which a metric is above what it is at all before them."""
+        found, best = [corners[:0]], -np.inf
+        for some in blocks(len(corners)):
+            values = self.curve.counts(corners[some]).value(key)
+            before = np.fmax.accumulate(np.append(best, values))
+            found.append(corners[some].compress(values > before[:-1]))
+            best = before[-1]
+        return np.concatenate(found)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from reportgen.metrics.goals import Goal
-from reportgen.stats.arrays import Ints
+from reportgen.stats.arrays import Ints, blocks
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve
 from reportgen.text import formats
@@ -85,17 +85,20 @@ def best_corners(curve: Curve, constants: Mapping[str, float], keys: Iterable[st
 def hull(curve: Curve) -> Ints:
     """The upper convex hull of the ROC curve: the best point for any costs lies on it."""
     found = [0, curve.steps]
-    # Only a corner reached by catching a positive can stick out.
-    pending = [(0, curve.steps, np.flatnonzero(curve.tp[1:] > curve.tp[:-1]) + 1)]
-    for start, end, inner in pending:
+    # Only a corner reached by catching a positive, and left by a false alarm, can stick out.
+    turns = (curve.tp[1:-1] > curve.tp[:-2]) & (curve.fp[2:] > curve.fp[1:-1])
+    pending = [(0, curve.steps, np.flatnonzero(turns) + 1)]
+    while pending:
+        start, end, inner = pending.pop(0)
         rise, run = curve.tp[end] - curve.tp[start], curve.fp[end] - curve.fp[start]
-        height = (curve.tp[inner] - curve.tp[start]) * run
-        height -= (curve.fp[inner] - curve.fp[start]) * rise
+        height = np.empty(len(inner))
+        for some in blocks(len(inner)):
+            height[some] = (curve.tp[inner[some]] - curve.tp[start]) * run
+            height[some] -= (curve.fp[inner[some]] - curve.fp[start]) * rise
         outside = inner[height > 0]
         if len(outside) and len(found) < MOST_HULL_CORNERS:
             found.append(peak := int(inner[height.argmax()]))
-            pending += [
-                (start, peak, outside[outside < peak]),
-                (peak, end, outside[outside > peak]),
-            ]
+            at = outside.searchsorted(peak)
+            halves = (start, peak, outside[:at]), (peak, end, outside[at + 1 :])
+            pending += [each for each in halves if len(each[2])]
     return np.array(found)

@@ -176,6 +176,15 @@ def tail_sums(values: Floats) -> Floats:
     return sums
 
 
+def _is_in_order(label: Flags, scores: Floats, positives: int, sign: int) -> bool:
+    follows = np.greater_equal if sign > 0 else np.less_equal
+    return bool(label[:positives].all()) and all(
+        follows(side[1:][rows], side[:-1][rows]).all()
+        for side in np.split(scores, [positives])
+        for rows in blocks(len(side) - 1)
+    )
+
+
 class Ranking:
     """Scores and thresholds go in and come out in the user's own direction.
 
@@ -190,7 +199,8 @@ class Ranking:
     ) -> None:
         """`presorted` says that the positives come first, and each class by oriented score."""
         self.label, self.scores, self.design, self.rule = label, scores, design, rule
-        self.presorted, first = presorted, int(np.count_nonzero(label))
+        first = int(np.count_nonzero(label))
+        self.presorted = presorted = presorted or _is_in_order(label, scores, first, rule.sign)
         members: Any = (slice(0, first), slice(first, len(label))) if presorted else (label, ~label)
         self.positives, self.negatives = (
             SortedClass(m, scores, design, rule.sign) for m in members
@@ -271,6 +281,12 @@ class Ranking:
     def order(self) -> Ints:
         """The positives' rows in order, and then the negatives'."""
         return np.concatenate(self.find_order())
+
+    def in_order(self) -> tuple[Flags, Floats]:
+        """The labels and the scores in that order."""
+        label = np.repeat([True, False], [side.size for side in self.sides])
+        scores = np.concatenate([side.scores for side in self.sides])
+        return label, scores if self.rule.sign > 0 else np.negative(scores, out=scores)
 
     def keep_counts_only(self) -> None:
         """Free what counting at a threshold does not need. It is made again if it is asked for."""
