@@ -71,9 +71,12 @@ class Run:
         jobs = plan(sets, primary, targets, self.task, settings)
         # The source that sets the thresholds goes first.
         jobs.sort(key=lambda job: job.split != (tune_on or primary))
+        scores = [model.extremes() for tally in self.tallies for model in tally.models]
+        if not self.about.other_columns:
+            self.tallies.clear()  # each source has a copy of its rows
         with ThreadPoolExecutor(2) as pool:
             try:
-                found, labels = self._figures(jobs, pool)
+                found, labels = self._figures(jobs, scores, pool)
             finally:
                 pool.shutdown(cancel_futures=True)
         self.rankings = found.rankings
@@ -122,9 +125,10 @@ class Run:
         self.units = sets[0][primary].design.units
         return evaluation
 
-    def _figures(self, jobs: list[Job], pool: ThreadPoolExecutor) -> tuple[Evaluator, list[Label]]:
+    def _figures(
+        self, jobs: list[Job], scores: list[Scores], pool: ThreadPoolExecutor
+    ) -> tuple[Evaluator, list[Label]]:
         settings, scoring = self.settings, self.scoring
-        scores = [model for tally in self.tallies for model in tally.models]
         if self.about.labels:
             return evaluate_labels(jobs, scores, self.about.labels, scoring, settings, pool)
 

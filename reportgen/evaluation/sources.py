@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.document import Drift, Evaluation, Shift
 from reportgen.errors import SettingsError, listed, option, quoted, suggestion
+from reportgen.evaluation.segments import part_of
 from reportgen.findings.comparison import judge_by_metric, unpaired
 from reportgen.findings.sources import ALL_FOLDS, Sources
 from reportgen.stats.arrays import members
@@ -19,7 +20,7 @@ from reportgen.text.names import find_name
 def divide(tally: Tally) -> tuple[dict[str | None, Tally], Sources]:
     """Each source's rows, in order. Folds are also taken together, so that none stands for all."""
     if tally.source is None:
-        return {None: tally}, Sources("", {})
+        return {None: part_of(tally, None)}, Sources("", {})
     names, count = tally.source.names, tally.design.count
     parts = dict(zip(names, members(tally.source.codes, len(names)), strict=True))
 
@@ -32,7 +33,7 @@ def divide(tally: Tally) -> tuple[dict[str | None, Tally], Sources]:
         parts[ALL_FOLDS] = np.sort(np.concatenate([parts[name] for name in sources.folds]))
         sizes[ALL_FOLDS] = sum(sizes[name] for name in sources.folds)
         sources = Sources(tally.source.column, sizes)
-    return {name: tally.take(parts[name]) for name in sources.in_order()}, sources
+    return {name: part_of(tally, parts[name]) for name in sources.in_order()}, sources
 
 
 def primary_source(sources: Sources, typed: str | None) -> str | None:

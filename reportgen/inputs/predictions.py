@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.document import Notice, Provenance, Sampling, ScoreKind, Segment
 from reportgen.inputs.table.column import Column
-from reportgen.stats.arrays import Floats, Ints, taken
+from reportgen.stats.arrays import Floats, Ints, gathered, taken
 from reportgen.stats.curves.binned import ScoreBins
 from reportgen.stats.groups import Hashes
 
@@ -25,6 +26,13 @@ class Scores:
     predicted: NDArray[Any] | None = None
     confidence: Floats | None = None
     bins: ScoreBins | None = None
+
+    def extremes(self) -> "Scores":
+        """Only each column's least and greatest value, which is all that thresholds ask about."""
+        columns = self.values, self.predicted, self.confidence
+        ends = (None if x is None else np.stack([x.min(axis=0), x.max(axis=0)]) for x in columns)
+        values, predicted, confidence = ends
+        return Scores(self.name, self.kind, values, predicted, confidence, self.bins)
 
     def take(self, index: Ints) -> "Scores":
         """The output at these positions."""
@@ -45,7 +53,7 @@ class Grouping:
 
     def take(self, index: Ints) -> "Grouping":
         """The codes at these positions."""
-        return replace(self, codes=self.codes[index])
+        return replace(self, codes=gathered(self.codes, index))
 
 
 @dataclass(frozen=True)

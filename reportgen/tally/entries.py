@@ -34,15 +34,13 @@ class Tally:
 
     def take(self, entries: Ints) -> "Tally":
         """These entries in this order, to be divided further only by segment or fold."""
-        amount, own_amount = taken(entries, self.amount, self.own_amount)
+        label, amount, own_amount = taken(entries, self.label, self.amount, self.own_amount)
         models = [model.take(entries) for model in self.models]
         segments = [each.take(entries) for each in self.segments]
         design = self.design.take(entries)
         hashes = self.hashes and self.hashes.take(entries)
         folds = self.folds and self.folds.take(entries)
-        return Tally(
-            self.label[entries], models, design, amount, own_amount, None, segments, hashes, folds
-        )
+        return Tally(label, models, design, amount, own_amount, None, segments, hashes, folds)
 
 
 # Models are paired within one tally. Those that were counted apart have a tally each.
