@@ -35,7 +35,7 @@ def _differences(
         new, old = (each.ranking_statistic(key) for each in (model, baseline))
         auc_label = label if key == "roc_auc" else None
         if key == "roc_auc":
-            separation = _separation(new, old)
+            separation = separation_of(new, old)
         if key == "average_precision":
             new, old = model.curve.for_pairing(new), baseline.curve.for_pairing(old)
         metrics[key] = statistic_difference(new, old, METRICS[key], design, auc_label, separation)
@@ -59,9 +59,7 @@ def compare_binary(
     keys = [*filter(model.detail.keeps, (*METRICS, *(each.key for each in model.scoring.f_betas)))]
     metrics, separation = _differences(model, baseline, paired, keys)
     metrics |= _in_review(model, baseline, thresholds, keys)
-    auc = metrics["roc_auc"]
-    value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))
-    metrics["gini"] = Difference(value, low, high, auc.reason, se, p=auc.p)
+    metrics["gini"] = gini_difference(metrics["roc_auc"])
     is_calibrated = model.detail.has_calibration and not isinstance(model, OneLabel)
     if is_calibrated and model.probabilities and baseline.probabilities:
         olds = baseline.probabilities.paired_statistics()
@@ -69,7 +67,7 @@ def compare_binary(
             old = olds[key]
             metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
 
-    threshold = _flagging(model, design.total(old_flags.__getitem__))
+    threshold = flagging(model, design.total(old_flags.__getitem__))
     equal = EqualFlagged(
         threshold,
         model.ranking.counts(model.ranking.cuts([threshold]))[0].cells(),
@@ -78,6 +76,12 @@ def compare_binary(
     return Comparison(
         model.model.name, baseline.model.name, split, metrics, paired.changes(), equal
     )
+
+
+def gini_difference(auc: Difference) -> Difference:
+    """Twice that in ROC AUC."""
+    value, low, high, se = (x and 2 * x for x in (auc.value, auc.low, auc.high, auc.se))
+    return Difference(value, low, high, auc.reason, se, p=auc.p)
 
 
 def compare_segment(
@@ -122,12 +126,12 @@ def both_flag(model: Binary, whole: Result, baseline: Binary, own: float | None)
     return overlap(model.ranking, baseline.ranking, shared, fixed, model.steps.are_limited)
 
 
-def _separation(*aucs: Statistic | None) -> float:
+def separation_of(*aucs: Statistic | None) -> float:
     """How far apart the classes score under the better of two models, from 0 to 1."""
     return max((abs(2 * each.value - 1) for each in aucs if each), default=1.0)
 
 
-def _flagging(model: Binary, wanted: float) -> float:
+def flagging(model: Binary, wanted: float) -> float:
     """The threshold at which the model flags as nearly this much as its ties allow."""
     ranking, mass = model.ranking, model.tally.design.mass
     one_case = 1 / model.tally.design.cases
@@ -155,7 +159,7 @@ def compare_multiclass(model: Multiclass, baseline: Multiclass, split: str | Non
             metrics[key] = rates[key].difference()
         elif key in baseline.statistics:
             old = baseline.statistics[key]
-            separation = _separation(new, old) if key in AUC_MEANS else 1.0
+            separation = separation_of(new, old) if key in AUC_MEANS else 1.0
             metrics[key] = statistic_difference(new, old, METRICS[key], design, None, separation)
     changes = rates["accuracy"].changes()
     return Comparison(model.model.name, baseline.model.name, split, metrics, changes)

@@ -1,6 +1,6 @@
 """Several labels a row: each is evaluated as two classes, and then all of them together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -32,6 +32,7 @@ def evaluate_labels(
     scoring: Scoring,
     settings: Settings,
     pool: ThreadPoolExecutor,
+    evaluator: Callable[..., Evaluator] = Evaluator,
 ) -> tuple[Evaluator, list[Label]]:
     """The figures of the labels together and then of each, and how its thresholds were set."""
     models, ranks = [each.name for each in scores], scores[0].kind != "labels"
@@ -44,7 +45,7 @@ def evaluate_labels(
         name, areas = names[at], {}
         own = [replace(m, values=m.values[:, at]) for m in scores if m.values is not None]
         scored = scoring if reviews[name] else replace(scoring, review=None)
-        found = Evaluator(
+        found = evaluator(
             SCORES if ranks else DECISIONS,
             Thresholds(given[name], reviews[name], own, False, name),
             lambda tally, model, detail: OneLabel(tally, model, scored, detail),
@@ -60,7 +61,7 @@ def evaluate_labels(
                 wholes = found.source(part)
             except UnmetGoalError as error:
                 return error
-            for analysis, result in wholes if ranks else ():
+            for analysis, result in wholes if ranks and job.tally.design.rows is None else ():
                 assert isinstance(analysis, OneLabel)
                 areas[result.model, job.split] = areas_of(analysis.curve)
         found.rankings.clear()
@@ -91,11 +92,11 @@ def evaluate_labels(
     def analyse(tally: Tally, model: Scores, detail: Detail) -> Multilabel:
         areas = wholes.get((model.name, id(tally)))
         if ranks and not areas and any(map(detail.keeps, AREAS)):
-            areas = Multilabel.areas(tally, model, scoring.rule)
+            areas = together.areas(tally, model, scoring.rule)
         return Multilabel(tally, model, scoring.rule, cuts[model.name], areas, detail)
 
     task = MULTILABEL if ranks else MULTILABEL_DECISIONS
-    together = Evaluator(task, Thresholds((), (), scores, False), analyse, settings, pool)
+    together = evaluator(task, Thresholds((), (), scores, False), analyse, settings, pool)
     for job in jobs:
         # Segments are spared a ranking for every label, unless a rule is about that.
         ruled = {rule.metric.key for rule in settings.gate_rules if "by" in rule.scope}

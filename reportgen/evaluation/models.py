@@ -12,11 +12,12 @@ from reportgen.evaluation.segments import Division
 from reportgen.evaluation.thresholds import Thresholds
 from reportgen.inputs.predictions import Scores
 from reportgen.settings.options import Settings
-from reportgen.stats.curves.ranking import Ranking
+from reportgen.stats.curves.ranking import FlagRule, Ranking
 from reportgen.stats.curves.shared import Anchors
 from reportgen.tally.entries import Tally
 from reportgen.tasks.binary import Binary, OneLabel
 from reportgen.tasks.multiclass import Multiclass
+from reportgen.tasks.multilabel import AreaMeans, Multilabel
 from reportgen.tasks.task import DECISIONS, SCORES, Task
 
 # Below this, threads would only queue for the interpreter.
@@ -52,6 +53,10 @@ class Evaluator:
         self.results: list[Result] = []
         self.comparisons: list[Comparison] = []
         self.segmentations: list[Segmentation] = []
+
+    def areas(self, tally: Tally, model: Scores, rule: FlagRule) -> AreaMeans:
+        """The means over several labels, where no label has been ranked on these rows yet."""
+        return Multilabel.areas(tally, model, rule)
 
     def anchor(self, jobs: list[Job]) -> None:
         """Find the thresholds that the primary source suggests, which every sweep is to hold."""

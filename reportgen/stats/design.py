@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,6 +113,11 @@ class Design:
     rows: Floats | None = None  # how many rows of the data it holds
     # In a sample of clusters, how many each stands for. Its weights hold the root of that.
     times: Floats | None = None
+
+    @property
+    def sampled_rows(self) -> "SampledRows | None":
+        """Where an engine has summed the rows into entries: those that it also handed over."""
+        return None
 
     @property
     def simple(self) -> bool:
@@ -394,6 +399,16 @@ def _in_blocks(values: ByRow, rows: slice) -> Floats:
     for some in blocks(len(found), 2 * BLOCK):
         found[some] = values(slice(rows.start + some.start, rows.start + some.stop))
     return found
+
+
+class SampledRows(NamedTuple):
+    """Each row's entry and hash, and how many rows it stands for. The weights of `design` hold the
+    root of that, so its sums of squares are those of all the rows."""
+
+    entry: Ints
+    hashes: Any
+    times: Floats
+    design: Design
 
 
 def farthest(moves: Iterable[float]) -> tuple[float, float]:

@@ -121,6 +121,10 @@ class Groups:
         ranking: Ranking | None = None,
     ) -> None:
         """A `ranking` of two classes knows their units already."""
+        weights = ranking.unit_weights if ranking else design.unit_weights(label, size)
+        if drawn := design.sampled_rows:
+            hashes, label = Hashes(hashes.by, drawn.hashes), label[drawn.entry]
+            design, ranking = drawn.design, None
         self.by, self.design, self.most, self.size = hashes.by, design, most, size
         kept, sizes = np.ones(size), sums_by(label, None, size)
         self.rows: Any = EVERY_ROW
@@ -150,7 +154,9 @@ class Groups:
         elif design.cluster is not None:
             pairs = np.unique_counts(design.cluster.astype(np.intp) * size + label).values
             self._class_units = sums_by(pairs % size, None, size)
-        weights = ranking.unit_weights if ranking else design.unit_weights(label, size)
+        if drawn:
+            self.rows = drawn.entry
+            np.maximum.at(self._stands_for, label.astype(np.intp), np.sqrt(drawn.times))
         self.unit_weights = weights * self._stands_for
 
     @cached
@@ -224,7 +230,7 @@ class Groups:
     def add(self, found: GroupSums, key: str, statistic: Statistic, at_stake: float = 1) -> None:
         """Store a figure's influence values. `at_stake` scales what an unseen unit could do."""
         sums = np.zeros(MOST_GROUPS)
-        is_all = len(self.label) == self.design.size
+        is_all = self.rows is EVERY_ROW
         for rows in blocks(len(self.label)) if is_all else [slice(None)]:
             index: Any = rows if is_all else self.rows
             values = statistic.influence(index) * self.weight[rows]

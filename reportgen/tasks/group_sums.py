@@ -41,7 +41,7 @@ def add_group_sums(
     `in_order` is what `is_sorted` says of its source.
     """
     tally = analysis.tally
-    if tally.design.size < 2 * FEWEST_GROUPS * RARER_IN_A_GROUP:
+    if tally.design.total_rows < 2 * FEWEST_GROUPS * RARER_IN_A_GROUP:
         return
     size = 2 if isinstance(analysis, Binary) else len(analysis.classes)
     ranking = analysis.ranking if isinstance(analysis, Binary) else None
@@ -64,7 +64,7 @@ def add_group_sums(
     if found is None:
         return
     wanted = [key for key in result.metrics if key in keys and METRICS[key].direction]
-    for key, statistic in _statistics(analysis, wanted):
+    for key, statistic in paired_statistics(analysis, wanted):
         # A model that ranks a unit as the wrong class loses only as much as the classes differ.
         auc = result.metrics.get(key if key in AUC_MEANS else "roc_auc")
         apart = 1 if auc is None or auc.value is None else abs(2 * auc.value - 1)
@@ -72,7 +72,7 @@ def add_group_sums(
             groups.add(found, key, statistic, max(apart, LEAST_SEPARATION))
 
 
-def _statistics(
+def paired_statistics(
     analysis: Binary | Multiclass, keys: list[str]
 ) -> Iterator[tuple[str, Statistic | None]]:
     """One at a time, since those of the curve each hold arrays as long as it."""

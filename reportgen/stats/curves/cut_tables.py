@@ -31,7 +31,7 @@ class CutTables:
             # Differences of sums leave dust where a cell is empty.
             held = cases > 0
             products = self._cluster_products(self.ranking.in_sample(cuts))
-            products = products.clip(0) * held * held[:, None]
+            products = self.ranking.matched(products.clip(0), cuts) * held * held[:, None]
         return Table(cells, products, cases, self.design, self.ranking.units)
 
     def _tails(self, by_row: Any) -> list[Floats]:

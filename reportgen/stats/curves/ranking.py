@@ -258,6 +258,10 @@ class Ranking:
         )
         return Cuts(*found)
 
+    def matched(self, products: Floats, cuts: Cuts) -> Floats:
+        """The sample's products of cells at these cuts. It is drawn by score, so they fit as is."""
+        return products
+
     def find_order(self) -> list[Ints]:
         """Each class's rows in order."""
         return [side.order for side in self.sides]

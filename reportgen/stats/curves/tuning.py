@@ -33,7 +33,8 @@ def expected_counts(
     """The table to expect of as many new cases, where `goal` led to the corner `chosen`."""
     corners = _near(chosen, curve.steps)
     table, deals = tables.at(curve.cuts.pick(corners)), _deals(corners)
-    is_clustered = curve.ranking.design.cluster is not None
+    # An engine's bins do not tell clusters apart, as a sweep's steps do not.
+    is_clustered = curve.ranking.design.cluster is not None and curve.ranking.design.rows is None
     dealt = _by_cluster(curve, corners, deals) if is_clustered else _by_case(table, deals)
     return _expected(table, dealt, goal, int(np.searchsorted(corners, chosen)), constants)
 
