@@ -141,6 +141,10 @@ class Groups:
         ranking: Ranking | None = None,
     ) -> None:
         """A `ranking` of two classes knows their units already."""
+        weights = ranking.unit_weights if ranking else design.unit_weights(label, size)
+        if drawn := design.sampled_rows:
+            hashes, label = Hashes(hashes.by, drawn.hashes), label[drawn.entry]
+            design, ranking = drawn.design, None
         self.by, self.design, self.most, self.size = hashes.by, design, most, size
         kept, sizes, values = np.ones(size), sums_by(label, None, size), hashes.values
         self.rows: Any = EVERY_ROW
@@ -163,7 +167,9 @@ class Groups:
         elif design.cluster is not None:
             pairs = np.unique_counts(design.cluster.astype(np.intp) * size + label).values
             self._class_units = sums_by(pairs % size, None, size)
-        weights = ranking.unit_weights if ranking else design.unit_weights(label, size)
+        if drawn:
+            self.rows = drawn.entry
+            np.maximum.at(self._stands_for, label.astype(np.intp), np.sqrt(drawn.times))
         self.unit_weights = weights * self._stands_for
 
     @cached

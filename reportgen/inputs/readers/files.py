@@ -1,5 +1,7 @@
 """Opening a path, a folder, a glob or standard input as a Reader, by what it holds."""
 
+import re
+from reportgen.errors import InputError
 import codecs
 import contextlib
 import hashlib
@@ -21,7 +23,6 @@ from reportgen.errors import InputError
 from reportgen.inputs.readers import columnar, packing
 from reportgen.inputs.readers.arrays import open_arrays
 from reportgen.inputs.readers.delimited import DelimitedReader, not_text
-from reportgen.inputs.readers.foreign import refuse_foreign
 from reportgen.inputs.readers.packing import ZIP, Content, Opener, in_memory, read_all, read_bytes
 from reportgen.inputs.readers.paths import expand
 from reportgen.inputs.readers.reader import Reader, refuse_names
@@ -39,6 +40,34 @@ COLUMNAR: dict[bytes, Callable[[str, Opener], Reader]] = {
 START_BYTES = 1 << 16
 # NotImplementedError is for a zip file that is encrypted, or packed by a rare method.
 UNPACKING_ERRORS = (EOFError, BadZipFile, lzma.LZMAError, zlib.error, NotImplementedError)
+
+EXPORT = "Save the table as CSV or Parquet."
+# How a file starts once it is unpacked, what it is then, and the way to a table.
+# fmt: off
+FOREIGN = (
+    (rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*\n)*@relation\s", "an ARFF file", "Save it as CSV in Weka."),
+    (rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00", "a Stata file", "Use export delimited."),
+    (rb"RD[XAB][23]\n|[XB]\n(\0\0\0[\2\3]|[\2\3]\0\0\0)|A\n[23]\n\d{6}\n", "an R data file",
+     "Save the table with write.csv."),
+    (rb"\x93NUMPY", "a NumPy .npy file",
+     "Save named arrays together: numpy.savez(FILE, label=..., score=...)."),
+    (rb"\x80[\2-\5]", "a Python pickle",
+     "Opening one can run code, so load it yourself and pass it to reportgen.evaluate."),
+    (rb"\$FL[23]@", "an SPSS file", EXPORT),
+    (rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB", "a SAS file", EXPORT),
+    (rb"MATLAB \d\.\d MAT-file", "a MATLAB file", "Save the table with writetable."),
+    (rb"\x89HDF\r\n", "an HDF5 file", EXPORT),
+    (rb"ORC[\0-\x1f]", "an ORC file", EXPORT),
+    (rb"Obj\x01", "an Avro file", EXPORT),
+    (rb"SQLite format 3\0", "an SQLite database", EXPORT),
+    (rb"(?s).{8}DUCK[\0-\x7f]\0\0", "a DuckDB database", EXPORT),
+    (rb"%PDF-", "a PDF file", "Give the table of predictions."),
+    (rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|\?xml)", "HTML or XML", EXPORT),
+    (rb"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive", "Unpack it first."),
+    (rb"(?s).{257}ustar[\0 ]", "a tar archive", "Unpack it first."),
+    (rb"version https://git-lfs", "a Git LFS pointer", "Fetch the file with git lfs pull."),
+)
+# fmt: on
 
 
 @contextlib.contextmanager
@@ -115,7 +144,7 @@ def _open(name: str, opener: Opener, settings: Settings) -> Reader:
                 if content.is_packed:  # these formats need to seek
                     opener = in_memory(read_all(name, content, lines=False))
                 return reader(name, opener)
-        refuse_foreign(name, start)
+        _refuse_foreign(name, start)
         return _open_text(name, content, settings)
 
 
@@ -136,3 +165,10 @@ def _open_text(name: str, content: Content, settings: Settings) -> Reader:
         return open_json(name, content, settings.columns)
     opener = content.open if content.is_native else in_memory(read_all(name, content, lines=True))
     return DelimitedReader(name, opener, settings)
+
+
+def _refuse_foreign(name: str, start: bytes) -> None:
+    """Stop at a file that starts as one of the formats above does."""
+    for opening, what, advice in FOREIGN:
+        if re.match(opening, start):
+            raise InputError(f"{name}: this is {what}, which reportgen does not read. {advice}")

@@ -226,8 +226,10 @@ class Ranking:
     @cached
     def unit_weights(self) -> list[float]:
         """`Design.unit_weights` of a negative and of a positive; 0 for an absent class."""
-        masses, sample = (self.negatives.mass, self.positives.mass), self.sample
-        squares = masses if self.design.simple else sample.design.unit_squares(sample.label, 2)
+        masses = self.negatives.mass, self.positives.mass
+        if self.design.simple:
+            return [float(mass > 0) for mass in masses]
+        squares = self.sample.design.unit_squares(self.sample.label, 2)
         return [mass and float(each) / mass for each, mass in zip(squares, masses, strict=True)]
 
     @cached
@@ -267,6 +269,10 @@ class Ranking:
             for side, some, at in zip(self.sides, self.sample.sides, cuts, strict=True)
         )
         return Cuts(*found)
+
+    def matched(self, products: Floats, cuts: Cuts) -> Floats:
+        """The sample's products of cells at these cuts. It is drawn by score, so they fit as is."""
+        return products
 
     def find_order(self) -> list[Ints]:
         """Each class's rows in order."""
