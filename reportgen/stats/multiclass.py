@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot
+from reportgen.stats.arrays import Flags, Floats, Ints, dot
 from reportgen.stats.calibration.probabilities import clipped
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve

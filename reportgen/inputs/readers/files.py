@@ -1,13 +1,12 @@
 """Opening a path, a folder, a glob or standard input as a Reader, by what it holds."""
 
-import re
-from reportgen.errors import InputError
 import codecs
 import contextlib
 import hashlib
 import io
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
