@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Flags, Floats, Ints, blocks, dot
+from reportgen.stats.arrays import Flags, Floats, Ints, dot
 from reportgen.stats.calibration.probabilities import clipped
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.curve import Curve
@@ -20,41 +20,51 @@ def class_counts(right: Any, actual: Any, predicted: Any) -> Counts:
     """Each class against the rest, from the confusion table's diagonal and margins."""
     total = actual.sum(axis=-1, keepdims=True)
     others = total - actual - predicted + right
-    if not np.iscomplexobj(others):
-        others = np.where(others > total * 1e-14, others, 0)  # sums of weights leave dust
+    others = np.where(others > total * 1e-14, others, 0)  # sums of weights leave dust
     return Counts(right, predicted - right, actual - right, others)
 
 
-def _mean(key: str, over: str, by_size: bool = False) -> Callable[[Any, Any, Any], Any]:
+class OfTable(NamedTuple):
+    """A figure as a function of sums over the classes.
+
+    A class's `terms` follow from its own hits, actual weight and predicted weight.
+    """
+
+    terms: Callable[[Any, Any, Any], list[Any]]
+    of_sums: Callable[..., Any]
+
+
+def _mean(key: str, over: str, by_size: bool = False) -> OfTable:
     """A metric's mean over the classes for which `over` is not 0. Undefined values count as 0."""
 
-    def average(*margins: Any) -> Any:
-        counts = class_counts(*margins)
+    def terms(right: Any, actual: Any, predicted: Any) -> list[Any]:
+        counts = Counts(right, predicted - right, actual - right, None)
         weight = counts.value(over) if by_size else counts.value(over).real > 0
         values = np.where(weight.real > 0, np.nan_to_num(counts.value(key)), 0)
         if key == "precision":
-            values = np.where(margins[2].real > 0, values, 0)
-        return (values * weight).sum(axis=-1) / weight.sum(axis=-1)
+            values = np.where(predicted.real > 0, values, 0)
+        return [values * weight, weight]
 
-    return average
-
-
-def _agreement(right: Any, actual: Any, predicted: Any) -> tuple[Any, Any]:
-    total = actual.sum(axis=-1)
-    return right.sum(axis=-1) * total - (actual * predicted).sum(axis=-1), total**2
+    return OfTable(terms, np.divide)
 
 
-def _mcc(right: Any, actual: Any, predicted: Any) -> Any:
-    beyond_chance, square = _agreement(right, actual, predicted)
-    if min(np.count_nonzero(margin.real, axis=-1).min() for margin in (actual, predicted)) < 2:
-        return beyond_chance * np.nan
-    spreads = [square - (margin**2).sum(axis=-1) for margin in (actual, predicted)]
-    return beyond_chance / np.sqrt(spreads[0] * spreads[1])
+def _agreement(right: Any, actual: Any, predicted: Any) -> list[Any]:
+    return [right, actual, actual * predicted]
 
 
-def _kappa(right: Any, actual: Any, predicted: Any) -> Any:
-    beyond_chance, square = _agreement(right, actual, predicted)
-    return beyond_chance / (square - (actual * predicted).sum(axis=-1))
+def _correlation(right: Any, actual: Any, predicted: Any) -> list[Any]:
+    spread = actual**2, predicted**2, actual.real > 0, predicted.real > 0
+    return [*_agreement(right, actual, predicted), *spread]
+
+
+def _mcc(right: Any, total: Any, by_chance: Any, *spread: Any) -> Any:
+    squares, classes = spread[:2], np.min(np.real(spread[2:]), axis=0)
+    found = (right * total - by_chance) / np.sqrt((total**2 - squares[0]) * (total**2 - squares[1]))
+    return np.where(classes < 2, np.nan, found)
+
+
+def _kappa(right: Any, total: Any, by_chance: Any) -> Any:
+    return (right * total - by_chance) / (total**2 - by_chance)
 
 
 OF_THE_TABLE = {
@@ -62,8 +72,8 @@ OF_THE_TABLE = {
     "f1_macro": _mean("f1", "positives + flagged"),
     "f1_weighted": _mean("f1", "positives", by_size=True),
     "precision_macro": _mean("precision", "positives + flagged"),
-    "mcc": _mcc,
-    "kappa": _kappa,
+    "mcc": OfTable(_correlation, _mcc),
+    "kappa": OfTable(_agreement, _kappa),
 }
 
 
@@ -71,38 +81,35 @@ def table_statistics(
     confusion: Floats, label: Ints, predicted: Ints, design: Design, unit_weights: Floats
 ) -> dict[str, Statistic | None]:
     """The figures of the confusion table. `unit_weights` is `Design.unit_weights` of the truth."""
-    size = len(confusion)
     margins = np.stack([np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)])
     right = label == predicted
     step = 1e-20 * design.mass
 
-    def statistic(function: Callable[..., Any]) -> Statistic | None:
-        if not np.isfinite(value := float(function(*margins))):
+    def statistic(figure: OfTable) -> Statistic | None:
+        sums = np.sum(figure.terms(*margins), axis=-1)
+        if not np.isfinite(value := float(figure.of_sums(*sums))):
             return None
-        # A complex step in each margin in turn gives the exact derivatives.
-        slopes = np.empty(3 * size)
-        for probes in blocks(3 * size, max(1, 30_000 // size)):
-            nudged = np.tile(margins.ravel().astype(complex), (probes.stop - probes.start, 1))
-            nudged[:, probes] += 1j * step * np.eye(len(nudged))
-            slopes[probes] = function(*np.split(nudged, 3, axis=1)).imag / step
-        by_right, by_actual, by_predicted = np.split(slopes, 3)
+        # A complex step in a class's margin moves only its own terms, and gives exact derivatives.
+        nudged = np.array(figure.terms(*(margins[:, None] + 1j * step * np.eye(3)[..., None])))
+        slopes = figure.of_sums(*(sums[:, None, None] + 1j * nudged.imag)).imag / step
+        by_right, by_actual, by_predicted = slopes
 
         def influence(rows: slice) -> Any:
             own = label[rows]
             return by_right[own] * right[rows] + by_actual[own] + by_predicted[predicted[rows]]
 
-        cells = _telling_cells(slopes.reshape(3, -1), margins, unit_weights)
+        cells = _telling_cells(slopes, margins, unit_weights)
         moved = np.repeat(margins[:, None], len(cells), axis=1)
         for at, (actual, guess) in enumerate(cells):
             added = design.unseen_units * unit_weights[actual]
             moved[range(3), at, (actual, actual, guess)] += added * (actual == guess), added, added
-        moves = np.nan_to_num(function(*moved) - value)
+        moves = np.nan_to_num(figure.of_sums(*np.sum(figure.terms(*moved), axis=-1)) - value)
         # These moves level off, so half a cluster does about as much as a whole one.
         spread = replace(design.spread(influence), likeness=1.0)
         return Statistic(value, spread, influence, farthest(moves))
 
     with np.errstate(all="ignore"):
-        return {key: statistic(function) for key, function in OF_THE_TABLE.items()}
+        return {key: statistic(figure) for key, figure in OF_THE_TABLE.items()}
 
 
 def _telling_cells(slopes: Floats, margins: Floats, weights: Floats) -> list[tuple[int, int]]:

@@ -22,6 +22,8 @@ from reportgen.text.spelling import plain_group
 
 def is_sorted(analysis: Binary | Multiclass, hashes: Hashes) -> bool:
     """Whether a whole source's rows are known only by positions that follow the model's output."""
+    if hashes.followed_scores is not None:
+        return hashes.followed_scores
     model = analysis.model
     outputs = [model.values] if isinstance(analysis, Binary) else [analysis.right, model.confidence]
     return hashes.by == "position" and any(
@@ -41,14 +43,14 @@ def add_group_sums(
     `in_order` is what `is_sorted` says of its source.
     """
     tally = analysis.tally
-    if tally.design.size < 2 * FEWEST_GROUPS * RARER_IN_A_GROUP:
+    if tally.design.total_rows < 2 * FEWEST_GROUPS * RARER_IN_A_GROUP:
         return
     size = 2 if isinstance(analysis, Binary) else len(analysis.classes)
     ranking = analysis.ranking if isinstance(analysis, Binary) else None
     groups = Groups(hashes, tally.label, size, tally.design, analysis.detail.groups, ranking)
     of_classes: list[GroupSums | None] = []
     if isinstance(analysis, Binary):
-        flagged = analysis.flags(result.threshold)[groups.rows]
+        flagged = analysis.flags(result.threshold, groups.rows)
         (found,) = groups.of_tables(flagged, range(1, 2))
     else:
         # Two reports may list their classes in another order.
@@ -64,15 +66,16 @@ def add_group_sums(
     if found is None:
         return
     wanted = [key for key in result.metrics if key in keys and METRICS[key].direction]
-    for key, statistic in _statistics(analysis, wanted):
+    for key, statistic in paired_statistics(analysis, wanted):
         # A model that ranks a unit as the wrong class loses only as much as the classes differ.
         auc = result.metrics.get(key if key in AUC_MEANS else "roc_auc")
         apart = 1 if auc is None or auc.value is None else abs(2 * auc.value - 1)
         if statistic:
             groups.add(found, key, statistic, max(apart, LEAST_SEPARATION))
+        del statistic  # before the next is made
 
 
-def _statistics(
+def paired_statistics(
     analysis: Binary | Multiclass, keys: list[str]
 ) -> Iterator[tuple[str, Statistic | None]]:
     """One at a time, since those of the curve each hold arrays as long as it."""
@@ -80,8 +83,7 @@ def _statistics(
         yield from ((key, analysis.statistics[key]) for key in keys)
         return
     for key in (each for each in keys if each in OVER_ALL_THRESHOLDS):
-        found = analysis.ranking_statistic(key)
-        yield key, analysis.curve.for_pairing(found) if key == "average_precision" else found
+        yield key, analysis.paired_statistic(key)
     if analysis.probabilities and any(each.key in keys for each in PROBABILITY):
         paired = analysis.probabilities.paired_statistics()
         yield from ((key, paired[key]) for key in keys if key in paired)
