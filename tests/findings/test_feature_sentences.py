@@ -103,7 +103,7 @@ def test_the_spread_over_folds():
         " deviation of 0.100."
     )
     assert folds.pooling(view) == (
-        "The figures pool the predictions of 3 folds. The intervals leave out the variation from"
+        "The figures pool 3 folds of a cross-validation. The intervals leave out the variation from"
         " training."
     )
     assert folds.wins(view) == folds.standing_out(view) == ""
@@ -121,7 +121,7 @@ def test_repeats_and_a_report_without_folds():
     once = decided(8, 2, 2, 8).assign(id=range(20))
     rows = pd.concat([once.assign(fold=[f"{n}.{at % 2}" for at in range(20)]) for n in "ab"])
     view = lead_of(reportgen.evaluate(data=rows, fold="fold", id="id"))
-    assert "4 folds, with counts averaged over 2 repeats." in folds.pooling(view)
+    assert "a cross-validation, with counts averaged over 2 repeats." in folds.pooling(view)
     plain = lead_of(reportgen.evaluate(data=decided(8, 2, 2, 8)))
     assert folds.pooling(plain) == ""
 

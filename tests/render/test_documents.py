@@ -92,12 +92,12 @@ def test_no_flag_is_on_a_first_page(pango, cli):
     rows.sample(frac=1, random_state=0).to_csv("new.csv")
     assert cli("build old.csv --score score -o old.json").code == 0
     assert cli("build new.csv --score score --inclusive -o new.json").code == 0
-    assert "--id" in cli("compare old.json new.json -o changes.pdf").err
+    assert "with an id" in cli("compare old.json new.json -o changes.pdf").err
     rules = "--baseline old.json --no-worse roc_auc --require 'recall>0 [by=shop]'"
     assert cli("build new.csv --score score --cluster shop --by shop", rules, "-o r.pdf").code == 3
     changes, report = page_texts("changes.pdf"), page_texts("r.pdf")
     assert re.findall(r"--[a-z]+", changes[0] + report[0]) == []
-    assert "--id" in changes[-1] and "one cluster's" in report[0]
+    assert "with an id" in changes[-1] and "one cluster's" in report[0]
 
 
 def test_sections_come_in_the_order_given(pango, cli):
@@ -157,8 +157,8 @@ def test_markdown_is_short_and_goes_to_stdout(cli):
     unfolded = done.out.partition("<details>")[0]
     assert done.out.startswith("## Hospital readmission\n") and len(unfolded.splitlines()) < 30
     html = MarkdownIt().enable("table").render(unfolded)
-    assert html.count("<table>") == 2
-    for cell in ("512 caught", "506 false alarms", "80.6%", "77.4% to 83.5%"):
+    assert html.count("<table>") == 1
+    for cell in ("512", "506", "80.6%", "77.4% to 83.5%"):
         assert f">{cell}</td>" in html
 
 

@@ -14,10 +14,10 @@ def pooling(view: View) -> str:
     """For the summary: that its figures are pooled. Nothing, on a source without folds."""
     if not view.result.is_cross_validated:
         return ""
-    size = plural(len(view.folds), "fold") if view.folds else "a cross-validation"
+    size = plural(len(view.folds), "fold") if view.folds else "the folds"
     repeats = view.evaluation.sampling.repeats
     averaged = f", with counts averaged over {repeats:,} repeats" * (repeats > 1)
-    return f"The figures pool the predictions of {size}{averaged}. {LEFT_OUT}"
+    return f"The figures pool {size} of a cross-validation{averaged}. {LEFT_OUT}"
 
 
 def spread(view: View) -> str:

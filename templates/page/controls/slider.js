@@ -9,7 +9,7 @@ const POSITIONS = 1000;
 const THUMB = 16;
 
 /** The view's ticks, and where a score lies along the track, from 0 to 1. */
-function axis() {
+export function axis() {
   const signals = page.frames[page.slider[viewNumber("explorer")] ?? -1].signals;
   /**
    * The charts' symlog scale.

@@ -1,12 +1,12 @@
 // The review band: its second threshold, the figures that count it, and its handle and box.
-import { setUpHandle, showHandle } from "../controls/slider.js";
+import { axis, setUpHandle, showHandle } from "../controls/slider.js";
 import { NOT_A_NUMBER, showIn, thresholdIn } from "../controls.js";
 import { CELLS, modelOf, report } from "../data.js";
 import { first, on } from "../dom.js";
 import { isKnown } from "../formats.js";
 import { hooks } from "../hooks.js";
 import { isSimple, sum, Table, wilson, Z } from "../numbers/intervals.js";
-import { isMoved, now } from "../numbers/readings.js";
+import { now } from "../numbers/readings.js";
 import { more, SENTENCES } from "../parts/sentences.js";
 import { explored, listeners, state, update } from "../state.js";
 import { countsAt, locate, metricOf } from "../sweep.js";
@@ -92,13 +92,16 @@ hooks.bandEnds = (reading, key) => {
   return wilson(value * trials, trials);
 };
 
-const aboutFlags = SENTENCES.moved;
-SENTENCES.moved = (from) => {
-  const { positives = 0, negatives = 0, threshold } = explored().review ?? {};
-  const size = sum(CELLS, (cell) => from.variables[cell]);
-  const reviews = more(Number(from.value("review_rate")) * size - positives - negatives, "");
-  const start = isMoved() ? `${aboutFlags(from, 0)} It` : `Against the report's ${threshold ?? "own"}, it`;
-  return `${start} sends ${reviews} to review.`;
+// It is kept short, since a second line would move the table under the pointer.
+SENTENCES.moved = ({ variables }) => {
+  const { counts = {}, review } = explored();
+  const reviewed = metricOf("review_rate", variables) * sum(CELLS, (cell) => variables[cell]);
+  const changes = [
+    more(variables.tp - counts.tp, " caught"),
+    more(variables.fp - counts.fp, " wrongly flagged"),
+    more(reviewed - (review ? review.positives + review.negatives : 0), " reviewed"),
+  ];
+  return `Against the report: ${changes.join(", ")}.`;
 };
 SENTENCES.nearReview = ({ variables }) => (variables.review_near ? `review at ${variables.review_threshold}` : "");
 
@@ -132,6 +135,8 @@ hooks.setUps.push(() => {
   setUpHandle("#review-slider", "#review", cut, moveReview);
   on("#review", "change", typeReview);
   listeners.push(() => {
+    const { review, threshold } = explored();
+    first("#own-review")?.style.setProperty("--own", String(axis().place(Number(review?.threshold ?? threshold))));
     showIn("#review", now().variables.review_threshold);
     showHandle(handle, first(".scores.reviewed"), now().variables.review_threshold);
   });
