@@ -131,10 +131,10 @@ def curve(view: View) -> Inputs:
 
 def _with_folds(view: View) -> Inputs:
     """The sweep, and the folds' behind it. The more there are, the fainter and coarser each is."""
-    own, sweeps = view.once(curve), [each.sweep for each in view.folds if each.sweep]
+    own, sweeps = view.once(curve), [each.sweep for each in view.folds[:MOST_FOLDS] if each.sweep]
     rows = [
         (fold, len(sweeps), *short(sweep.tp[at], sweep.fp[at], max(sweep.tp), max(sweep.fp)))
-        for fold, sweep in enumerate(sweeps[:MOST_FOLDS])
+        for fold, sweep in enumerate(sweeps)
         for at in drawn_cuts(sweep, max(POINTS * 2 // len(sweeps), 12))
     ]
     curves = table_of("fold folds tp fp positives negatives", rows)

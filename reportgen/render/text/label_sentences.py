@@ -2,6 +2,7 @@
 
 from reportgen.document import Evaluation, Result
 from reportgen.findings.comparison import of_models
+from reportgen.findings.labels import label_results
 from reportgen.findings.words import named, plural
 from reportgen.render.text.wording import (
     more_or_chance,
@@ -56,7 +57,7 @@ def rule(view: View, brief: bool = False) -> str:
         return "Each label is flagged at its own threshold."
     own = [report.of_label(label.name) for label in report.labels]
     origins = {origin(each.model(whole_result.model), brief) for each in own}
-    results = [each.result(whole_result.model, whole_result.split) for each in own]
+    results = label_results(report, whole_result.model, whole_result.split).values()
     thresholds = {each.threshold for each in results}
     start = f"A label is flagged when its score is {rule_words(view)}"
     how = origins.pop() if len(origins) == 1 else ""

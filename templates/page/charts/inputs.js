@@ -21,9 +21,21 @@ export function rowsOf(columns) {
  * In the order of flagging more.
  * @param {Sweep | undefined} sweep
  */
-export function curve(sweep) {
+function curve(sweep) {
   const rows = sweep?.threshold.map((threshold, cut) => ({ cut, threshold, tp: sweep.tp[cut], fp: sweep.fp[cut] }));
   return (report.lower_is_positive ? rows : rows?.reverse()) ?? [];
+}
+
+/**
+ * One of several curves in a chart, with about `most` points. Each row brings the curve's totals.
+ * @param {Sweep | undefined} sweep
+ * @param {number} most
+ */
+export function thinned(sweep, most) {
+  const rows = curve(sweep);
+  const [stride, positives, negatives] = [Math.ceil(rows.length / most), rows.at(-1)?.tp, rows.at(-1)?.fp];
+  const kept = rows.filter((_, at) => at % stride === 0 || at === rows.length - 1);
+  return kept.map((row) => ({ ...row, positives, negatives }));
 }
 
 const models = () => CHOICES.model.map((_, model) => reading(`model:${model}`));
@@ -36,13 +48,9 @@ export const DATASETS = {
   bins: () => rowsOf(explored().calibration?.upper ?? explored().calibration?.quantile),
   benefit: () => rowsOf(explored().decision_curve),
   curves: () =>
-    models().flatMap(({ sweep }, model) => {
-      const rows = curve(sweep);
-      const stride = Math.ceil((rows.length * CHOICES.model.length) / MOST_POINTS);
-      const [positives, negatives] = [rows.at(-1)?.tp, rows.at(-1)?.fp];
-      const kept = rows.filter((_, at) => at % stride === 0 || at === rows.length - 1);
-      return kept.map((row) => ({ ...row, model, positives, negatives }));
-    }),
+    models().flatMap(({ sweep }, model, { length }) =>
+      thinned(sweep, MOST_POINTS / length).map((row) => ({ ...row, model })),
+    ),
   chosen: () => models().map((_, model) => ({ model })),
 };
 

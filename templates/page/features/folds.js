@@ -1,5 +1,5 @@
 // The folds of a cross-validation: their dots, their curves, and the test over them.
-import { curve, DATASETS } from "../charts/inputs.js";
+import { DATASETS, thinned } from "../charts/inputs.js";
 import { CHOICES, entry, page, report } from "../data.js";
 import { all, first, write } from "../dom.js";
 import { change, isKnown, named, show } from "../formats.js";
@@ -31,13 +31,11 @@ KINDS.pooled = () => readings(state.model)[0];
 KINDS.fold = (at) => readings(state.model)[at + 1];
 
 DATASETS.fold_curves = () =>
-  entry(state.model, state.source).folds.flatMap(({ sweep }, fold, { length }) => {
-    const rows = fold < page.constants.mostFolds ? curve(sweep) : [];
-    const stride = Math.ceil((rows.length * Math.min(length, page.constants.mostFolds)) / MOST_POINTS);
-    const [positives, negatives] = [rows.at(-1)?.tp, rows.at(-1)?.fp];
-    const kept = rows.filter((_, at) => at % stride === 0 || at === rows.length - 1);
-    return kept.map((row) => ({ ...row, fold, folds: length, positives, negatives }));
-  });
+  entry(state.model, state.source)
+    .folds.slice(0, page.constants.mostFolds)
+    .flatMap(({ sweep }, fold, { length: folds }) =>
+      thinned(sweep, MOST_POINTS / folds).map((row) => ({ ...row, fold, folds })),
+    );
 
 /** @param {number[]} values */
 function meanAndDeviation(values) {

@@ -93,7 +93,8 @@ def test_folds_beside_a_holdout_that_leads(visit, tmp_path, pango):
 def test_a_hundred_folds_take_no_more_room_than_five(visit, page_file):
     few, many = (reportgen.evaluate(data=folded(4000, n), fold="fold") for n in (5, 100))
     heights = [
-        visit(each).locator("#folds-section").bounding_box()["height"] for each in (few, many)
+        visit(each, charts=False).locator("#folds-section").bounding_box()["height"]
+        for each in (few, many)
     ]
     assert heights[1] <= heights[0] + 30 < 520
     assert page_file(many, True).stat().st_size < 1.9e6
