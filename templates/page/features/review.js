@@ -97,7 +97,7 @@ SENTENCES.moved = ({ variables }) => {
   const { counts = {}, review } = explored();
   const reviewed = metricOf("review_rate", variables) * sum(CELLS, (cell) => variables[cell]);
   const changes = [
-    more(variables.tp - counts.tp, " caught"),
+    more(counts.tp + (review?.positives ?? 0) - Math.max(variables.tp, variables.review_tp), " wrongly allowed"),
     more(variables.fp - counts.fp, " wrongly flagged"),
     more(reviewed - (review ? review.positives + review.negatives : 0), " reviewed"),
   ];

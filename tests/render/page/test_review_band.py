@@ -145,9 +145,10 @@ def test_a_link_carries_the_band_and_reset_brings_it_back(visit, report, rows):
     assert "with review at 0.5" in page.inner_text("#toast")
     due = reportgen.evaluate(data=rows, threshold=0.7, review=0.5, payoff=GAINS | {"review": -2})
     assert texts(page, "metric")["payoff"] == formats.count(due.metrics.value["payoff"])
-    fewer = sum(table_of(rows, 0.5, 0.3)[f"reviewed_{kind}s"] for kind in ("positive", "negative"))
+    band = rows.label[(rows.score > 0.3) & (rows.score <= 0.5)]
     assert page.inner_text(".moved") == (
-        f"Against the report: as many caught, as many wrongly flagged, {fewer:,.0f} fewer reviewed."
+        f"Against the report: {band.sum():,} more wrongly allowed, as many wrongly flagged,"
+        f" {len(band):,} fewer reviewed."
     )
     page.click("#reset")
     wait_for_fragment(page, "")
