@@ -1,5 +1,6 @@
 """Every feature at two sizes, ten times apart, from the command line and from Python."""
 
+import re
 from functools import partial
 from itertools import chain
 
@@ -7,7 +8,18 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from harness import REPORTGEN, heading, line, many_classes, predictions, race, saved, timed
+from harness import (
+    REPORTGEN,
+    heading,
+    line,
+    many_classes,
+    plain_file,
+    predictions,
+    race,
+    saved,
+    several_labels,
+    timed,
+)
 
 import reportgen
 from reportgen.errors import as_flag
@@ -43,6 +55,21 @@ def with_ids(column, step):
 def dated(rows):
     days = np.datetime64("2025-01-01") + np.random.default_rng(0).integers(0, 700, rows)
     return predictions(rows, 2).append_column("day", pa.array(days))
+
+
+def in_folds(rows):
+    return predictions(rows, 2).append_column("fold", pa.array(np.arange(rows) % 10))
+
+
+def labelled(labels):
+    """The table, and the options that name its columns."""
+    names = [f"tag{at}" for at in range(labels)]
+
+    def make(rows):
+        truth, scores = several_labels(rows, labels)
+        return pa.table([*truth.T.astype("int8"), *scores.T], [*names, *(f"p_{n}" for n in names)])
+
+    return make, "parquet", {"label": names, "score": "p_{}"}
 
 
 # Name: the larger number of rows, the table, the file's ending and the options.
@@ -85,6 +112,15 @@ CASES = {
         "csv",
         {"search": "*", "examples": 20, "show": "site"},
     ),
+    "Folds": (10**6, in_folds, "csv", {"fold": "fold", "score": ["score", "score1"]}),
+    "A review band": (
+        10**6,
+        mixed,
+        "csv",
+        {"review": "recall>=0.9", "payoff": "tp=9,fp=-3,review=-1", "by": ["site"]},
+    ),
+    "50 labels": (200_000, *labelled(50)),
+    "2,000 labels": (5000, *labelled(2000)),
     "10 classes": (10**6, lambda rows: many_classes(rows, 10), "parquet", {}),
     "100 classes": (100_000, lambda rows: many_classes(rows, 100), "parquet", {}),
     "1,000 classes": (50_000, lambda rows: many_classes(rows, 1000), "parquet", {}),
@@ -108,26 +144,41 @@ def costs(folder, stem, rows, make, ending, options):
     return cost.seconds, timed(lambda: reportgen.evaluate(data=data, **options))
 
 
-def run(folder, _):
-    heading("Feature", "Rows", "CLI, a tenth", "CLI", "Python, a tenth", "Python")
-    target = folder / "out.html"
-    for number, (name, (most, *case)) in enumerate(CASES.items()):
-        small, large = (costs(folder, f"case{number}", rows, *case) for rows in (most // 10, most))
-        line(
-            name, f"{most:,}", *(f"{each:.2f} s" for each in chain(*zip(small, large, strict=True)))
-        )
+def feature(title, folder):
+    most, *case = CASES[title]
+    small, large = (costs(folder, key_of(title), rows, *case) for rows in (most // 10, most))
+    line(title, f"{most:,}", *(f"{each:.2f} s" for each in chain(*zip(small, large, strict=True))))
 
+
+def compare(folder):
     reports = [folder / f"{rows}.json" for rows in (10**5, 10**6)]
     for path in reports:
         reportgen.evaluate(data=mixed(int(path.stem)), by="site").save(path)
-    compared = race(
-        *([*REPORTGEN, "compare", path, path, "-o", target] for path in reports), runs=3
-    )
-    line("`compare`", "1,000,000", *(f"{cost.seconds:.2f} s" for cost in compared), "", "")
-    files = [
-        str(saved(folder / f"{rows}.parquet", lambda rows=rows: predictions(rows)))
-        for rows in (10**6, 10**7)
-    ]
-    for name, scan in (("DuckDB", duckdb.read_parquet), ("Polars, lazy", pl.scan_parquet)):
-        times = [timed(partial(reportgen.evaluate, data=scan(file))) for file in files]
-        line(name, "10,000,000", "", "", *(f"{seconds:.2f} s" for seconds in times))
+    commands = ([*REPORTGEN, "compare", path, path, "-o", folder / "out.html"] for path in reports)
+    times = (f"{cost.seconds:.2f} s" for cost in race(*commands, runs=3))
+    line("`compare`", "1,000,000", *times, "", "")
+
+
+def engine(title, scan, folder):
+    files = [str(plain_file(folder, rows, "parquet")) for rows in (10**6, 10**7)]
+    times = [timed(partial(reportgen.evaluate, data=scan(file))) for file in files]
+    line(title, "10,000,000", "", "", *(f"{seconds:.2f} s" for seconds in times))
+
+
+def key_of(title):
+    """A row's name on the command line: "A review band" is review-band."""
+    return re.sub("^a-", "", title.lower().replace(",", "").replace(" ", "-"))
+
+
+ROWS = {
+    **{key_of(title): partial(feature, title) for title in CASES},
+    "compare": compare,
+    "duckdb": partial(engine, "DuckDB", duckdb.read_parquet),
+    "polars": partial(engine, "Polars, lazy", pl.scan_parquet),
+}
+
+
+def run(folder, _, names):
+    heading("Feature", "Rows", "CLI, a tenth", "CLI", "Python, a tenth", "Python")
+    for name in names or ROWS:
+        ROWS[name](folder)

@@ -17,20 +17,23 @@ def with_columns(rows):
     return frame.assign(score=frame.score.mask(is_weak, rng.random(rows))).join(columns)
 
 
-def run(folder, _):
+def run(folder, *_):
     from fairlearn.metrics import (
         MetricFrame,
         false_positive_rate,
         selection_rate,
         true_positive_rate,
     )
+    from sliceline import is_numba_available
     from sliceline.slicefinder import Slicefinder
+
+    assert is_numba_available(), "sliceline is timed at its best, which takes Numba"
 
     heading("Job", "Rows", "reportgen", "Against", "Its time", "Ratio")
 
     def versus(job, frame, options, other, call):
         ours = timed(lambda: reportgen.evaluate(data=frame, **options))
-        theirs = timed(call)
+        theirs = timed(call)  # a median, which leaves out a first run's compiling
         line(
             job,
             f"{len(frame):,}",

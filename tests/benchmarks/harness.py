@@ -48,6 +48,30 @@ def many_classes(rows, classes):
     return pa.table({"label": label, **{f"prob_{n}": column for n, column in enumerate(scores)}})
 
 
+def three_models(rows):
+    """Alike models on two sources, with five segment columns, weights, and four rows a user."""
+    rng = np.random.default_rng(0)
+    label = rng.random(rows) < 0.1
+    signal, columns = rng.normal(1.5 * label), {"label": label.view("int8")}
+    for model, noise in enumerate((0.2, 0.3, 0.4)):
+        columns[f"m{model}"] = 1 / (1 + np.exp(3.3 - 1.5 * rng.normal(signal, noise)))
+    values = {f"g{at}": [f"v{n}" for n in range(k)] for at, k in enumerate((2, 5, 8, 12, 30))}
+    for name, texts in {"split": ["validation", "test"], **values}.items():
+        codes = rng.integers(len(texts), size=rows, dtype="int8")
+        columns[name] = pa.DictionaryArray.from_arrays(codes, texts)
+    return pa.table(
+        columns | {"w": rng.lognormal(0, 0.5, rows), "user": rng.integers(rows // 4, size=rows)}
+    )
+
+
+def several_labels(rows, labels):
+    """Truth and calibrated scores as matrices. Labels hold from 30% of the rows down to 0.5%."""
+    rng, rates = np.random.default_rng(0), np.geomspace(0.3, 0.005, labels)
+    truth = rng.random((rows, labels)) < rates
+    evidence = 1.5 * rng.standard_normal(truth.shape) + 2.25 * truth - 1.125
+    return truth.astype(int), 1 / (1 + np.exp(-evidence) * (1 - rates) / rates)
+
+
 def saved(path, make):
     if not path.exists():
         table = make()
@@ -62,9 +86,16 @@ def saved(path, make):
     return path
 
 
+def plain_file(folder, rows, ending="csv"):
+    return saved(folder / f"{rows}.{ending}", lambda: predictions(rows))
+
+
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
 # A small parent, since a child's peak memory starts from that of the process that forks it.

@@ -49,7 +49,7 @@ STEPS = {
 }
 
 
-def run(folder, _):
+def run(folder, *_):
     path = folder / "full.html"
     reportgen.evaluate(config=HERE.parent.parent / "examples/doctor_visits.toml").save(path)
     visits = []

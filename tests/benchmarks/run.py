@@ -10,58 +10,13 @@ import features
 import groups
 import numpy as np
 import page
-from harness import HERE, REPORTGEN, heading, line, predictions, race, saved, timed
+import targets
+from harness import HERE, REPORTGEN, heading, line, plain_file, predictions, race, saved, timed
 
 import reportgen
 
 
-def plain_file(folder, rows, ending="csv"):
-    return saved(folder / f"{rows}.{ending}", lambda: predictions(rows))
-
-
-def scale(folder, peers):
-    """CSV to HTML, against a plain script and any other peer."""
-    heading("Rows", "reportgen", "Peak memory", "Page", *peers)
-    target = folder / "out.html"
-    for rows in (10**4, 10**6, 10**7):
-        data = plain_file(folder, rows)
-        # Only the plain scripts finish the largest file in reasonable time and memory.
-        running = {
-            name: peer for name, peer in peers.items() if rows < 10**7 or "script" in name.lower()
-        }
-        commands = [[*peer, data, folder / "peer.html"] for peer in running.values()]
-        ours, *theirs = race(
-            [*REPORTGEN, "build", data, "-o", target],
-            *commands,
-            runs={4: 9, 6: 5, 7: 3}[len(str(rows)) - 1],
-        )
-        cells = {
-            name: f"{cost.seconds:.2f} s, **{cost.seconds / ours.seconds:.1f}x**,"
-            f" {cost.megabytes:,.0f} MB"
-            for name, cost in zip(running, theirs, strict=True)
-        }
-        size = f"{target.stat().st_size / 1e6:.2f} MB"
-        line(
-            f"{rows:,}",
-            f"{ours.seconds:.2f} s",
-            f"{ours.megabytes:,.0f} MB",
-            size,
-            *(cells.get(name, "not run") for name in peers),
-        )
-
-
-def largest(folder, _):
-    heading("Parquet rows", "Time", "Peak memory")
-    for rows in (10**7, 10**8):
-        (cost,) = race(
-            [*REPORTGEN, "build", plain_file(folder, rows, "parquet"), "-o", folder / "out.html"],
-            runs=3,
-            warm_up=False,
-        )
-        line(f"{rows:,}", f"{cost.seconds:.1f} s", f"{cost.megabytes:,.0f} MB")
-
-
-def pairs(folder, _):
+def pairs(folder, *_):
     """Jobs whose targets are relative to another job."""
     heading("Job", "Time", "Against", "Its time", "Ratio")
 
@@ -144,7 +99,7 @@ def pairs(folder, _):
     versus("`archive` beside 500 releases", adding("long"), "beside none", adding("short"), runs=3)
 
 
-def in_process(_, __):
+def in_process(*_):
     import rapidstats.metrics
     from sklearn import metrics
 
@@ -182,8 +137,7 @@ def in_process(_, __):
 
 
 PARTS = {
-    "scale": scale,
-    "largest": largest,
+    "targets": targets.run,
     "pairs": pairs,
     "memory": in_process,
     "features": features.run,
@@ -191,25 +145,50 @@ PARTS = {
     "page": page.run,
 }
 
+# The parts whose rows can be asked for one by one.
+ROWS = {"targets": targets.ROWS, "features": features.ROWS}
+
+
+def chosen(text):
+    """PART, or PART:ROW,ROW."""
+    part, _, rows = text.partition(":")
+    names = rows.split(",") if rows else []
+    if part not in PARTS or not set(names) <= set(ROWS.get(part, ())):
+        raise argparse.ArgumentTypeError(f"there is no {text!r}. See --help")
+    return part, names
+
+
+def peer(text):
+    name, _, command = text.partition("=")
+    return name, command.split()
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default all")
-    parser.add_argument(
+    rows = ". ".join(f"The rows of {part}: {', '.join(names)}" for part, names in ROWS.items())
+    parser = argparse.ArgumentParser(description=__doc__, epilog=rows)
+    add = parser.add_argument
+    add("parts", nargs="*", type=chosen, metavar="PART[:ROW,...]", help=f"of {', '.join(PARTS)}")
+    add(
         "--peer",
         action="append",
         default=[],
+        type=peer,
         metavar="NAME=COMMAND",
         help="run as COMMAND INPUT OUTPUT",
     )
-    parser.add_argument("--data", type=Path, help="keep the generated files, about 3 GB, here")
-    arguments = parser.parse_args()
-    peers = {"Baseline script": [sys.executable, HERE / "baseline.py"]}
-    peers |= {
-        name: command.split()
-        for name, _, command in (peer.partition("=") for peer in arguments.peer)
-    }
+    add(
+        "--released",
+        type=Path,
+        metavar="PYTHON",
+        help=f"has {targets.RELEASED} installed; by default it is built from git",
+    )
+    add("--data", type=Path, help="keep the generated files, about 4 GB, here")
+    options = parser.parse_args()
+    options.peers = dict(
+        [("Baseline script", [sys.executable, HERE / "baseline.py"]), *options.peer]
+    )
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.data or Path(scratch)
+        folder = (options.data or Path(scratch)).absolute()
         folder.mkdir(exist_ok=True)
-        for part in arguments.parts or PARTS:
-            PARTS[part](folder, peers)
+        for part, names in options.parts or map(chosen, PARTS):
+            PARTS[part](folder, options, names)
