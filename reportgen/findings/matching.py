@@ -68,7 +68,6 @@ def _check_labels(old: dict[str, str], new: dict[str, str]) -> None:
 
 def same_label(name: str, other: Evaluation) -> Evaluation:
     """Another report's own for this label. The two have been found comparable."""
-    other.need("labels")
     wanted = loose(name, plain_group)
     # Spelling each of thousands of labels plainly for each would be slow, and is seldom needed.
     exact = [each.name for each in other.labels if each.name == name]
@@ -113,6 +112,8 @@ def counterpart(result: Result, new: Evaluation, old: Evaluation) -> Result | No
 
 def leading_pair(old: Evaluation, new: Evaluation) -> tuple[Result, Result]:
     """What the new report's lead is held against, and that lead. Unlike reports are refused."""
+    for each in (old, new):
+        each.need("labels")  # without their names, they could be any
     check_comparable(old, new)
     now = new.result(new.lead_model, judged_source(new))
     before = counterpart(now, new, old)

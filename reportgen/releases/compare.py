@@ -56,7 +56,7 @@ def compare(old: Evaluation, new: Evaluation) -> ReleaseChanges:
     old, new = with_f_betas(old, new.lead.metrics), with_f_betas(new, old.lead.metrics)
     before, now = matching.leading_pair(old, new)
     for each in (old, new):
-        each.need("classes", "labels")
+        each.need("classes")
     # A payoff is a total, and so would mostly show the change in the number of rows.
     tables = (each for result in new.results for each in (result, *(result.per_class or ())))
     own = (each.key for each in METRICS.among(key for each in tables for key in each.metrics))

@@ -177,3 +177,12 @@ def test_a_damaged_report_is_refused(damage, message):
     damage(document)
     with pytest.raises(InputError, match=message):
         from_bytes(json.dumps(document).encode(), "saved")
+
+
+def test_tuning_on_many_rows_hardly_flatters():
+    (text,) = said(
+        evaluate(labelled(2, rows=30_000), threshold="recall>=0.5"), "chosen_on_this_data"
+    )
+    assert "hardly flatters" in text
+    band = reportgen.evaluate(data=sample(0, 20_000), score="score", review="recall>=0.9")
+    assert "hardly flatters" in said(band, "chosen_on_this_data")[0]

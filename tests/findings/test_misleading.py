@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pytest
+from browsing import without_charts
 from helpers import codes, labelled, matrix, sample
 from made import answered, decided, ranked
 
@@ -98,3 +100,18 @@ def test_a_repeated_case_is_one_example():
         for rows, more in ((once, {}), (frame, {"fold": "fold"}))
     )
     assert next(lists) == next(lists)
+
+
+def test_a_change_that_can_not_be_tested_stays_so_under_tuning():
+    frame = ranked(0, old=1.0, new=1.5).assign(fold=lambda f: f.label)
+    report = reportgen.evaluate(data=frame, score=["old", "new"], fold="fold", threshold="max:f1")
+    change = report.document.comparisons[0].metrics["informedness"]
+    assert change.expected is not None and (change.p, change.verdict) == (None, "unclear")
+
+
+def test_a_page_without_its_labels_is_no_baseline(tmp_path):
+    report = reportgen.evaluate("y_{}", "p_{}", data=labelled(0, 2000))
+    with without_charts():
+        report.save(tmp_path / "short.html", sections="summary")
+    with pytest.raises(reportgen.InputError, match="left out its labels"):
+        report.check(no_worse="f1_micro:0.2", baseline=tmp_path / "short.html")

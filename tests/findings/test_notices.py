@@ -429,7 +429,7 @@ def test_an_unpaired_p_is_where_the_interval_reaches_zero(new, old):
          ", which flatters it. On new ones, expect it to catch about 98.0% of those that were"
          " ill."),
         ((0.8, 0.798), (0.6, 0.7),
-         ", but that hardly flatters it: expect much the same on new ones."),
+         ", but that hardly flatters the figures: expect much the same on new ones."),
         ((0.8, None), (0.6, None), ", so expect it to do a little worse on new ones."),
     ],
 )  # fmt: skip

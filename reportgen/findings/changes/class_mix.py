@@ -30,9 +30,8 @@ def _shares(side: Side) -> dict[str, tuple[str, Rate]]:
     }
     if whole.counts:
         sizes["positives"] = whole.counts.tp + whole.counts.fn
-    if "labels" not in report.omitted:
-        results = label_results(report, whole.model, whole.split)
-        sizes |= {named(name): each.counts.tp + each.counts.fn for name, each in results.items()}
+    for name, own in label_results(report, whole.model, whole.split).items():
+        sizes[named(name)] = own.counts.tp + own.counts.fn
     total = size_of(whole)
     trials = whole.effective_rows or total
     return {

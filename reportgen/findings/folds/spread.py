@@ -22,7 +22,7 @@ def note_folds(evaluation: Evaluation) -> None:
             for split in report.splits:
                 folds = report.folds(model.name, split)
                 for key, each in report.result(model.name, split).metrics.items():
-                    known = list(_values(folds, key).values())
+                    known = list(fold_values(folds, key).values())
                     each.fold_mean = statistics.fmean(known) if known else None
                     each.fold_sd = _deviation(known) if len(known) > 1 else None
         for own in (
@@ -34,7 +34,8 @@ def note_folds(evaluation: Evaluation) -> None:
             allow_for_training(own.metrics, old, new)
 
 
-def _values(folds: list[Result], key: str) -> dict[str | None, float]:
+def fold_values(folds: list[Result], key: str) -> dict[str | None, float]:
+    """A metric's value in each fold where it has one."""
     found = ((each.fold, each.metrics.get(key)) for each in folds)
     return {name: each.value for name, each in found if each and each.value is not None}
 
@@ -65,7 +66,7 @@ def allow_for_training(
     for key, change in changes.items():
         if change.value is None:
             continue
-        before, after = (_values(own, key) for own in folds)
+        before, after = (fold_values(own, key) for own in folds)
         for values, own, whole in zip((before, after), sizes, wholes, strict=True):
             for name in values if key == "payoff" else ():
                 values[name] *= (payoff_rows or whole) / own[name]

@@ -50,8 +50,7 @@ def wholes(rule: GateRule, evaluation: Evaluation) -> list[Result]:
 
 def labels(rule: GateRule, evaluation: Evaluation) -> list[str]:
     """The labels that the rule is about, in place of all of them together."""
-    if "label" in rule.scope:
-        evaluation.need("labels")
+    evaluation.need("labels")
     return _named(rule, "label", evaluation, [each.name for each in evaluation.labels])
 
 

@@ -1,7 +1,7 @@
 """Cross-validation: what the pooled figures are, and how far the folds differ."""
 
-from reportgen.document import Result
 from reportgen.findings.comparison import Pair
+from reportgen.findings.folds.spread import fold_values
 from reportgen.findings.words import named, plural
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.view import View
@@ -23,7 +23,7 @@ def pooling(view: View) -> str:
 def spread(view: View) -> str:
     """The figure by which models are ranked, from fold to fold."""
     metric, size = METRICS[view.task.main], plural(len(view.folds), "fold")
-    found, values = view.result.metrics[metric.key], _values(view.folds, metric.key)
+    found, values = view.result.metrics[metric.key], fold_values(view.folds, metric.key)
     where = f" of {named(view.result.split)}" * (len(view.evaluation.splits) > 1)
     if len(values) < 2:
         return f"The {size}{where} are too small to have a spread in {metric.in_text}."
@@ -52,7 +52,7 @@ def wins(view: View) -> str:
         return ""
     report, metric = view.evaluation, METRICS[view.task.main]
     old, new = (report.models[at].name for at in (0, view.challenger))
-    before, now = (_values(report.folds(m, view.result.split), metric.key) for m in (old, new))
+    before, now = (fold_values(report.folds(m, view.result.split), metric.key) for m in (old, new))
     gains = [(now[fold] - before[fold]) * metric.direction for fold in now if fold in before]
     ahead, behind = (sum(gain * sign > 1e-12 for gain in gains) for sign in (1, -1))
     won = plural(ahead, "fold") if ahead else "no fold"
@@ -70,8 +70,3 @@ def of_change(pair: Pair) -> str:
     if any(each.over_folds for each in pair.metrics.values()):
         return "Both are cross-validated, so each interval spans two tests."
     return LEFT_OUT * (pair.old.is_cross_validated or pair.new.is_cross_validated)
-
-
-def _values(folds: list[Result], key: str) -> dict[str | None, float]:
-    found = {each.fold: each.metrics[key].value for each in folds if key in each.metrics}
-    return {fold: value for fold, value in found.items() if value is not None}
