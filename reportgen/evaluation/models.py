@@ -112,6 +112,9 @@ class Evaluator:
 
         (baseline, _), *challengers = wholes = list(each(whole, tally.models))
         self.comparisons += each(compared, challengers)
+        for analysis, _ in wholes:
+            if isinstance(analysis, Binary) and not analysis.is_one_of_many:
+                analysis.trim()
         small: list[tuple[Result, Division, int]] = []
         for own in wholes:
             divided, folds = parts.of(own)

@@ -16,6 +16,8 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 # Short enough for the temporaries of a calculation to stay in the processor's cache.
 BLOCK = 1 << 15
+# From this length, a second thread pays.
+TWO_THREADS = 1 << 19
 
 Value = TypeVar("Value")
 
@@ -26,6 +28,12 @@ class cached(functools.cached_property[Value]):
     def __set_name__(self, owner: type[Any], name: str) -> None:
         super().__set_name__(owner, name)
         self.lock = contextlib.nullcontext()
+
+
+def forget(owner: object, *names: str) -> None:
+    """Free cached values. They are made again if they are asked for."""
+    for name in names:
+        vars(owner).pop(name, None)
 
 
 def blocks(size: int, step: int = BLOCK) -> Iterator[slice]:
@@ -85,9 +93,24 @@ def gathered(column: NDArray[Any], index: Ints) -> NDArray[Any]:
     if len(index) <= 4 * BLOCK:
         return column.take(index)
     found = np.empty(len(index), column.dtype)
-    for rows in blocks(len(index), 4 * BLOCK):
-        column.take(index[rows], out=found[rows], mode="wrap")
+
+    def gather(places: Ints, out: NDArray[Any]) -> None:
+        for rows in blocks(len(places), 4 * BLOCK):
+            column.take(places[rows], out=out[rows], mode="wrap")
+
+    _by_halves(gather, index, found)
     return found
+
+
+def _by_halves(function: Callable[..., Any], *columns: NDArray[Any]) -> None:
+    """Call it on these columns or, if they are long, on their two halves at once."""
+    if (size := len(columns[0])) < TWO_THREADS:
+        function(*columns)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(function, *(each[size // 2 :] for each in columns))
+        function(*(each[: size // 2] for each in columns))
+        other.result()
 
 
 def taken(index: Ints, *columns: Any) -> Any:
@@ -106,12 +129,9 @@ def search_ascending(values: Floats, wanted: Floats) -> Ints:
 
 def sort_in_place(values: Floats) -> None:
     """A long array is split at its middle value, and the halves are sorted on two threads."""
-    if len(values) < 64 * BLOCK:
-        values.sort()
-        return
-    values.partition(middle := len(values) // 2)
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(np.ndarray.sort, np.split(values, [middle])))
+    if len(values) >= TWO_THREADS:
+        values.partition(len(values) // 2)
+    _by_halves(np.ndarray.sort, values)
 
 
 def ahead(function: Callable[[int], Value], count: int) -> Iterator[Value]:

@@ -28,7 +28,7 @@ from reportgen.metrics.catalogue import (
     odds_at,
 )
 from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
-from reportgen.stats.arrays import Flags, Floats, Ints, cached
+from reportgen.stats.arrays import Flags, Floats, Ints, cached, forget
 from reportgen.stats.calibration.probabilities import Probabilities
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curves.binned import BinnedRanking
@@ -157,6 +157,12 @@ class Binary:
         # The means and losses of so few rows would be their scores.
         has_enough = self.tally.design.cases >= FEWEST_IN_A_SUM
         return Probabilities(self.ranking, scale) if scale and has_enough else None
+
+    def trim(self) -> None:
+        """Free the long arrays that only the whole's own figures and comparisons need."""
+        for side in self.ranking.sides:
+            forget(side, "weight")
+        forget(self, "limits", "curve", "tables")
 
     def flags(self, threshold: float | None, entries: Ints | slice = EVERY_ROW) -> Flags:
         """Marks the entries that are flagged. Predicted classes need no threshold."""

@@ -43,10 +43,12 @@ def test_members_are_each_codes_positions(size):
     assert np.array_equal(np.concatenate(found), np.argsort(codes, kind="stable"))
 
 
-def test_two_threads_sort_a_long_array(monkeypatch):
+def test_two_threads_gather_and_sort_a_long_array(monkeypatch):
     monkeypatch.setattr(arrays, "BLOCK", 4)
+    monkeypatch.setattr(arrays, "TWO_THREADS", 100)
     values = np.random.default_rng(0).integers(50, size=1001).astype(float)
-    expected = np.sort(values)
+    expected, index = np.sort(values), np.arange(1000, -1, -1)
+    assert np.array_equal(arrays.gathered(values, index), values[::-1])
     arrays.sort_in_place(values)
     assert np.array_equal(values, expected)
 

@@ -13,6 +13,7 @@ from reportgen.stats.arrays import (
     ascending,
     blocks,
     cached,
+    forget,
     gathered,
     index_type,
     sort_in_place,
@@ -295,10 +296,9 @@ class Ranking:
         return label, scores if self.rule.sign > 0 else np.negative(scores, out=scores)
 
     def keep_counts_only(self) -> None:
-        """Free what counting at a threshold does not need. It is made again if it is asked for."""
+        """Free what counting at a threshold does not need."""
         for side in self.sides:
-            for name in ("order", "weight"):
-                vars(side).pop(name, None)
+            forget(side, "order", "weight")
 
     def place(self, oriented: Any, side: Literal["left", "right"]) -> Cuts:
         """The cuts just below ("left") or just above these oriented scores."""
