@@ -18,6 +18,10 @@ from reportgen.stats.intervals.tables import SIDES, Table
 PRODUCT_DIGITS = 5
 # If less of a rate's variance than this is left by the covariance, so few digits would lose it.
 LEAST_LEFT = 0.1
+# Two cells that go together less than this differ from 0 only by the dust of running sums.
+LEAST_CORRELATION = 1e-8
+# Repeats of a case count a third each, say. Intervals need no more places of that.
+CASE_PLACES = 3
 PLACES = {pair: tuple(map(CELLS.index, pair.split("_"))) for pair in PAIRS}
 
 
@@ -35,13 +39,16 @@ def count_sweep(tables: CutTables, thresholds: Floats) -> Sweep:
     table = tables.at(cuts)
     delicate, sweep.products = design.cluster is not None and _cancelling(table), {}
     for pair in PAIRS[: 4 if design.cluster is None else None]:
-        exact = table.products[PLACES[pair]]
-        sweep.products[pair] = as_counts(
-            np.where(delicate, exact, to_digits(exact, PRODUCT_DIGITS))
+        one, other = PLACES[pair]
+        exact, most = (
+            table.products[one, other],
+            table.products[one, one] * table.products[other, other],
         )
+        short = to_digits(exact * (exact**2 >= most * LEAST_CORRELATION**2), PRODUCT_DIGITS)
+        sweep.products[pair] = as_counts(np.where(delicate, exact, short))
     sweep.units, sweep.inflation = table.units, (table.inflation[0], table.inflation[1])
     if not np.array_equal(table.cases[:2], [counts.tp, counts.fp]):
-        sweep.tp_cases, sweep.fp_cases = map(as_counts, table.cases[:2])
+        sweep.tp_cases, sweep.fp_cases = map(as_counts, table.cases[:2].round(CASE_PLACES))
     return sweep
 
 
