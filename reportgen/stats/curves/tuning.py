@@ -18,6 +18,7 @@ from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.cut_tables import CutTables
 from reportgen.stats.curves.optima import best_table
 from reportgen.stats.curves.stored import stored_table
+from reportgen.stats.design import renumbered
 from reportgen.stats.intervals.tables import Table
 
 FOLDS = 10
@@ -122,15 +123,15 @@ def _by_cluster(curve: Curve, corners: Ints, deals: int) -> Iterator[Floats]:
     """As `_by_case`, but a cluster stays whole."""
     design, steps, random = curve.ranking.design, len(corners) - 1, np.random.RandomState(0)
     assert design.cluster is not None
-    place = np.empty(design.size, np.intp)
+    cluster, place = renumbered(design.cluster), np.empty(design.size, np.intp)
     for own, (side, places) in enumerate(zip(curve.ranking.sides, curve.cuts, strict=True)):
         sizes = -np.diff(places[corners])
         place[side.order[::-1]] = np.repeat(own * steps + np.arange(steps), sizes)
     # Clusters are put in order by what they hold, since their numbers follow the file's order.
     marks = random.randint(1, 2**20, 2 * steps)[place]
-    order = np.argsort(np.bincount(design.cluster, design.weighted(marks)))
+    order = np.argsort(np.bincount(cluster, design.weighted(marks)))
     for _deal in range(deals):
         fold = np.empty(len(order), np.intp)
         fold[order] = random.permutation(len(order)) % FOLDS
-        sums = design.sums(fold[design.cluster] * (2 * steps) + place, FOLDS * 2 * steps)
+        sums = design.sums(fold[cluster] * (2 * steps) + place, FOLDS * 2 * steps)
         yield sums.reshape(FOLDS, 2, steps)
