@@ -18,6 +18,7 @@ from simulations.populations import CLASS_SHARES, print_table
 
 import reportgen
 from reportgen.evaluation.comparisons import compare_binary, compare_multiclass
+from reportgen.evaluation.thresholds import Thresholds
 
 
 class Challenger(NamedTuple):
@@ -62,7 +63,9 @@ def binary_intervals(cell, challenger, rng):
         noise + cell.gap * label,
     )
     new, old = (populations.binary(label, cell.score(each), design) for each in signals)
-    metrics = compare_binary(new, old, {"model": cell.threshold}, None).metrics
+    thresholds = Thresholds((), (), [new.model], has_payoff=True)
+    thresholds.chosen["model"] = cell.threshold
+    metrics = compare_binary(new, old, thresholds, None).metrics
     found = {key: np.array([each.low, each.high], float) for key, each in metrics.items()}
     found["payoff"] /= design.mass
     return found

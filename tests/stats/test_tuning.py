@@ -114,7 +114,7 @@ def test_the_summarys_sentence():
         " to be right."
     )
     many = reportgen.evaluate(data=sample(3, rows=200_000), threshold="recall>=0.8")
-    assert "hardly flatters it" in sentence(many)
+    assert "hardly flatters the figures" in sentence(many)
     alone = reportgen.evaluate(data=sample(3).assign(person=1), cluster="person", **words)
     assert alone.metrics.expected.isna().all()
     assert "a little worse on new ones" in sentence(alone)
