@@ -1,5 +1,6 @@
 """Every model on one source after another: the whole, the comparisons, and the parts."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,6 +13,7 @@ from reportgen.evaluation.segments import Division
 from reportgen.evaluation.thresholds import Thresholds
 from reportgen.inputs.predictions import Scores
 from reportgen.settings.options import Settings
+from reportgen.stats.arrays import Value
 from reportgen.stats.curves.ranking import FlagRule, Ranking
 from reportgen.stats.curves.shared import Anchors
 from reportgen.tally.entries import Tally
@@ -69,8 +71,16 @@ class Evaluator:
                 return analysis.anchors
 
             names = [model.name for model in job.tally.models]
-            found = mapper(self.pool, job)(begin, job.tally.models)
+            found = self._by_model(begin, job)
             self._anchors.update(zip(names, found, strict=True))
+
+    def _by_model(self, function: Callable[[Scores], Value], job: Job) -> list[Value]:
+        """Three models share two cores at once, since one would otherwise idle during the third."""
+        each, models = mapper(self.pool, job), job.tally.models
+        if each is map or len(models) != 3:
+            return list(each(function, models))
+        with ThreadPoolExecutor(3) as pool:
+            return list(pool.map(function, models))
 
     def _anchors_of(self, name: str) -> Anchors:
         """The baseline is held against every model, and a few models against each other too."""
@@ -110,7 +120,7 @@ class Evaluator:
                 found.overlap = both_flag(new, result, baseline, own)
             return found
 
-        (baseline, _), *challengers = wholes = list(each(whole, tally.models))
+        (baseline, _), *challengers = wholes = self._by_model(whole, job)
         self.comparisons += each(compared, challengers)
         for analysis, _ in wholes:
             if isinstance(analysis, Binary) and not analysis.is_one_of_many:

@@ -81,7 +81,7 @@ def summary(name, by_cell, styles, every_cell):
 
 
 def main():
-    options = populations.arguments(__doc__, runs=400)
+    options = populations.arguments(__doc__, runs=400).parse_args()
     cells, runs, rows = populations.chosen_cells(options), options.runs, []
     for goal in TUNED:
         found = {cell: simulate_expected(cell, goal, runs, options.seed) for cell in cells}
