@@ -20,10 +20,14 @@ REPORT_BYTES = 512 * 1024**2  # of the packed JSON in a saved page, once unpacke
 LOGO_BYTES = 2 * 1024**2
 NOTES_BYTES = 1024**2
 REDUCED_ROWS = 30_000_000  # of the table of counts that an engine hands back
+ENGINE_GROUPS = 5_000  # the different values of a column that an engine groups by
+ENGINE_CLASSES = 200  # the scores a row of one model that an engine takes
 
 # Not a refusal: a report records no score, filter value or edge of a band that fewer rows hold.
 SHARED_BY = 10
 # Not a refusal: the segments of a column past this many get a shorter row.
 SEGMENTS_SHOWN = 40
+# Not a refusal: an engine hands over a sample of about this many rows, for some variances.
+SAMPLED_ROWS = 1 << 18
 # Not a refusal: a longer cell of an example is cut.
 SHOWN_CHARACTERS = 300

@@ -61,6 +61,7 @@ def evaluate(
     truth: PathLike | None = None,
     id: Column | None = None,
     columns: Texts | None = None,
+    engine: Literal["duckdb", "spark"] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
@@ -136,6 +137,7 @@ def evaluate(
         truth: A file to take the labels from, joined by `id`.
         id: Names each case, which pairs two reports, finds repeats and labels the examples.
         columns: The columns' names, for a file with no header.
+        engine: Reads and counts Parquet or CSV files that are too large for memory.
         sheet: The workbook's sheet.
         encoding: A text file's encoding. Default "utf-8".
         decimal: The decimal mark, where 1,234 can be read both ways.

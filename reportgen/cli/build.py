@@ -31,7 +31,7 @@ def build(arguments: Arguments) -> int:
         from reportgen.cli import summary
         from reportgen.inputs.readers.files import DataFile
         from reportgen.pipeline import build as evaluate
-        from reportgen.tally.rows import tally_rows
+        from reportgen.pipeline import tally_file
 
         file = DataFile(data)
         inputs = [*file.paths, settings.truth, settings.notes, settings.baseline]
@@ -39,7 +39,7 @@ def build(arguments: Arguments) -> int:
 
         def read(final: Settings) -> Any:
             step("Reading")
-            tallied = tally_rows(file, final)
+            tallied = tally_file(file, final)
             step("Counting")
             return tallied
 

@@ -191,16 +191,8 @@ def _deal(place: Ints, order: Ints | None, count: int) -> list[Ints]:
 
 def _in_full(tally: Tally, repeats: Floats) -> Tally:
     """Within one fold each case comes once, and so counts in full."""
-    design = tally.design
-    assert design.count is not None and design.weight is not None and design.square is not None
-    count = (design.count * repeats).round()
-    weight, square = (
-        x * repeats if design.sampled else count for x in (design.weight, design.square)
-    )
     amount = None if tally.amount is None else tally.amount * repeats
-    return replace(
-        tally, design=replace(design, weight=weight, square=square, count=count), amount=amount
-    )
+    return replace(tally, design=tally.design.in_full(repeats), amount=amount)
 
 
 def _as_whole(own: Binary, fold: BinaryResult, whole: Result) -> None:

@@ -103,7 +103,7 @@ def _folds(tally: Tally) -> Grouping | None:
 
 
 def _hashes(tally: Tally) -> Hashes | None:
-    """An engine's entries are bins, whose cases can't be dealt out."""
+    """An engine's rows have no positions."""
     if tally.design.rows is not None:
-        return None
+        return tally.hashes
     return tally.hashes or Hashes.of_positions(tally.design.size)

@@ -1,6 +1,8 @@
 """The evaluation as a whole: every model on every source, segment, fold and label."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from reportgen.document import (
     FORMAT,
@@ -58,6 +60,7 @@ class Run:
             tuple(filter(None, map(f_beta, dict.fromkeys(settings.named_metrics)))),
         )
         self.rankings: dict[tuple[str, str | None], Ranking] = {}
+        self.views = getattr(tallies[0], "views", None)  # an engine's
         self.units = 0.0  # the primary source's independent rows or clusters
 
     def evaluate(self, presentation: Presentation) -> Evaluation:
@@ -74,7 +77,7 @@ class Run:
         scores = [model.extremes() for tally in self.tallies for model in tally.models]
         if not self.about.other_columns:
             self.tallies.clear()  # each source has a copy of its rows
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(1 if self.views else 2) as pool:
             try:
                 found, labels = self._figures(jobs, scores, pool)
             finally:
@@ -113,7 +116,7 @@ class Run:
             segmentations=found.segmentations,
             notices=list(self.about.notices),
         )
-        self._add_notices(evaluation, [each[primary] for each in sets])
+        self._add_notices(evaluation, found, sets[0][primary])
         note_folds(evaluation)
         judge_models(evaluation)
         if reference := tune_on or named.reference:
@@ -129,8 +132,13 @@ class Run:
         self, jobs: list[Job], scores: list[Scores], pool: ThreadPoolExecutor
     ) -> tuple[Evaluator, list[Label]]:
         settings, scoring = self.settings, self.scoring
-        if self.about.labels:
-            return evaluate_labels(jobs, scores, self.about.labels, scoring, settings, pool)
+        evaluator: Callable[..., Evaluator] = Evaluator
+        if self.views:
+            from reportgen.evaluation.engines.evaluator import Engine  # which loads Narwhals
+
+            evaluator = Engine(self.views, jobs, scoring)
+        if labels := self.about.labels:
+            return evaluate_labels(jobs, scores, labels, scoring, settings, pool, evaluator)
 
         def analyse(tally: Tally, model: Scores, detail: Detail) -> Binary | Multiclass:
             if self.task is MULTICLASS:
@@ -139,17 +147,19 @@ class Run:
 
         has_payoff = scoring.payoff is not None
         thresholds = Thresholds(settings.threshold, settings.review, scores, has_payoff)
-        found = Evaluator(self.task, thresholds, analyse, settings, pool)
+        found = evaluator(self.task, thresholds, analyse, settings, pool)
         found.anchor(jobs)
         for job in jobs:
             found.source(job)
         return found, []
 
-    def _add_notices(self, evaluation: Evaluation, primary: list[Tally]) -> None:
+    def _add_notices(self, evaluation: Evaluation, found: Any, primary: Tally) -> None:
         for notice in evaluation.notices:
             if notice.code == "stray_scores" and notice.model:
                 evaluation.model(notice.model).stray_scores = True
-        for tally in primary if self.task is MULTICLASS else ():
+        if self.task is not MULTICLASS:
+            return
+        for tally in found.answers(primary) if self.views else [primary]:
             for model in tally.models:
                 whose = f"For {named(model.name)}, the" if len(evaluation.models) > 1 else "The"
                 evaluation.notices += shuffled_classes(tally, model, self.about.classes, whose)

@@ -98,7 +98,7 @@ class Thresholds:
                 )
             return analysis.full(self.chosen.setdefault(name, asked.number), split)
         is_first = name not in self.chosen
-        own, review = self._choose(analysis, split) if is_first else (Choice(None), Choice(None))
+        own, review = self.choose(analysis, split) if is_first else (Choice(None), Choice(None))
         analysis.review = [self.reviews[name]] if name in self.reviews else []
         result = analysis.full(self.chosen[name], split, asked.goal if is_first else None)
         if own.tuned:
@@ -115,7 +115,8 @@ class Thresholds:
                 allow_in_review(result, passed, analysis.scoring)
         return result
 
-    def _choose(self, analysis: Binary, split: str | None) -> tuple[Choice, Choice]:
+    def choose(self, analysis: Binary, split: str | None) -> tuple[Choice, Choice]:
+        """Set the model's threshold, and that for review, by these rows."""
         name = analysis.model.name
         values, asked = self.scores[name].values, self.asked[name]
         in_unit = (

@@ -166,6 +166,10 @@ class Settings:
     columns: tuple[str, ...] = declare(
         DATA, "A,B,C", "the columns' names, for a file with no header", parsers.names, ()
     )
+    engine: str | None = declare(
+        DATA, "NAME", "duckdb or spark: let it count Parquet or CSV that is too large for memory",
+        parsers.choice("duckdb", "spark"),
+    )  # fmt: skip
     sheet: str | None = declare(DATA, "NAME", "the workbook's sheet")
     encoding: str = declare(
         DATA, "NAME", "of a text file. Default utf-8", parsers.encoding, "utf-8"

@@ -201,6 +201,15 @@ class Design:
             cluster = renumbered(cluster)
         return Design(len(index), self.level, weight, square, count, cluster, self.sampled, rows)
 
+    def in_full(self, repeats: Floats) -> "Design":
+        """Where each entry's cases were shared among so many repeats: as if they were not."""
+        assert self.count is not None and self.weight is not None and self.square is not None
+        count = (self.count * repeats).round()
+        weight, square = (
+            x * repeats if self.sampled else count for x in (self.weight, self.square)
+        )
+        return replace(self, weight=weight, square=square, count=count)
+
     def weighted(self, values: Any, rows: slice = EVERY_ROW) -> Any:
         """The values of these rows, each times its weight."""
         return values if self.weight is None else values * self.weight[rows]

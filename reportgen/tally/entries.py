@@ -43,7 +43,7 @@ class Tally:
         return Tally(label, models, design, amount, own_amount, None, segments, hashes, folds)
 
 
-# Models are paired within one tally. Those that were counted apart have a tally each.
+# The evaluation empties the list, which frees the rows as soon as its sources have copies.
 Tallied = tuple[list[Tally], Description]
 
 

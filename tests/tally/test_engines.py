@@ -1,45 +1,17 @@
 """Lazy frames give the counts that the rows in memory give."""
 
-import duckdb
 import numpy as np
 import polars as pl
-import pyarrow as pa
 import pytest
 from helpers import cells, codes, counts_of, sample
 
 import reportgen
-from reportgen.tally import query
+from reportgen.tally.engines import frames
 
 
-@pytest.fixture(scope="session")
-def spark():
-    from pyspark.sql import SparkSession
-
-    builder = SparkSession.builder.master("local[2]")
-    for key, value in {
-        "driver.bindAddress": "127.0.0.1",
-        "driver.host": "127.0.0.1",
-        "ui.enabled": "false",
-        "ui.showConsoleProgress": "false",
-        "sql.shuffle.partitions": "2",
-    }.items():
-        builder = builder.config(f"spark.{key}", value)
-    session = builder.getOrCreate()
-    yield session
-    session.stop()
-
-
-@pytest.fixture(params=["polars", "duckdb", pytest.param("spark", marks=pytest.mark.spark)])
-def lazy(request):
-    def convert(rows):
-        table = pa.Table.from_pandas(rows, preserve_index=False)
-        if request.param == "spark":
-            return request.getfixturevalue("spark").createDataFrame(table)
-        return (
-            pl.from_arrow(table).lazy() if request.param == "polars" else duckdb.from_arrow(table)
-        )
-
-    return convert
+@pytest.fixture(autouse=True)
+def no_table_is_small(monkeypatch):
+    monkeypatch.setattr("reportgen.tally.engines.counting._if_small", lambda _: None)
 
 
 SCORES = {
@@ -102,8 +74,9 @@ def test_weights_sources_segments_and_models(lazy):
     assert reduced.metrics.value["log_loss"].tolist() == pytest.approx(
         whole.metrics.value["log_loss"].tolist()
     )
-    assert "not_paired" in codes(reduced) and reduced.document.comparisons == []
-    assert "not paired" in reduced.to_html()
+    for found, exact in zip(reduced.document.comparisons, whole.document.comparisons, strict=True):
+        assert found.changes.p == pytest.approx(exact.changes.p)
+    assert "not paired" not in reduced.to_html()
 
 
 def test_a_tuned_threshold_is_exact_on_every_source(lazy):
@@ -120,9 +93,9 @@ def test_a_tuned_threshold_is_exact_on_every_source(lazy):
 
 
 def test_rows_are_not_collected_and_few_scores_need_no_bins(lazy, monkeypatch):
-    sizes, collect = [], query._collect
+    sizes, plain = [], frames.plain_cells
     monkeypatch.setattr(
-        query, "_collect", lambda frame: sizes.append(len(table := collect(frame))) or table
+        frames, "plain_cells", lambda cells, _: sizes.append(len(cells)) or plain(cells)
     )
     rows = sample(3, rows=50_000, digits=2)
     reduced = reportgen.evaluate(data=lazy(rows))
@@ -163,9 +136,10 @@ def test_predicted_classes_work_and_what_needs_rows_is_refused(lazy):
     )
     assert reduced.confusion().equals(whole.confusion())
     for options, words in (
-        ({"cluster": "person"}, "cluster"),
+        ({"search": "region"}, "search.*does not work with an engine"),
+        ({"examples": 5}, "examples.*does not work with an engine"),
         ({"score": "region"}, "not a number"),
-        ({"score": "p_{}"}, "one score column"),
+        ({"score": "prob_{}"}, "no column fits"),
     ):
         with pytest.raises(reportgen.ReportgenError, match=words):
             reportgen.evaluate(data=lazy(rows), **options)

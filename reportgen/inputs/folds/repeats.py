@@ -43,6 +43,8 @@ def find_repeats(
         if folds or not (roles.cluster or roles.folds):
             _refuse_unnamed(roles, label, source, folds)
         return Repeats(cluster)
+    if (times := roles.case.table.summed("times")) is not None and times.max() > 1:
+        return Repeats(ids if cluster is None else cluster, times)  # an engine has counted them
     if np.bincount(ids).max() == 1:
         return Repeats(cluster)
     case = pairs(_pooled(source, len(ids)), ids)

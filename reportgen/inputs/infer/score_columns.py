@@ -120,7 +120,7 @@ def read_scores(
     percent = settings.score_is == "percent"
     if model.field is None:
         assert model.pattern
-        fields = _class_fields(model.pattern, roles, observed, settings)
+        fields = class_fields(model.pattern, roles, observed, settings)
         roles.data.table.load(numbers=[each.position for each in fields.values()])
         columns = [each.read() for each in fields.values()]
         values = np.stack([read_numbers(column, percent) for column in columns]).T
@@ -139,7 +139,7 @@ def read_scores(
         (values, classes), list_name = ordered
         origin += f", for the classes in column {quoted(list_name)}"
     else:
-        classes = model.field.table.reader.vector_classes.get(column.name) or _vector_classes(
+        classes = model.field.table.reader.vector_classes.get(column.name) or vector_classes(
             column, values.shape[1], roles, observed, settings, in_python
         )
     return ScoreColumns(model.name, values, [column], classes, origin)
@@ -159,9 +159,10 @@ def _refuse_merged(field: Field, values: Floats) -> None:
             raise column.error(at, f", which can't be told from {first}. {TOO_LONG}")
 
 
-def _class_fields(
+def class_fields(
     pattern: str, roles: Roles, observed: Classes, settings: Settings
 ) -> dict[str, Field]:
+    """The columns that a pattern stands for, by their classes."""
     fields, table = roles.class_columns(pattern), roles.data.table
     # A bare {} fits every column, so only known classes count.
     if pattern == "{}" or settings.classes:
@@ -177,7 +178,7 @@ def _class_fields(
     return fields
 
 
-def _vector_classes(
+def vector_classes(
     column: Column, width: int, roles: Roles, observed: Classes, settings: Settings, in_python: bool
 ) -> list[str]:
     """The classes of a vector that does not name them, where only one order is likely."""

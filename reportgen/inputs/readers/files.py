@@ -120,9 +120,14 @@ class DataFile:
         if len(self.paths) == 1 and self._root is None:
             return _open(self.shown, partial(pa.OSFile, str(self.paths[0])), settings)
         parts = [_open(str(path), partial(pa.OSFile, str(path)), settings) for path in self.paths]
+        return columnar.PartedReader(self.shown, parts, self.folder_keys())
+
+    def folder_keys(self) -> list[dict[str, str]]:
+        """For each of several parts, the values that its folders' names give it."""
+        if len(self.paths) == 1 and self._root is None:
+            return [{}]
         folders = [p.relative_to(self._root).parts if self._root else p.parts for p in self.paths]
-        keys = [dict(_key(f) for f in each[:-1] if "=" in f) for each in folders]
-        return columnar.PartedReader(self.shown, parts, keys)
+        return [dict(_key(f) for f in each[:-1] if "=" in f) for each in folders]
 
 
 def _key(folder: str) -> tuple[str, str]:

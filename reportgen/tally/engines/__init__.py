@@ -1,0 +1,1 @@
+"""Spark, DuckDB and Polars' lazy frames: the engine counts, and hands back sums and a sample."""
