@@ -157,6 +157,10 @@ class Run:
         for notice in evaluation.notices:
             if notice.code == "stray_scores" and notice.model:
                 evaluation.model(notice.model).stray_scores = True
+        if self.views:
+            from reportgen.evaluation.engines.notices import engine_notices
+
+            evaluation.notices += engine_notices(evaluation, self.views)
         if self.task is not MULTICLASS:
             return
         for tally in found.answers(primary) if self.views else [primary]:

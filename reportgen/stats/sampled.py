@@ -40,6 +40,11 @@ class Sample:
     hashes: Any
     own: Design  # the rows' own weights and clusters
 
+    @property
+    def is_drawn(self) -> bool:
+        """False for a part of which no row was drawn, and whose entries stand in for some."""
+        return bool(self.row[0] >= 0)
+
     def take(self, index: Ints, entry: Ints) -> "Sample":
         """These rows, in these entries."""
         row, times, hashes = self.row[index], self.times[index], self.hashes[index]

@@ -6,13 +6,16 @@ import pytest
 from helpers import cells, codes, counts_of, sample
 
 import reportgen
-from reportgen.tally.engines import frames
+from reportgen.tally.engines import frames, views
 
 
 @pytest.fixture(autouse=True)
 def no_table_is_small(monkeypatch):
     monkeypatch.setattr("reportgen.tally.engines.counting._if_small", lambda _: None)
 
+
+# Spark is slow, and these tests ask nothing of it that others do not.
+without_spark = pytest.mark.parametrize("lazy", ["polars", "duckdb"], indirect=True)
 
 SCORES = {
     "probabilities": lambda s: s,
@@ -24,6 +27,7 @@ SCORES = {
 }
 
 
+@without_spark
 @pytest.mark.parametrize("kind", SCORES)
 @pytest.mark.parametrize("inclusive", [False, True])
 def test_stored_counts_are_exact_and_areas_within_their_bounds(lazy, kind, inclusive):
@@ -47,6 +51,7 @@ def test_stored_counts_are_exact_and_areas_within_their_bounds(lazy, kind, inclu
     assert ("binned" in codes(reduced)) == any(found.error_bounds.values())
 
 
+@without_spark
 def test_weights_sources_segments_and_models(lazy):
     rows = sample(1, rows=20_000).assign(
         label=lambda r: np.where(r.label, "Yes", "no"), age=lambda r: r.person % 80
@@ -92,6 +97,7 @@ def test_a_tuned_threshold_is_exact_on_every_source(lazy):
         assert counts_of(result) == cells(own.label, own.score < result.threshold)
 
 
+@without_spark
 def test_rows_are_not_collected_and_few_scores_need_no_bins(lazy, monkeypatch):
     sizes, plain = [], frames.plain_cells
     monkeypatch.setattr(
@@ -129,6 +135,7 @@ def test_an_engines_failure_is_an_input_error(tmp_path):
         reportgen.evaluate(data=pl.scan_csv(tmp_path / "none.csv"))
 
 
+@without_spark
 def test_predicted_classes_work_and_what_needs_rows_is_refused(lazy):
     rows = sample(5).assign(guess=lambda r: r.region.shift(fill_value="west"))
     reduced, whole = (
@@ -172,6 +179,7 @@ def test_rounding_error_leaves_probabilities(lazy):
     )
 
 
+@without_spark
 def test_one_column_may_be_both_summed_and_grouped_by(lazy):
     rows = sample(8, rows=2000, digits=1)
     options = {"weight": "w", "amount": "w", "count": "n", "by": "n", "downsampled": 0.25}
@@ -184,3 +192,54 @@ def test_one_column_may_be_both_summed_and_grouped_by(lazy):
         assert counts_of(found) == pytest.approx(counts_of(exact))
     with pytest.raises(reportgen.InputError, match="no usable weight"):
         reportgen.evaluate(data=lazy(rows.assign(w=[1e70] + [1.0] * 1999)), weight="w")
+
+
+GOALS = (
+    "max:f1", "max:mcc", "max:accuracy", "recall>=0.9", "precision>=0.7", "fpr<=0.013",
+    "flagged_rate<=0.02", "npv>=0.97", "recall.low>=0.8", "precision.low>=0.6",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(("seed", "goal"), list(enumerate(GOALS)))
+def test_goals_are_met_as_in_memory_however_wide_the_bins(seed, goal, monkeypatch):
+    for name, value in {"BINS_PER_UNIT": 1, "FULLEST_BIN": 1, "EXACT_ROWS": 50}.items():
+        monkeypatch.setattr(views, name, value)
+    rows = sample(seed, rows=6000, rate=0.2).assign(score=lambda r: r.score.astype("float32"))
+    options = {"threshold": goal, "inclusive": seed % 2 == 0, "weight": "w" if seed % 3 else None}
+    if seed % 4 == 1:
+        rows, options["lower_is_positive"] = rows.assign(score=-1 / (1 - rows.score)), True
+    found, exact = (
+        reportgen.evaluate("label", "score", data=each, **options).document.lead
+        for each in (pl.from_pandas(rows).lazy(), rows)
+    )
+    assert found.threshold == exact.threshold
+    assert counts_of(found) == pytest.approx(counts_of(exact))
+
+
+def test_a_column_of_vectors_and_missing_labels(lazy):
+    rows = sample(9, rows=900, digits=1)
+    shares = np.random.default_rng(0).dirichlet([1, 1, 1], len(rows)).round(2)
+    rows = rows.assign(kind=rows.person % 3, shares=list(shares), a=rows.label, p_a=rows.score)
+    rows = rows.assign(b=np.where(rows.n == 1, "NA", rows.n > 2), p_b=rows.other)
+    for options in (
+        {"label": "kind", "score": "shares"},
+        {"label": ["a", "b"], "drop_missing": True, "by": "region"},
+    ):
+        found, exact = (reportgen.evaluate(data=x, **options) for x in (lazy(rows), rows))
+        assert found.to_dict() == pytest.approx(exact.to_dict())
+
+
+def test_a_small_table_is_evaluated_in_memory_if_it_needs_a_sample(lazy, monkeypatch):
+    monkeypatch.undo()
+    rows, options = sample(10), {"score": ["score", "other"], "cluster": "person"}
+    found, exact = (reportgen.evaluate(data=x, **options).document for x in (lazy(rows), rows))
+    assert (found.results, found.comparisons) == (exact.results, exact.comparisons)
+
+
+def test_models_that_differ_on_rows_which_were_not_drawn_get_no_verdict(monkeypatch):
+    monkeypatch.setattr("reportgen.limits.SAMPLED_ROWS", 500)
+    rows = sample(11, rows=50_000, digits=2)
+    changed = rows.index % 1000 == 0
+    rows["other"] = rows.score.where(~changed, rows.other)
+    report = reportgen.evaluate(data=pl.from_pandas(rows).lazy(), score=["score", "other"])
+    assert report.document.comparisons[0].metrics["roc_auc"].verdict == "unclear"

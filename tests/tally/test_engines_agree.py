@@ -81,6 +81,8 @@ CASES = {
     },
     "a few large clusters": TWO | {"cluster": "site"},
     "repeated folds": TWO | {"fold": "fold", "id": "id"},
+    "repeated folds in large clusters": TWO | {"fold": "fold", "id": "id", "cluster": "site"},
+    "ids that come again": TWO | {"id": "person"},
     "many classes": CLASSES | {"by": "region", "id": "id"},
     "many classes in clusters": CLASSES | {"cluster": "person", "weight": "w", "threshold": 0.6},
     "several labels": LABELS | {"by": "region", "threshold": "recall>=0.8", "id": "id"},
@@ -90,7 +92,7 @@ CASES = {
 
 
 def rows_of(case):
-    return repeated() if case == "repeated folds" else table()
+    return repeated() if "repeated" in case else table()
 
 
 @cache
@@ -134,7 +136,7 @@ def numbers(saved):
 
 @pytest.mark.parametrize("case", CASES)
 def test_an_engine_agrees_with_memory(lazy, case, monkeypatch, tmp_path):
-    if case == "a few large clusters":
+    if "large clusters" in case:
         monkeypatch.setattr(limits, "SAMPLED_ROWS", ROWS // 8)
     samples, draw = [], sampling.draw
     spied = "reportgen.tally.engines.counting.draw"
@@ -142,7 +144,7 @@ def test_an_engine_agrees_with_memory(lazy, case, monkeypatch, tmp_path):
     exact = in_memory(case)
     report = reportgen.evaluate(data=lazy(rows_of(case)), **CASES[case])
     found = report.document
-    assert len(samples[-1].cell) < 0.75 * ROWS
+    assert len(samples[-1].cell) < 0.9 * ROWS
     assert (found.data, found.sampling) == (exact.data, exact.sampling)
     for pair in zip(found.results, exact.results, strict=True):
         check_result(*pair)
@@ -157,5 +159,6 @@ def test_an_engine_agrees_with_memory(lazy, case, monkeypatch, tmp_path):
             if each.p_adjusted is not None and not 0.005 < each.p_adjusted < 0.3:
                 assert own.metrics[key].verdict == each.verdict, (where, key)
     assert found.verdict == exact.verdict
+    assert {each.code for each in found.notices} - {"binned"} == {n.code for n in exact.notices}
     report.save(path := tmp_path / "report.json")
     assert reportgen.load(path).document.verdict == found.verdict

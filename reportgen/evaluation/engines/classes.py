@@ -14,7 +14,8 @@ from reportgen.stats.curves.binned import BinnedRanking
 from reportgen.stats.curves.budget import Detail
 from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.ranking import FlagRule, Ranking
-from reportgen.stats.design import Statistic
+from reportgen.stats.design import Spread, Statistic
+from reportgen.stats.sampled import EngineDesign
 from reportgen.tally.engines.answers import Answers
 from reportgen.tally.engines.views import View, design_of
 from reportgen.tally.entries import Tally
@@ -23,10 +24,16 @@ from reportgen.tasks.multiclass import CLASS_BUDGET, SHARED_BUDGET, Multiclass
 from reportgen.tasks.multilabel import AreaMeans, areas_of
 
 
-def of_sample(statistic: Statistic, value: float | None = None) -> Statistic:
-    """One whose influence is by the sample's rows, as `EngineDesign` takes it."""
+def of_sample(statistic: Statistic | None, value: float, design: EngineDesign) -> Statistic:
+    """An exact value with the sample's statistic, whose influence is as `EngineDesign` takes it.
+
+    Where the sample lacks the rows for one, the value gets no interval.
+    """
+    assert design.sample
+    if statistic is None or not design.sample.is_drawn:
+        unknown = np.full(len(design.sample.entry), np.nan)
+        return Statistic(value, Spread(np.nan), lambda _: unknown)
     whole = statistic.influence(slice(None))
-    value = statistic.value if value is None else value
     return replace(statistic, value=value, influence=lambda _: whole)
 
 
@@ -41,19 +48,19 @@ class SampledMeans(AreaMeans):
     """The means over labels, whose entries differ. Only the sample's rows are common to them."""
 
     def __init__(self, part: Tally, labels: Sequence[View], rule: FlagRule) -> None:
-        super().__init__(design_of(part).of_sample)
+        self._of_part = design_of(part)
+        super().__init__(self._of_part.of_sample)
         for view in labels:
             tally = view.within(part)[0]
             sample = design_of(tally).sample
             assert sample
-            # A part with no row drawn stands in for its own sample, differently in each view.
-            rows = sample.entry if sample.row[0] >= 0 else np.zeros(self.design.size, int)
+            rows = sample.entry if sample.is_drawn else np.zeros(self.design.size, int)
             areas = areas_of(Curve(ranking_of(tally, rule)))
             self.add({k: own._replace(influence=own.influence[rows]) for k, own in areas.items()})
 
     def statistic(self, key: str) -> Statistic | None:
         found = super().statistic(key)
-        return found and of_sample(found)
+        return found and of_sample(found, found.value, self._of_part)
 
 
 class ScoredClasses(NamedTuple):
@@ -85,7 +92,7 @@ class EngineMulticlass(Multiclass):
             self.statistics[key] = multiclass.rate(self.hits[key], design, self.unit_weights)
         if self._drawn and (loss := self._drawn.statistics.get("log_loss")):
             exact = design.total(model.loss.__getitem__) / design.mass
-            self.statistics["log_loss"] = of_sample(loss, exact)
+            self.statistics["log_loss"] = of_sample(loss, exact, design_of(tally))
 
     @cached
     def _drawn(self) -> Multiclass | None:
@@ -117,6 +124,6 @@ class EngineMulticlass(Multiclass):
                 results.append(binary.explorable(self._start(binary.curve), split))
         self._drawn._against_rest(split, explorable=False)
         for key, total in zip(multiclass.AUC_MEANS, totals.tolist(), strict=True):
-            found = self._drawn.statistics[key]
-            self.statistics[key] = found and of_sample(found, min(total, 1.0))
+            found = of_sample(self._drawn.statistics[key], min(total, 1.0), design_of(self.tally))
+            self.statistics[key] = found if np.count_nonzero(sizes) > 1 else None
         return results

@@ -119,7 +119,7 @@ class EngineEvaluator(Evaluator):
             changes = compare_segment(new, old, self.thresholds, keys)
             old, new = (self._both(self.own[name], part, job.segment_detail)[0] for name in names)
             sample = design_of(part).sample
-            if sample and sample.row[0] >= 0:  # or else there is nothing to pair them by
+            if sample and sample.is_drawn:  # or else there is nothing to pair them by
                 changes |= over_all_thresholds(new, old, list(changes))
                 result.against_first = {key: changes[key] for key in changes if key in keys}
 

@@ -40,7 +40,6 @@ class Cells:
 
     def __init__(self, columns: Columns, repeated: bool = False) -> None:
         self.columns, inner = columns, columns.source.inner
-        self._texts: dict[str, Any] = {}
         self.keys = [inner[name] for name in columns.keys]
         self.frame = self._with_terms(repeated)
         self.keys += ["state", *["times"] * repeated]
@@ -122,7 +121,7 @@ class Cells:
                 own = nw.col(f"own_{role}")
                 sums |= {f"first_{role}": own.min(), f"last_{role}": own.max()}
         frame = self.frame.with_columns(**added) if added else self.frame
-        return collect_groups(frame, keys, sums)
+        return collect_groups(frame, keys, sums, **{f"{k}_text": as_text(k) for k in self.keys})
 
     def sums_of(self, groups: Any) -> Sums:
         """The sums in the result of a query, with those that equal another filled in."""
@@ -235,16 +234,7 @@ class Cells:
 
     def texts(self, key: str) -> Any:
         """Each of `table`'s cells' value of a key, as `as_text` gives it in the engine."""
-        if key not in self._texts:
-            keys = [self.columns.source.inner[name] for name in self.columns.keys]
-            found = self.frame.select(keys).unique()
-            found = collect(
-                found.with_columns(as_text(each).alias(f"{each}_text") for each in keys)
-            )
-            for each in keys:
-                places = to_numpy(pc.index_in(self.table[each], found[each].combine_chunks()))
-                self._texts[each] = np.array(found[f"{each}_text"].to_pylist(), object)[places]
-        return self._texts[key]
+        return np.array(self.table[f"{key}_text"].to_pylist(), object)
 
     def scaled(self, sums: Sums, cell: Ints) -> Sums:
         """Sums of rows in these cells, with each case counted once and downsampling undone."""

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 
 from reportgen import limits
+from reportgen.document import Notice
 from reportgen.inputs.folds.repeats import Repeats, find_repeats
+from reportgen.inputs.infer.discovery import unused_score_notices
 from reportgen.inputs.infer.ranges import stray_notice
 from reportgen.inputs.readers.frames import NAME
 from reportgen.inputs.readers.reader import ListedReader
-from reportgen.inputs.table.column import categories, text_bytes
+from reportgen.inputs.table.column import Categories, categories, text_bytes
 from reportgen.inputs.table.dataset import Field
 from reportgen.inputs.table.table import Table
 from reportgen.settings.options import Settings
+from reportgen.stats.arrays import Ints
 from reportgen.stats.design import Design, renumbered
 from reportgen.stats.groups import hash_texts
 from reportgen.stats.sampled import Sample
@@ -22,7 +25,7 @@ from reportgen.tally.engines.bins import scores_of
 from reportgen.tally.engines.cells import Cells
 from reportgen.tally.engines.columns import Columns, Source, find_columns, refuse_unsupported
 from reportgen.tally.engines.frames import aliased, collect, engine_errors
-from reportgen.tally.engines.sampling import Drawn, draw
+from reportgen.tally.engines.sampling import draw, draw_cases
 from reportgen.tally.engines.views import Views
 from reportgen.tally.entries import Tallied
 from reportgen.tally.rows import tally_rows
@@ -39,13 +42,20 @@ def tally_frame(data: Any, settings: Settings) -> Tallied:
 def tally_source(source: Source, settings: Settings) -> Tallied:
     """The tally of the keys, which can have the engine make any other."""
     columns = find_columns(source, settings)
-    if columns.needs_rows and (small := _if_small(columns)):
-        return small
+    tallies, about = (columns.needs_rows and _if_small(columns)) or _by_engine(columns)
+    if not columns.scores and len(columns.truths) == 1:
+        # Only the columns that are used have been looked at.
+        others = [each for each in about.notices if each.code != "scores_unused"]
+        about.notices[:] = others + unused_score_notices(columns.roles)
+    return tallies, about
+
+
+def _by_engine(columns: Columns) -> Tallied:
     views, repeats = _count(Cells(columns))
     if repeats.times is not None:
         views, repeats = _count(Cells(columns, repeated=True))
     about = views.cells.rows.description
-    about.notices.extend(replace(n, text=f"In a sample, {n.text}") for n in repeats.notices)
+    about.notices.extend(Notice(n.code, f"In a sample, {n.text}") for n in repeats.notices)
     _count_strays(views)
     return [views.of_keys()], about
 
@@ -67,13 +77,12 @@ def _count(cells: Cells) -> tuple[Views, Repeats]:
     if not columns.needs_rows:
         return Views(cells, scores, None, None, None), Repeats(None)
     drawn = draw(cells, scores)
-    named = {
-        k: categories(drawn.table[k]) for k in ("cluster", "case") if k in drawn.table.schema.names
-    }
-    codes = {role: each.codes for role, each in named.items()}
-    repeats = Repeats(codes.get("cluster"))
-    if "case" in named and (rows.folds or "cluster" not in named):
-        repeats = _repeats(cells, drawn, codes)
+    named, repeats = _named(drawn.table), Repeats(None)
+    if columns.case and (rows.folds or not columns.cluster):
+        cases = (drawn.table, drawn.cell) if "case" in named else draw_cases(cells)
+        repeats = _repeats(cells, *cases)
+    if columns.cluster:
+        repeats = replace(repeats, cluster=named["cluster"].codes)
     hashes, sums = np.zeros(len(drawn.cell), np.uint16), drawn.sums
     if unit := next(iter(named.values()), None):
         hashes = unit.spread(hash_texts(*text_bytes(unit.texts)), 0)
@@ -90,20 +99,24 @@ def _count(cells: Cells) -> tuple[Views, Repeats]:
     return Views(cells, scores, drawn, sample, paired_by), repeats
 
 
-def _repeats(cells: Cells, drawn: Drawn, codes: dict[str, Any]) -> Repeats:
+def _named(drawn: Any) -> dict[str, Categories]:
+    return {k: categories(drawn[k]) for k in ("cluster", "case") if k in drawn.column_names}
+
+
+def _repeats(cells: Cells, drawn: Any, cell: Ints) -> Repeats:
     """The sample holds all the rows of its cases, so it shows whether those come again."""
     columns, rows, name = cells.columns, cells.rows, cells.columns.source.name
-    names = [getattr(columns, role) for role in codes]
-    table = Table(
-        ListedReader(name, names, lambda at: drawn.table[list(codes)[at]], lambda _: name)
+    codes = {role: each.codes for role, each in _named(drawn).items()}
+    names, own = [getattr(columns, role) for role in codes], drawn.select(list(codes))
+    table, roles = (
+        Table(ListedReader(name, names, own.column, lambda _: name)),
+        copy.copy(columns.roles),
     )
-    roles = copy.copy(columns.roles)
     for at, role in enumerate(codes):
         setattr(roles, role, Field(table, at))
-    source = rows.source.take(drawn.cell) if rows.source else None
-    folds = rows.folds.grouping.take(drawn.cell) if rows.folds else None
-    label = rows.label[drawn.cell]
-    return find_repeats(roles, codes["case"], codes.get("cluster"), label, source, folds)
+    source = rows.source.take(cell) if rows.source else None
+    folds = rows.folds.grouping.take(cell) if rows.folds else None
+    return find_repeats(roles, codes["case"], codes.get("cluster"), rows.label[cell], source, folds)
 
 
 def _count_strays(views: Views) -> None:

@@ -41,9 +41,12 @@ def collect(frame: Any) -> Any:
     return pa.table(decoded, table.column_names)
 
 
-def collect_groups(frame: Any, keys: Mapping[str, Any], sums: Mapping[str, Any]) -> Any:
-    """A GROUP BY. Engines return groups in any order, and a report should repeat."""
+def collect_groups(
+    frame: Any, keys: Mapping[str, Any], sums: Mapping[str, Any], **after: Any
+) -> Any:
+    """A GROUP BY, with columns added `after` it. It is sorted, so that a report repeats."""
     reduced = frame.with_columns(**keys).group_by(*keys).agg(**sums)
+    reduced = reduced.with_columns(**after) if after else reduced
     table = collect(reduced.head(limits.REDUCED_ROWS + 1))
     if table.num_rows > limits.REDUCED_ROWS:
         raise InputError(

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.errors import InputError, option
+from reportgen.inputs.table.column import take
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.tally.engines.bins import Score, given_edges
 from reportgen.tally.engines.cells import Cells, Sums
@@ -51,23 +52,28 @@ def draw(cells: Cells, scores: dict[str, list[Score]]) -> Drawn:
     unit = next(iter(named.values()), None)
     boost, rate = _boost(cells, most)
     frame = with_lot(cells.frame, unit).with_columns(boost=boost)
-    size: float = most
-    if columns.cluster:
-        assert unit
-        rate, size = _for_clusters(frame, unit, rate, most, floats(cells.table["rows"]).sum())
-    frame = _at_rate(frame, unit, rate).with_columns(
-        rows=nw.lit(1.0),
-        **{role: nw.col(alias) for role, alias in named.items()},
-        **{name: each.values for name, each in values.items()},
-    )
     keys = [*named, *cells.keys, "rate"]
-    if size <= 4 * most:
-        table = collect(frame.select(*keys, *cells.sums, *values))
-    else:
-        table = _summed(frame, [key for key in keys if key != "case"], cells, values, 8 * most)
+
+    def chosen(rate: float) -> Any:
+        return _at_rate(frame, unit, rate).with_columns(
+            rows=nw.lit(1.0),
+            **{role: nw.col(alias) for role, alias in named.items()},
+            **{name: each.values for name, each in values.items()},
+        )
+
+    def fetched(rate: float) -> Any:
+        """None if whole clusters make them far too many."""
+        found = collect(chosen(rate).select(*keys, *cells.sums, *values).head(4 * most + 1))
+        return found if found.num_rows <= 4 * most else None
+
+    table = fetched(rate)
+    if unit and (table is None or (rate < 1 and len(pc.unique(table[0])) < ENOUGH_CLUSTERS)):
+        rate, size = _for_clusters(frame, unit, rate, most, floats(cells.table["rows"]).sum())
+        table = fetched(rate) if size <= 4 * most else None
+    if table is None:
+        table = _summed(chosen(rate), [*named][:1] + keys[len(named) :], cells, values, 8 * most)
     table = table.sort_by([(name, "ascending") for name in table.column_names])
-    cell = cells.find(table, cells.keys)
-    table, cell = table.filter(pa.array(cell >= 0)), cell[cell >= 0]
+    table, cell = _counting(table, cells)
     columns_of = iter(values)
     found = {
         model: [floats(table[next(columns_of)]).astype(each.precision) for each in own]
@@ -76,6 +82,21 @@ def draw(cells: Cells, scores: dict[str, list[Score]]) -> Drawn:
     return Drawn(
         table, cell, 1 / floats(table["rate"]), cells.scaled(cells.sums_of(table), cell), found
     )
+
+
+def draw_cases(cells: Cells) -> tuple[Any, Ints]:
+    """All the rows of some cases, with their cells, where the sample holds only clusters' sums."""
+    columns, share = cells.columns, limits.SAMPLED_ROWS / floats(cells.table["rows"]).sum()
+    named = {role: columns.source.inner[getattr(columns, role)] for role in ("cluster", "case")}
+    frame = with_lot(cells.frame, named["case"]).filter(nw.col("lot") < float(share))
+    found = frame.select(*cells.keys, **{role: nw.col(alias) for role, alias in named.items()})
+    return _counting(collect(found), cells)
+
+
+def _counting(table: Any, cells: Cells) -> tuple[Any, Ints]:
+    """The rows that are not left out, and their cells."""
+    cell = cells.find(table, cells.keys)
+    return take(table, np.flatnonzero(cell >= 0)), cell[cell >= 0]
 
 
 def _power_of_two(values: Any) -> Any:
