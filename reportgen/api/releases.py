@@ -113,14 +113,15 @@ def compare(
 
     inputs = [settings.notes]
 
-    def opened(report: Report | PathLike, even_failed: bool) -> Evaluation:
+    def opened(report: Report | PathLike, judged: Evaluation | None = None) -> Evaluation:
         if isinstance(report, Report):
             inputs.extend(report._inputs)
             return report.document
         inputs.append(Path(report))
-        return read_baseline(Path(report), even_failed)
+        return read_baseline(Path(report), even_failed=judged is None, judged=judged)
 
-    found = changes_report(opened(old, False), opened(new, True), settings)
+    latest = opened(new)
+    found = changes_report(opened(old, latest), latest, settings)
     own_templates = new._templates if isinstance(new, Report) else None
     return Comparison(found, settings.templates or own_templates, inputs)
 

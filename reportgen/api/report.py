@@ -239,7 +239,9 @@ class Report(Output):
         options = given(locals(), "self")
         against = take_baseline(options)
         settings = parse_settings(options)
-        return conclusions.check(self.document, settings, against or baseline_of(settings))
+        return conclusions.check(
+            self.document, settings, against or baseline_of(settings, self.document)
+        )
 
     @suggesting
     def save(

@@ -16,7 +16,8 @@ def check(arguments: Arguments) -> int:
     path, targets = Path(arguments["report"]), arguments.get("output", [])
     check_targets(targets, [path], "gate")
     settings = console.settings_from(arguments, GATE)
-    gate = conclusions.check(loading.read_report(path), settings, baseline_of(settings))
+    report = loading.read_report(path)
+    gate = conclusions.check(report, settings, baseline_of(settings, report))
     with writers_for(targets, None) as writers:
         deliver(targets, {ending: writer.gate(gate) for ending, writer in writers.items()})
     return console.say_gate(gate, targets)

@@ -24,7 +24,8 @@ def compare(arguments: Arguments) -> int:
         from reportgen.releases.baseline import read_baseline
         from reportgen.render.comparing import changes_report
 
-        old, new = read_baseline(paths[0]), read_baseline(paths[1], even_failed=True)
+        new = read_baseline(paths[1], even_failed=True)
+        old = read_baseline(paths[0], judged=new)
         # A file's heading is the report's, and not the comparison's.
         heading: Arguments = {name: arguments.get(name) for name in ("title", "release")}
         report = changes_report(old, new, dataclasses.replace(settings, **heading))

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.document import Model, Result
+from reportgen.document.variables import gain_variables
 from reportgen.errors import SettingsError, option, quoted
 from reportgen.inputs.predictions import Scores
-from reportgen.metrics.catalogue import REVIEW_RATE
+from reportgen.metrics.catalogue import PAYOFF_WITH_REVIEW, REVIEW_RATE
 from reportgen.metrics.goals import NEEDED, Goal
 from reportgen.settings.per_model import by_model, on_scale
 from reportgen.settings.values import Threshold
+from reportgen.stats.curves.curve import Curve
 from reportgen.stats.curves.optima import why_unmet
 from reportgen.stats.scales import SCALES
 from reportgen.tasks.binary import Binary
@@ -35,6 +37,8 @@ class Choice(NamedTuple):
 
     threshold: float | None
     tuned: tuple[Goal, int] | None = None
+    # A goal that cross-validation can meet by itself, where the true one rests on a second cut.
+    alike: Goal | None = None
 
 
 class Thresholds:
@@ -104,7 +108,7 @@ class Thresholds:
         if own.tuned:
             model = self.models[name]
             model.tuned_for, model.goal, model.tuned_on = own.tuned[0], str(own.tuned[0]), split
-            allow_for_tuning(result, analysis, *own.tuned)
+            allow_for_tuning(result, analysis, own.alike or own.tuned[0], own.tuned[1])
         if band := self.band(analysis):
             band.add_to(result, self.reviews[name])
             if own.tuned or review.tuned:
@@ -129,6 +133,9 @@ class Thresholds:
         if is_absent and asked.goal:
             asked, self.models[name].goal_given = DEFAULT, False
         own = choose(asked, analysis, bool(in_unit), self.whose(name, split))
+        budget = self.asked_reviews.get(name, DEFAULT).goal
+        if asked.goal == Goal("payoff") and budget and budget.limited is REVIEW_RATE:
+            own = _best_with_budget(analysis, budget.limit)
         self.chosen[name] = own.threshold
         if (wanted := self.asked_reviews.get(name)) is None or own.threshold is None:
             return own, Choice(None)
@@ -216,8 +223,26 @@ def _within_budget(goal: Goal, tuning: Binary, own: float, whose: str) -> Choice
     if not fitting:
         return Choice(own)
     corner = int(catching[fitting - 1])
-    alike = Goal.limiting("flagged_rate", float(curve.counts(corner).value("flagged_rate")))
-    return Choice(curve.threshold(corner), (alike, corner))
+    return Choice(curve.threshold(corner), (_flagging_as(curve, corner), corner))
+
+
+def _flagging_as(curve: Curve, corner: int) -> Goal:
+    return Goal.limiting("flagged_rate", float(curve.counts(corner).value("flagged_rate")))
+
+
+def _best_with_budget(tuning: Binary, budget: float) -> Choice:
+    """The threshold that pays best with the widest band below it that the budget allows."""
+    curve, scoring = tuning.curve, tuning.scoring
+    flagged = curve.tp + curve.fp
+    widest = np.searchsorted(flagged, flagged + budget * flagged[-1], "right") - 1
+    # As in `_within_budget`, a band ends at the last positive in it.
+    ends = np.maximum(np.searchsorted(curve.tp, curve.tp[widest]), np.arange(len(flagged)))
+    known = gain_variables(scoring.payoff, scoring.review or 0)
+    passed = {"review_tp": curve.tp[ends], "review_fp": curve.fp[ends]}
+    corner = int(
+        curve.counts(slice(None)).value(PAYOFF_WITH_REVIEW.formula, known | passed).argmax()
+    )
+    return Choice(curve.threshold(corner), (Goal("payoff"), corner), _flagging_as(curve, corner))
 
 
 def _why(goal: Goal, tuning: Binary) -> str:

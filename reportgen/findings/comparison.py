@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 from reportgen.document import Difference, Evaluation, Gap, Pairing, Result, Tested, Verdict
 from reportgen.findings import pairing
+from reportgen.findings.changes.absent_labels import withhold_unlike_means
 from reportgen.findings.changes.flattery import allow_for_tuning
 from reportgen.findings.folds.spread import allow_for_training
 from reportgen.findings.pairing import Side
@@ -68,6 +69,7 @@ def of_results(
     allow_for_training(pair.metrics, old, new, payoff_rows)
     if found.by:  # independent samples' own intervals have allowed for it
         allow_for_tuning(pair.metrics, old.result, new.result, new.report.level)
+    withhold_unlike_means(pair.metrics, old, new)
     return pair
 
 

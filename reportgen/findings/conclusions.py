@@ -5,6 +5,7 @@ import msgspec
 from reportgen.document import Evaluation, Gate
 from reportgen.errors import SettingsError, option
 from reportgen.findings import verdict
+from reportgen.findings.changes.absent_labels import withhold_between_sources
 from reportgen.findings.gate.f_betas import with_f_betas
 from reportgen.findings.gate.judging import judge
 from reportgen.findings.groups.references import choose_references, note_gaps
@@ -32,6 +33,7 @@ def conclude(
 ) -> None:
     """Fill in the rest of its findings. `units` counts its independent rows or clusters."""
     choose_references(evaluation, settings.reference)
+    withhold_between_sources(evaluation)
     ruled = settings.ruled_metrics
     baseline = baseline and with_f_betas(baseline, settings.named_metrics)
     against = verdict.between_reports(baseline, evaluation, ruled) if baseline else None

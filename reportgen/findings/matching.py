@@ -83,7 +83,8 @@ def judged_source(evaluation: Evaluation) -> str | None:
     """
     sources, primary = Sources.of(evaluation), evaluation.primary
     if "primary" in evaluation.settings or not (
-        sources.is_training(primary) or primary in sources.folds
+        (sources.is_training(primary) and not evaluation.lead.is_cross_validated)
+        or primary in sources.folds
     ):
         return primary
     if sources.primary in sources.folds:

@@ -127,6 +127,7 @@ def _merged(own: Sums, groups: int) -> list[float]:
 def _influence(side: Side, key: str, groups: int, rows: float | None) -> Influence | None:
     report, result = side
     assert result.group_sums
+    key = "recall" if key == "recall_with_review" and not result.review else key
     stored, factor = result.group_sums.sums, 2 if key == "gini" else 1.0
     if key == "payoff" and rows:
         factor = rows / size_of(result)

@@ -4,59 +4,24 @@ from typing import Literal
 
 import msgspec
 
-from reportgen.document import Estimate, Evaluation, OverallVerdict, Result, Verdict
+from reportgen.document import Difference, Estimate, Evaluation, OverallVerdict, Result
 from reportgen.errors import SettingsError, joined, listed, option, quoted, suggestion
-from reportgen.findings.changes.class_mix import changed_mix
+from reportgen.findings.changes.class_mix import WITHIN_CLASSES, changed_mix
+from reportgen.findings.changes.deciding import Verdicts, deciding, other_side, with_its_price
+from reportgen.findings.changes.unscored import more_unscored
 from reportgen.findings.comparison import Pair, judge_together, of_models, of_results
 from reportgen.findings.matching import leading_pair
 from reportgen.findings.pairing import Side
 from reportgen.findings.words import named
-from reportgen.metrics.catalogue import METRICS, REVIEW_RATE
-from reportgen.tasks.task import task_for, task_of
+from reportgen.metrics.catalogue import METRICS
+from reportgen.tasks.task import task_of
 from reportgen.text import formats
 from reportgen.text.names import find_name
 
 # Between reports of different sizes, a payoff is compared for this many rows.
 PAYOFF_ROWS = 1000
-# What a model that is better by the deciding metrics may still do worse.
-DRAWBACKS = {
-    "roc_auc": "it ranks less well",
-    "recall": "at its threshold it catches fewer",
-    "fpr": "at its threshold it raises more false alarms",
-    "recall_with_review": "it lets more positives through",
-    "review_rate": "it sends more to review",
-    "recall_micro": "at its thresholds it catches fewer",
-    "any_false_alarm": "at its thresholds it flags more of the rows that have no label",
-}
-
-
-Verdicts = dict[str, Verdict]
-
-
-def common_metric(report: Evaluation) -> str:
-    """What decides between a model with scores and one with only decisions."""
-    return task_for(report.classes, "labels", bool(report.labels)).main
-
-
-def _deciding(report: Evaluation, pair: Pair, ruled: list[str]) -> dict[str, int]:
-    """The metrics that decide, each with 1 if more is better and -1 if less is.
-
-    The payoff, else those that the user's goal or rules name, else the one that ranks.
-    """
-    asked: dict[str, int] = {}
-    for goal in (m.tuned_for for m in report.models if m.tuned_for and m.goal_given):
-        asked[goal.best] = goal.objective.direction
-        # Past a limit that both models meet, more of its metric is not what was asked for.
-        sides = (pair.new, pair.old)
-        if goal.rate and not all(goal.met_by(r.metrics[goal.rate].value) for r in sides):
-            asked[goal.rate] = goal.sign
-    # A limit on the reviews is a budget: a model is not the better for leaving it unspent.
-    wanted = (METRICS[key] for key in ruled if key != REVIEW_RATE.key)
-    asked |= {each.key: each.direction for each in wanted if each.direction}
-    for choice in ({"payoff": 1}, asked, {task_of(report).main: 1}):
-        if known := {key: way for key, way in choice.items() if key in pair.metrics}:
-            return known
-    return {common_metric(report): 1}
+# Where the mix of classes has changed, the first of these that both reports have decides.
+STEADY = ("roc_auc", "roc_auc_macro", "balanced_accuracy", "any_false_alarm")
 
 
 def _challenges(
@@ -65,8 +30,8 @@ def _challenges(
     """Each challenger against the baseline, or the `reverse`. They are one family of tests."""
     first, *others = (report.result(each.name, split) for each in report.models)
     pairs = [of_models(report, *((r, first) if reverse else (first, r))) for r in others]
-    verdicts = judge_together(((p, _deciding(report, p, ruled)) for p in pairs), report.level)
-    return list(zip(pairs, verdicts, strict=True))
+    verdicts = judge_together(((p, deciding(report, p, ruled)) for p in pairs), report.level)
+    return [(p, with_its_price(report, p, own)) for p, own in zip(pairs, verdicts, strict=True)]
 
 
 def best_challenger(report: Evaluation, ruled: list[str]) -> str:
@@ -74,9 +39,9 @@ def best_challenger(report: Evaluation, ruled: list[str]) -> str:
 
     def merit(judged: tuple[Pair, Verdicts]) -> tuple[int, float]:
         pair, verdicts = judged
-        (key, direction), *others = _deciding(report, pair, ruled).items()
+        key, direction = next(iter(deciding(report, pair, ruled).items()))
         value = pair.new.metrics[key].value
-        losses = sum(verdicts[other] == "worse" for other, _ in others)
+        losses = sum(each == "worse" for other, each in verdicts.items() if other != key)
         return -losses, -float("inf") if value is None else value * direction
 
     challenges = _challenges(report, report.primary, ruled)
@@ -123,35 +88,43 @@ def between_models(report: Evaluation, ruled: list[str]) -> OverallVerdict | Non
 
 def between_reports(old: Evaluation, new: Evaluation, ruled: list[str]) -> OverallVerdict:
     """The new report's lead against its counterpart, with whatever else makes the two unlike."""
-    is_priced = new.lead.review and old.lead.review
-    same_gains = new.payoff == old.payoff and not (
-        is_priced and new.review_payoff != old.review_payoff
-    )
-    before, now = (_at_standard_size(r, same_gains) for r in leading_pair(old, new))
-    pair = of_results(Side(old, before), Side(new, now), payoff_rows=PAYOFF_ROWS)
-    release = old.presentation.release
-    (verdicts,) = judge_together([(pair, _deciding(new, pair, ruled))], new.level)
-    origin = f"release {named(release)}" if release else "the baseline report"
-    baseline, size = f"{named(before.model)} of {origin}", f" for every {PAYOFF_ROWS:,} rows"
-    model = named(now.model)
-    if (
-        now.model == before.model and len(new.models) == len(old.models) == 1
-    ):  # the name would tell nothing
-        own = new.presentation.release
-        model = f"release {named(own)}" if own and own != release else "this model"
-        baseline = origin if release else "that of the baseline report"
-    verdict = _verdict(new, pair, verdicts, model, baseline, size)
-    verdict.text = verdict.text[0].upper() + verdict.text[1:]
+    has_bands = bool(new.lead.review), bool(old.lead.review)
+    same_price = not all(has_bands) or new.review_payoff == old.review_payoff
+    same_gains = new.payoff == old.payoff and same_price
+    before, now = (_comparable(r, same_gains, any(has_bands)) for r in leading_pair(old, new))
+    sides = Side(old, before), Side(new, now)
+    pair = of_results(*sides, payoff_rows=PAYOFF_ROWS)
+    keys = deciding(new, pair, ruled)
+    if moved := changed_mix(*sides, keys):
+        # What the mix alone has moved says nothing of the model.
+        steady = [k for k in (*keys, *STEADY) if k in WITHIN_CLASSES and k in pair.metrics]
+        keys = {
+            key: METRICS[key].direction for key in [k for k in steady if k in keys] or steady[:1]
+        }
+    verdicts = with_its_price(new, pair, judge_together([(pair, keys)], new.level)[0])
+    verdict = _verdict(new, pair, verdicts, *_names(*sides), f" for every {PAYOFF_ROWS:,} rows")
+    sentences = [verdict.text[0].upper() + verdict.text[1:]]
     if (now.split or "").casefold() != (before.split or "").casefold():
         data = ["undivided" if r.split is None else named(r.split) for r in (now, before)]
-        verdict.text += f" This holds {data[0]} data against {data[1]} data."
+        sentences.append(f"This holds {data[0]} data against {data[1]} data.")
     if thresholds := differing_thresholds(now, before):
-        verdict.text += f" The threshold is {thresholds}."
+        sentences.append(f"The threshold is {thresholds}.")
     if reviews := differing_reviews(now, before):
-        verdict.text += f" The review threshold is {reviews}."
-    if moved := changed_mix(Side(old, before), Side(new, now), verdicts):
-        verdict.text += f" {moved}"
+        sentences.append(f"The review threshold is {reviews}.")
+    if unscored := more_unscored(old, new):
+        sentences.append(f"But {unscored}, which may be the hard ones.")
+    verdict.text = " ".join([*sentences, moved]).rstrip()
     return verdict
+
+
+def _names(old: Side, new: Side) -> tuple[str, str]:
+    """What a sentence calls the new side and the old. One name for both would tell nothing."""
+    release, own = (each.report.presentation.release for each in (old, new))
+    origin = f"release {named(release)}" if release else "the baseline report"
+    if old.result.model != new.result.model or len(old.report.models + new.report.models) > 2:
+        return named(new.result.model), f"{named(old.result.model)} of {origin}"
+    model = f"release {named(own)}" if own and own != release else "this model"
+    return model, origin if release else "that of the baseline report"
 
 
 def differing_thresholds(new: Result, old: Result) -> str:
@@ -167,9 +140,12 @@ def differing_reviews(new: Result, old: Result) -> str:
     return "" if now == before else f"{now} against {before}"
 
 
-def _at_standard_size(result: Result, same_gains: bool) -> Result:
-    """A total would mostly show the change in the number of rows, or in the gains."""
+def _comparable(result: Result, same_gains: bool, has_band: bool) -> Result:
+    """A total would mostly show the change in the number of rows, or in the gains. And against a
+    review band, a report without one catches only what it flags."""
     metrics = dict(result.metrics)
+    if has_band:
+        metrics.setdefault("recall_with_review", metrics["recall"])
     if (total := metrics.pop("payoff", None)) and result.counts and same_gains:
         scale = PAYOFF_ROWS / sum(msgspec.structs.astuple(result.counts))
         parts = total.value, total.low, total.high, total.expected
@@ -208,23 +184,16 @@ def _verdict(
         text = f"{model} is better than {baseline} {gain}, but worse{respect}."
     else:
         text = f"{model} is {outcome} than {baseline}{respect}."
-        text += _other_side(pair, outcome, verdicts, report.level)
+    if outcome != "mixed":
+        text += other_side(report, pair, outcome, verdicts)
+    if outcome == "unclear" and all(
+        _only_folds_doubt(pair.metrics[key], report.level) for key in verdicts
+    ):
+        text += " The cases alone would settle it, but the folds are too few, or vary too much."
     return OverallVerdict(pair.new.model, pair.old.model, outcome, keys[0], verdicts, text)
 
 
-def _other_side(pair: Pair, outcome: str, decided: Verdicts, level: float) -> str:
-    """What points the other way among the plainest metrics. A payoff has weighed the errors."""
-
-    def alone(key: str) -> Verdict | None:
-        known = {key: METRICS[key].direction} if key in pair.metrics else {}
-        return judge_together([(pair, known)], level)[0].get(key)
-
-    if outcome == "worse":
-        at_threshold = all(METRICS[key].formula for key in decided)
-        ranks_better = at_threshold and alone("roc_auc") == "better"
-        return " It ranks better, so another threshold may suit it." if ranks_better else ""
-    keys = ["roc_auc"] if "payoff" in decided else [key for key in DRAWBACKS if key not in decided]
-    if pair.new.review and pair.old.review:  # a positive that is reviewed is caught too
-        keys = [key for key in keys if key != "recall"]
-    drawbacks = [DRAWBACKS[key] for key in keys if alone(key) == "worse"]
-    return f" But {joined(drawbacks)}." if drawbacks else ""
+def _only_folds_doubt(change: Difference, level: float) -> bool:
+    tests = change.over_cases, change.over_folds
+    cases, folds = (bool(each and each.p is not None and each.p < 1 - level) for each in tests)
+    return cases and not folds

@@ -51,10 +51,11 @@ def in_plain_words(evaluation: Evaluation, key: str, shown: str) -> str:
     )
     return {
         "recall": recall,
+        "recall_with_review": "it flags or sends to review {} of the positives",
         "recall_micro": "it catches {} of the labels that apply",
         "any_false_alarm": "it flags {} of the rows that have no label",
         "f1_micro": "its micro F1 is {}",
-        "average_precision_macro": "the average label's ranking has a precision of {}",
+        "average_precision_macro": "its average precision, for the average label, is {}",
         "roc_auc_macro": f"for the average label, a positive {how} a negative {{}} of the time",
         "fpr": "it flags {} of the negatives",
         "accuracy": "it is right {} of the time",

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.document import PairedBy, Provenance
 from reportgen.errors import InputError, listed, option, quoted
+from reportgen.inputs.folds.leaks import across_folds, across_sources
 from reportgen.inputs.folds.partition import note_missing_folds, read_partition
 from reportgen.inputs.folds.producers import find_resamples
 from reportgen.inputs.folds.repeats import find_repeats
@@ -56,6 +57,10 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
     label, models = outcomes.label, outcomes.models
     source, folded = read_partition(roles, bool(settings.fold))
     repeats = find_repeats(roles, ids, cluster, label, source, folded)
+    leaks = [
+        *across_folds(cluster, source, folded, repeats.times),
+        *across_sources(ids, label, source, folded),
+    ]
     cluster = None if repeats.cluster is None else renumbered(repeats.cluster)
     if repeats.times is not None:
         count = (1 if count is None else count) / repeats.times
@@ -87,7 +92,7 @@ def assemble(data: Dataset, settings: Settings, name: str, in_python: bool = Fal
         understood=understood,
         label_column="label" if roles.labels else roles.label.name,
     )
-    notices = [*outcomes.notices, *repeats.notices]
+    notices = [*outcomes.notices, *repeats.notices, *leaks]
     notices += score_kinds.stray_notices(models, count) if settings.score_is is None else []
     filters = [data.filters[each] for each in roles.conditions]
     others = read_other_columns(roles, settings, outcomes.outputs, count)

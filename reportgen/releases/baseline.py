@@ -13,9 +13,9 @@ from reportgen.settings.values import Bands
 from reportgen.text.bands import edges_of, period_of
 
 
-def baseline_of(settings: Settings) -> Evaluation | None:
-    """The report that --baseline names, if it is given."""
-    return read_baseline(settings.baseline) if settings.baseline else None
+def baseline_of(settings: Settings, judged: Evaluation | None = None) -> Evaluation | None:
+    """The report that --baseline names, if it is given. `judged` is as for `read_baseline`."""
+    return read_baseline(settings.baseline, judged=judged) if settings.baseline else None
 
 
 def with_bands_of(baseline: Evaluation, settings: Settings) -> Settings:
@@ -36,10 +36,13 @@ def with_bands_of(baseline: Evaluation, settings: Settings) -> Settings:
     return replace(settings, bands=(*settings.bands, *found))
 
 
-def read_baseline(path: Path, even_failed: bool = False) -> Evaluation:
+def read_baseline(
+    path: Path, even_failed: bool = False, judged: Evaluation | None = None
+) -> Evaluation:
     """A saved report, or an archive's latest release that did not fail its gate.
 
-    Whatever comes from an archive is checked against its hashes first.
+    Whatever comes from an archive is checked against its hashes first. If the saved report that is
+    being `judged` has been archived there already, the release before it is taken.
     """
     place = path.resolve() if path.is_dir() else path.resolve().parent
     if layout.is_release(place):
@@ -53,15 +56,28 @@ def read_baseline(path: Path, even_failed: bool = False) -> Evaluation:
     places = layout.release_folders(path)
     releases = [found[0] for found in map(layout.read_manifest, places.values()) if found]
     usable = [each for each in releases if even_failed or each.outcome != "fail"]
-    chosen = [each.name for each in sorted(usable, key=lambda each: each.number)[-1:]]
+    names = [each.name for each in sorted(usable, key=lambda each: -each.number)]
     # Every manifest counts: a lost or changed one could quietly make another the baseline.
-    _refuse(path, verify(path, chosen)[1])
-    if not chosen:
-        why = "every release in it failed its gate" if releases else "it has no release"
-        raise InputError(
-            f"{path}: this archive can't be the baseline, since {why}. Give a saved report."
-        )
-    return _named(read_report(places[chosen[0]] / layout.REPORT), chosen[0])
+    _refuse(path, verify(path, names[:1])[1])
+    for name in names:
+        if name != names[0]:
+            _refuse(path, verify(path, [name])[1])
+        found = read_report(places[name] / layout.REPORT)
+        if not (judged and _is_same(found, judged)):
+            return _named(found, name)
+    why = "every release in it failed its gate" if releases else "it has no release"
+    why = "it has no usable release but this very report" if names else why
+    raise InputError(
+        f"{path}: this archive can't be the baseline, since {why}. Give a saved report."
+    )
+
+
+def _is_same(one: Evaluation, other: Evaluation) -> bool:
+    """Made at one moment from one table, with the same figures. A copy may lack some parts."""
+    return (
+        len({(r.created, r.data.sha256, r.lead.model, repr(r.lead.metrics)) for r in (one, other)})
+        == 1
+    )
 
 
 def _refuse(path: Path, faults: list[str]) -> None:

@@ -10,11 +10,12 @@ from reportgen.errors import as_flag
 from reportgen.findings import matching
 from reportgen.findings.changes import losses
 from reportgen.findings.changes.breakdown import break_down
+from reportgen.findings.changes.deciding import common_metric
 from reportgen.findings.comparison import Pair, judge_by_metric, of_results
 from reportgen.findings.gate.f_betas import with_f_betas
 from reportgen.findings.notices import drift_notice
 from reportgen.findings.pairing import Side, advice
-from reportgen.findings.verdict import between_reports, common_metric
+from reportgen.findings.verdict import between_reports
 from reportgen.findings.words import named
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.arrays import Floats

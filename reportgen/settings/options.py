@@ -274,16 +274,33 @@ def parse_settings(given: Mapping[str, Any], groups: Iterable[str] | None = None
         raise SettingsError(
             f"{option('meta')}: the key {quoted(twice[0])} is given twice. Keep one."
         )
-    if "review" in (settings.payoff or ()) and not settings.review:
-        raise SettingsError(
-            f"{option('payoff')} prices a review, but nothing is reviewed. Add"
-            f" {option('review', 'T')}."
-        )
+    _check_gains(settings)
     if settings.baseline and not settings.no_worse:
         raise SettingsError(
             f"{option('baseline')} needs a rule to apply: add {option('no_worse', 'METRIC')}."
         )
     return settings
+
+
+def _check_gains(settings: Settings) -> None:
+    if not (gains := settings.payoff):
+        return
+    if gains["fn"] > gains["tp"] and gains["fp"] > gains["tn"]:
+        raise SettingsError(
+            f"{option('payoff')}: both kinds of mistake pay more than being right. Costs are"
+            " negative, as in fn=-50,fp=-3."
+        )
+    if "review" in gains and not settings.review:
+        raise SettingsError(
+            f"{option('payoff')} prices a review, but nothing is reviewed. Add"
+            f" {option('review', 'T')}."
+        )
+    goals = (each.goal for each in (*settings.threshold, *settings.review) if each.goal)
+    if settings.review and "review" not in gains and any(each.best == "payoff" for each in goals):
+        raise SettingsError(
+            f"{option('payoff')} has no price for a review, so the best would be to review all that"
+            " is in doubt. Add one, such as review=-2, or review=0 if it is free."
+        )
 
 
 def _parse(name: str, value: Any) -> Any:

@@ -116,7 +116,10 @@ def payoff(value: Any) -> dict[str, float]:
 
 def items(value: Any, with_commas: bool = False) -> list[Any]:
     """A repeatable option's values: one, a list of them, or a mapping, as KEY=VALUE."""
-    if isinstance(value, Mapping):
+    # A pandas Series whose index has names is one too.
+    if hasattr(value, "items") and (
+        isinstance(value, Mapping) or value.index.inferred_type == "string"
+    ):
         return [f"{key}={text(item)}" for key, item in value.items()]
     if isinstance(value, str):
         return value.split(",") if with_commas else [value]

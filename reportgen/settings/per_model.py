@@ -38,10 +38,19 @@ def by_label(
     MODEL/LABEL, and the narrowest that fits applies."""
     found: dict[tuple[str | None, str | None], Threshold] = {}
     for each in given:
+        if (
+            each.goal
+            and each.goal.rate == "review_rate"
+            and not _place(each, models, labels, of)[1]
+        ):
+            raise SettingsError(
+                f"{option(of, each)}: each label would spend this budget, and their shares add up."
+                f" Give a label its part, as in {option(of, f'{labels[0]}={each.goal}')}."
+            )
         if (place := _place(each, models, labels, of)) in found:
             raise SettingsError(
-                f"{option(of, each)} and {option(of, found[place])} are for the same. Keep one,"
-                " or give each label's own as LABEL=T."
+                f"{option(of, each)} and {option(of, found[place])} are for the same labels."
+                " Keep one, or name each one's label: LABEL=T, or in Python a dict."
             )
         found[place] = each
 
@@ -65,6 +74,11 @@ def _place(
     if (typed := given.model) is None:
         return None, None
     if label := typed if typed in labels else find_name(typed, labels):
+        if len(models) > 1 and typed in models:
+            raise SettingsError(
+                f"{option(of, given)}: {quoted(typed)} is both a label and a model. Name both, as"
+                " MODEL/LABEL=T."
+            )
         return None, label
     if model := find_name(typed, models):
         return model, None

@@ -138,7 +138,8 @@ def parse_goal(typed: str) -> Goal:
             raise ValueError(f"this asks for the worst threshold. Did you mean {goal}?")
         return goal
     if found := re.fullmatch(r"(?i)(.+?)(?:\.(value|low|high))?\s*(>=|<=)(.+)", typed):
-        metric = find_metric(found[1].strip())
+        # A goal for review counts the reviewed as caught anyway.
+        metric = find_metric(found[1].strip().removesuffix("_with_review"))
         if not 0 <= (limit := number_or_nan(found[4])) <= 1:
             raise ValueError("give a limit from 0 to 1, such as 0.9 or 90%")
         best = (TRADE_OFFS | {REVIEW_RATE.key: "recall"}).get(metric.key)
@@ -152,6 +153,6 @@ def parse_goal(typed: str) -> Goal:
             return goal if end == "value" else goal.holding()
     limits = (f"{key}{'>=' if METRICS[key].direction > 0 else '<='}X" for key in TRADE_OFFS)
     raise ValueError(
-        f"give a number, max:METRIC, or one of {', '.join(limits)}."
+        f"give a number, max:METRIC, or one of {', '.join(limits)}, or for review review_rate<=X."
         " To make a limit hold on new rows, put it on the interval's end, as in 'recall.low>=0.9'"
     )

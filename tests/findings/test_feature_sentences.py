@@ -61,7 +61,7 @@ def test_the_three_actions(positives, negatives, actions, worth):
     [
         (0.3, "0.3."),
         ("recall>=0.9", "chosen on this data to flag or review at least 90% of the positives."),
-        ("recall.low>=0.8", "to flag or review safely at least 80% of the positives."),
+        ("recall.low>=0.8", "to flag or review at least 80% of the positives, also on new data."),
         ("review_rate<=0.3", "chosen on this data to review at most 30% of the rows."),
         ("max:f2", "chosen on this data for the best F2, with reviews counted as flags."),
     ],
@@ -77,11 +77,12 @@ def test_what_another_model_or_release_does_to_the_reviews():
     view = reviewed(new.assign(old=old.score), score=["old", "new=score"], lead="new")
     assert say.decision_change(view.evaluation, view.result) == (
         "It catches as many positives and raises as many false alarms. It needs 41 fewer reviews"
-        " and allows 1 more positive (which may be chance)."
+        " and lets through 1 more positive (which may be chance)."
     )
     before = reviewed(old, review=None)
     assert say.release_change(before, reviewed(new), "v2").endswith(
-        "It sends 29.5% to review (none before)."
+        "It sends 29.5% to review (none before), and lets 11.0% of the positives through (50.0%"
+        " before)."
     )
 
 

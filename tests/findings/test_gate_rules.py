@@ -150,7 +150,7 @@ def test_baselines_that_are_refused(cli):
     new = reportgen.evaluate(data=rows, payoff="tp=1", by={"g": ["a"] * len(rows)})
     many = reportgen.evaluate(data=answered(np.eye(3, dtype=int)))
     for old, rule, words in (
-        (new, "payoff", "a total depends on the number of rows"),
+        (reportgen.evaluate(data=rows, payoff="tp=2"), "payoff", "with the same gains"),
         (reportgen.evaluate(data=rows, score_is="rank"), "brier", "baseline has no brier"),
         (reportgen.evaluate(data=rows), "f1 [by=g]", 'baseline has no segments by "g"'),
         (reportgen.evaluate(data=rows, level=0.9), "f1", "the levels 0.9 and 0.95"),
@@ -167,7 +167,7 @@ def test_baselines_that_are_refused(cli):
 
 def test_a_margin_on_segments_or_another_source_does_not_explain_a_loss():
     gate = by_group(a=GOOD, z=POOR).check(no_worse="recall:0.1 [by=g]", baseline=by_group(a=GOOD))
-    assert gate.explanation.endswith("no rule limits its loss in recall.")
+    assert gate.explanation.endswith("no rule limits its overall loss in recall.")
     old, new = (
         reportgen.evaluate(data=sourced({"val": GOOD, "test": cells}), split="split")
         for cells in (GOOD, POOR)

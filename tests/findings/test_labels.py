@@ -85,14 +85,14 @@ def test_a_better_ranking_that_trips_more_clean_rows_says_so():
     better = labelled(4, rows=3000, strength=2.6)
     frame[["q_a", "q_b", "q_c"]] = np.sqrt(better[["p_a", "p_b", "p_c"]])
     verdict = evaluate(frame, **BOTH).verdict
-    assert verdict.outcome == "better" and verdict.text.endswith("rows that have no label.")
+    assert verdict.outcome == "better" and "rows that have no label (" in verdict.text
 
 
 def test_the_weakest_segment():
     frame = labelled(5, rows=3000)
     frame.loc[frame.region == "west", ["p_a", "p_b", "p_c"]] *= 0.6
     (text, *_) = said(evaluate(frame, by="region"), "weakest_segment")
-    assert text.startswith("The model misses most where region is “west”: there it catches")
+    assert text.startswith("The model misses more where region is “west”: there it catches")
 
 
 def test_rules_pick_among_the_labels():

@@ -54,7 +54,7 @@ def test_a_model_is_not_credited_with_a_change_in_the_base_rate():
         for n in (20, 60)
     )
     moved = "data has changed: the share of positives went from 9.1% to 23.1%, which alone moves"
-    assert reportgen.compare(old, new).verdict.text.endswith(f"But the {moved} precision.")
+    assert reportgen.compare(old, new).verdict.text.endswith(f"The {moved} precision.")
     gate = new.check(no_worse="precision", baseline=old)
     assert moved in gate.against_baseline and gate.warnings == []
     gate = new.check("recall>0", no_worse="f1", baseline=old)

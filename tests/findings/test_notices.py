@@ -164,16 +164,16 @@ def test_the_weakest_is_the_worst_served_beyond_noise(tables, found):
     ("others", "text"),
     [
         ({"b": (300, 100, 700, 900)},
-         "The model misses most where g is “b”: there it catches 30.0% of the positives, against"
+         "The model misses more where g is “b”: there it catches 30.0% of the positives, against"
          " 85.0% elsewhere."),
         ({"b": (850, 420, 150, 580)},
-         "The model raises the most false alarms where g is “b”: there it flags 42.0% of the"
+         "The model raises more false alarms where g is “b”: there it flags 42.0% of the"
          " negatives, against 10.0% elsewhere."),
         ({"b": (810, 135, 190, 865)},
-         f"The model ranks worst where g is “b”: there {OUTSCORES} 83.8% of the time, against"
+         f"The model ranks less well where g is “b”: there {OUTSCORES} 83.8% of the time, against"
          " 87.5% elsewhere."),
         ({"x": (0, 0, 9, 0), "y": (0, 0, 9, 0)},
-         "The model misses most in the small groups of g, taken together: there it catches 0% of"
+         "The model misses more in the small groups of g, taken together: there it catches 0% of"
          " the positives, against 85.0% elsewhere."),
     ],
 )  # fmt: skip
@@ -185,7 +185,7 @@ def test_the_weakest_segment_in_words(others, text):
 def test_the_weakest_segment_of_many_classes():
     parts = [answered(np.eye(3, dtype=int) * right + 5, g=g) for g, right in (("a", 85), ("b", 15))]
     assert said(reportgen.evaluate(data=pd.concat(parts), by="g"), "weakest_segment") == [
-        "The model is weakest where g is “b”: there it is right 66.7% of the time, against 90.0%"
+        "The model errs more where g is “b”: there it is right 66.7% of the time, against 90.0%"
         " elsewhere."
     ]
 
@@ -214,7 +214,7 @@ def test_a_segment_past_the_forty_largest_is_named_and_shown(visit):
     page = visit(reportgen.evaluate(data=rows, score=["a=score", "b=score"], by="g"))
     for model in ("1", "0"):
         page.select_option(".controls [data-pick=model]", model)
-        assert "misses most where g is “dead”" in page.inner_text("#segments-section .finding")
+        assert "misses more where g is “dead”" in page.inner_text("#segments-section .finding")
     pictured = [name.strip() for name in page.locator(".pictured th").all_text_contents()]
     assert "dead" in pictured and "s59" not in pictured
     listed = [
@@ -353,7 +353,7 @@ def test_the_leads_notices_come_before_those_of_other_models():
     assert order.index(("new", "miscalibrated")) < order.index(("other", "near_chance"))
     texts = [notice.text for notice in report.notices]
     assert texts[0].startswith("The scores of “old” rank worse")
-    assert texts[1].startswith("“new” misses most")
+    assert texts[1].startswith("“new” misses more")
     assert (
         "For “other”, the threshold 0.5 flags nothing, so it does not suit these scores." in texts
     )

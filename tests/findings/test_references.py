@@ -219,7 +219,7 @@ def test_a_weak_crossed_group_is_named_by_both_its_values():
     usual = grouped(a=(450, 50, 50, 450), b=(450, 50, 50, 450)).assign(sex="m")
     rows = pd.concat([usual, grouped(a=(450, 50, 50, 450), b=(100, 50, 400, 450)).assign(sex="f")])
     report = reportgen.evaluate(data=rows, by="g+sex")
-    assert "misses most where g is “b” and sex is “f”" in said(report, "weakest_segment")[0]
+    assert "misses more where g is “b” and sex is “f”" in said(report, "weakest_segment")[0]
 
 
 @pytest.mark.parametrize(

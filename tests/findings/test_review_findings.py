@@ -17,7 +17,7 @@ def test_the_share_reviewed_is_a_goal_that_passes_its_own_rule():
     report = evaluate(sample(0, rows=2000), review="review_rate<=0.05", by="region")
     assert report.check("review_rate<=0.05") and not report.check("review_rate<=0.04")
     assert len(report.check("recall_with_review>=0.01 [by=region]").checks) == 3
-    with pytest.raises(reportgen.SettingsError, match="has no review_rate here"):
+    with pytest.raises(reportgen.SettingsError, match="has no review band"):
         evaluate(sample(0), review=None).check("review_rate<=0.05")
 
 
@@ -30,7 +30,7 @@ def test_reviewing_less_does_not_make_a_model_better():
 def test_a_better_model_that_sends_more_to_review_says_so():
     frame = ranked(0, old=1.0, new=1.3)
     report = evaluate(frame, score=["old", "new"], threshold=["old=0.7", "new=0.95"], review=0.2)
-    assert report.verdict.text.endswith("apart. But it sends more to review.")
+    assert report.verdict.text.endswith("But it sends more to review (68.2% against 50.7%).")
 
 
 def test_saved_reports_are_paired_on_their_bands():
@@ -50,9 +50,7 @@ def test_a_reviewed_positive_is_never_called_missed():
     frame = ranked(1, rows=6000, score=2.0).assign(g=lambda f: f.index % 3)
     frame.loc[(frame.g == 1) & (frame.score > 0.7), "score"] = 0.5
     report = evaluate(frame, by="g", search="g")
-    (text, *_) = said(report, "weakest_segment")
-    assert "is least sure of the positives where g is “1”: there it flags 0" in text
-    assert not any("misses" in text for text in said(report, "weak_slice"))
+    assert not any("misses" in each.text for each in report.notices)
     frame.loc[frame.g == 1, "score"] = 0.1
     assert (
         "there it flags or sends to review 0" in said(evaluate(frame, search="g"), "weak_slice")[0]

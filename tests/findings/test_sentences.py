@@ -181,11 +181,11 @@ def test_what_the_lead_decides_differently(new, options, text):
     assert say.decision_change(document, document.lead) == text
 
 
-def test_an_engines_models_are_compared_without_pairing():
+def test_an_engines_models_are_paired_too():
     rows = pl.from_pandas(contest(old=(700, 200), new=(900, 205))).lazy()
     document = reportgen.evaluate(data=rows, score=["old", "new"]).document
     assert say.decision_change(document, document.lead) == (
-        f"It catches 200 more positives and raises 5 more false alarms {CHANCE}."
+        "It catches 200 more positives and raises 5 more false alarms."
     )
 
 
@@ -236,12 +236,14 @@ AVERAGES = "the model predicts 50.0% on average, and 50.0% were ill."
         ((-0.3, -0.1), (0.9, 1.1), f"The risks run high: {AVERAGES}"),
         ((0.1, 0.3), (0.9, 1.1), f"The risks run low: {AVERAGES}"),
         ((-0.1, 0.1), (None, None), f"The risks run neither clearly high nor low: {AVERAGES}"),
-        ((0.1, 0.3), (0.7, 0.9),
-         f"The risks run low: {AVERAGES} They are too extreme: high risks should be lower, and low"
-         " ones higher."),
-        ((0.1, 0.3), (1.1, 1.3),
-         f"The risks run low: {AVERAGES} They vary too little: high risks should be higher, and low"
-         " ones lower."),
+        ((0.1, 0.3), (0.7, 0.9), f"The risks run low: {AVERAGES} They are also too extreme."),
+        ((0.1, 0.3), (1.1, 1.3), f"The risks run low: {AVERAGES} They also vary too little."),
+        ((-0.1, 0.1), (0.7, 0.9),
+         f"The risks run neither clearly high nor low: {AVERAGES} They are too extreme: high risks"
+         " should be lower, and low ones higher."),
+        ((-0.1, 0.1), (1.1, 1.3),
+         f"The risks run neither clearly high nor low: {AVERAGES} They vary too little: high risks"
+         " should be higher, and low ones lower."),
         ((None, None), (1.1, 1.3), f"Whether the risks run high or low can't be told: {AVERAGES}"),
     ],
 )  # fmt: skip
@@ -335,7 +337,7 @@ def test_the_segments_finding():
         "No segment is served worse than the others by more than chance explains."
     )
     text = tell.weakest(view(grouped(a=usual, b=(20, 50, 80, 50)), by="g"))
-    assert text.startswith("The model misses most") and "elsewhere. The model raises" in text
+    assert text.startswith("The model misses more") and "elsewhere. The model raises" in text
 
 
 def test_a_what_if_does_not_vouch_for_segments_that_it_has_dropped():

@@ -23,10 +23,11 @@ APART = "at telling the classes apart"
         ((701, 200), {}, "unclear", "roc_auc",
          f"It is too close to call whether “new” is better than {BASELINE}, {APART}."),
         ((650, 20), {}, "better", "roc_auc",
-         f"“new” is better than {BASELINE}, {APART}. But at its threshold it catches fewer."),
+         f"“new” is better than {BASELINE}, {APART}. But at its threshold it catches fewer (65.0%"
+         " against 70.0%)."),
         ((950, 260), {}, "better", "roc_auc",
          f"“new” is better than {BASELINE}, {APART}. But at its threshold it raises more false"
-         " alarms."),
+         " alarms (26.0% against 20.0%)."),
         ((950, 260), {"payoff": "tp=1,fp=-10"}, "worse", "payoff",
          f"“new” is worse than {BASELINE}: its decisions are worth -1,650, against -1,300. It ranks"
          " better, so another threshold may suit it."),
@@ -34,13 +35,12 @@ APART = "at telling the classes apart"
          f"“new” is worse than {BASELINE}: its decisions are worth 600, against 700."),
         ((800, 600), {"payoff": "tp=1"}, "better", "payoff",
          f"“new” is better than {BASELINE}: its decisions are worth 800, against 700. But it ranks"
-         " less well."),
+         " less well (0.600 against 0.750)."),
         ((701, 200), {"payoff": "tp=1"}, "unclear", "payoff",
          f"It is too close to call whether “new” is better than {BASELINE}: its decisions are worth"
          " 701, against 700."),
-        ((800, 600), {"require": "recall>=0.5"}, "better", "recall",
-         f"“new” is better than {BASELINE}, in recall. But it ranks less well and at its threshold"
-         " it raises more false alarms."),
+        ((800, 600), {"require": "recall>=0.5"}, "mixed", "roc_auc",
+         f"“new” is better than {BASELINE}, in recall, but worse {APART}."),
         ((800, 600), {"require": "recall>=0.5", "no_worse": "fpr:0.9"}, "mixed", "fpr",
          f"“new” is better than {BASELINE}, in recall, but worse in false positive rate."),
         ((800, 100), {"require": ["recall>=0.5", "f1>0"]}, "better", "recall",
@@ -53,7 +53,8 @@ APART = "at telling the classes apart"
          f"“new” is better than {BASELINE}, in Matthews correlation."),
         # Both meet the limit, so only what is then to be best decides.
         ((620, 20), {"threshold": "recall>=0.6"}, "better", "precision",
-         f"“new” is better than {BASELINE}, in precision. But at its threshold it catches fewer."),
+         f"“new” is better than {BASELINE}, in precision. But at its threshold it catches fewer"
+         " (62.0% against 70.0%)."),
     ],
 )  # fmt: skip
 def test_the_verdict_between_two_models(new, options, outcome, metric, text):
@@ -119,7 +120,8 @@ THREE = {"old": OLD, "keen": (950, 500), "sharp": (800, 50), "poor": (500, 400)}
         ({}, "sharp", "old",
          f"“sharp”, which leads the 3 challengers here, is better than {BASELINE}, {APART}."),
         ({"payoff": "tp=5,fp=-1"}, "keen", "old", "“keen”, which leads the 3 challengers here,"),
-        ({"require": "fnr<=1"}, "keen", "old", "“keen”, which leads"),
+        # “keen” misses fewer still, but only by flagging so much that it is worse all round.
+        ({"require": "fnr<=1"}, "sharp", "old", "“sharp”, which leads"),
         ({"require": ["recall>0", "fpr<1"]}, "sharp", "old", "“sharp”, which leads"),
         ({"lead": " POOR"}, "poor", "old", f"“poor” is worse than {BASELINE}, {APART}."),
         ({"lead": "old"}, "old", "sharp",
@@ -167,7 +169,7 @@ def test_every_challenger_has_a_verdict():
     assert found["poor"].text == f"“poor” is worse than {BASELINE}, {APART}."
 
 
-def test_an_engine_gets_a_verdict_without_the_paired_test():
+def test_an_engine_gets_a_verdict():
     rows = pl.from_pandas(contest(old=OLD, new=(900, 50))).lazy()
     assert reportgen.evaluate(data=rows, score=["old", "new"]).verdict.outcome == "better"
 

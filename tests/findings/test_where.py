@@ -148,4 +148,7 @@ def test_small_classes_and_their_segments_are_paired_by_row():
 def test_a_loss_that_bought_fewer_false_alarms_is_told_with_them():
     old, new = by_group(a=GOOD, b=(900, 400, 100, 600)), by_group(a=GOOD, b=FAIR)
     (text,) = texts(compare(old.document, new.document), "segment_worse")
-    assert text.endswith("against 90.0%. But it flags 10.0% of the negatives, against 40.0%.")
+    assert "catches fewer than" in text and "worse" not in text
+    assert text.endswith(
+        "it flags 10.0% of the negatives, against 40.0%, and it ranks better there."
+    )

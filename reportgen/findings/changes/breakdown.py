@@ -14,6 +14,7 @@ from reportgen.findings.comparison import (
     of_results,
     of_segments,
 )
+from reportgen.findings.groups.weak_segments import weak_metrics
 from reportgen.findings.matching import same_label
 from reportgen.findings.pairing import Side
 from reportgen.tasks.task import task_of
@@ -36,7 +37,15 @@ class Breakdown(Struct):
 def break_down(old: Side, new: Side, keys: Iterable[str] | None = None) -> Breakdown:
     """The changes in these metrics, by default those that are shown, with their verdicts."""
     task, found = task_of(new.report), Breakdown([], [], [], [])
-    keys = list(keys or (*task.by_segment_changes, *task.by_class_changes))
+    keys = list(
+        keys
+        or (
+            *task.by_segment_changes,
+            *task.by_class_changes,
+            *weak_metrics(new.report),
+            *["roc_auc"] * bool(new.report.labels),
+        )
+    )
     earlier = {c: find_name(c, old.report.segment_columns) for c in new.report.segment_columns}
     for column, before in earlier.items():
         olds, news = _segments(old, before), _segments(new, column)

@@ -54,6 +54,6 @@ def changed_mix(old: Side, new: Side, keys: Iterable[str]) -> str:
         return ""
     _, name, was, now = min(moves)
     return (
-        f"But the data has changed: the share of {name} went from {percent(was)} to {percent(now)},"
+        f"The data has changed: the share of {name} went from {percent(was)} to {percent(now)},"
         f" which alone moves {joined(resting)}."
     )

@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 from reportgen.document import Evaluation, Notice
 from reportgen.findings.changes.breakdown import Breakdown
-from reportgen.findings.comparison import Pair
-from reportgen.findings.groups.weak_segments import judged_size, place_of
+from reportgen.findings.comparison import Pair, judge_together, of_models
+from reportgen.findings.groups.weak_segments import judged_size, place_of, weak_metrics
+from reportgen.findings.sources import Sources
 from reportgen.findings.words import in_plain_words, isolated, named, plural, segment_name, some_of
 from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.rates import as_rate, p_between
-from reportgen.tasks.task import task_of
-from reportgen.text.formats import percent
+from reportgen.text.formats import percent, show
 
 # Of segments, and of classes, so many get a sentence each. Others are named in the last one.
 MOST_TOLD = 2
 TRADED = {"recall": "fpr", "recall_micro": "any_false_alarm"}
+TRADES = dict.fromkeys(TRADED, "catches fewer") | dict.fromkeys(
+    TRADED.values(), "raises more false alarms"
+)
 OF_A_CLASS = {
     "recall": "it recognises {} of that class",
     "precision": "it is right {} of the time when it names that class",
@@ -25,6 +28,7 @@ OF_A_CLASS = {
 OF_A_LABEL = {
     "recall": "it catches {} of the rows that have it",
     "precision": "it is right {} of the time when it flags that label",
+    "roc_auc": "a row with it is ranked ahead of one without it {} of the time",
 }
 
 
@@ -44,7 +48,7 @@ def notices(found: Breakdown, report: Evaluation, new: str, old: str) -> list[No
     )
     for code, pairs, keys, many in (
         (f"{kind}_worse", found.classes, tuple(of_one), kinds),
-        ("segment_worse", found.segments, task_of(report).weak_segments, "segments"),
+        ("segment_worse", found.segments, weak_metrics(report), "segments"),
     ):
         losses = _losses(pairs, keys, report)
         for at, (pair, key, _) in enumerate(losses[:MOST_TOLD], 1):
@@ -55,14 +59,50 @@ def notices(found: Breakdown, report: Evaluation, new: str, old: str) -> list[No
             else:
                 what = in_plain_words(report, key, now)
                 place = f"{place_of(pair.new)}: there {what}"
-            text = f"{new} does worse than {old} {place}, against {before}."
-            text += _in_return(pair, key, report)
-            if at == MOST_TOLD and (rest := [segment_name(x.pair.new) for x in losses[at:]]):
+            # Where a gain in the other kind of error makes up for it, neither is simply worse.
+            gain = _in_return(pair, key, report)
+            how = TRADES[key] if gain else "does worse"
+            text = f"{new} {how} than {old} {place}, against {before}.{gain}"
+            if at == MOST_TOLD and losses[at:]:
+                is_mixed = len({each.pair.new.column for each in losses}) > 1
+                rest = [
+                    f"{r.column} = " * is_mixed + segment_name(r)
+                    for r in (x.pair.new for x in losses[at:])
+                ]
                 text += f" Other {many} that got worse: {some_of(rest)}."
             told.append(Notice(code, text, pair.new.model, pair.new.split, pair.new.segment, key))
             if pair.new.label is not None:
                 told[-1].segment, told[-1].label = None, pair.new.label
     return told + list(_unmatched(found, report, new, old))
+
+
+def on_other_sources(report: Evaluation, old: str, new: str) -> Iterator[Notice]:
+    """The held-out sources on which a model that is not called worse is behind its baseline."""
+    assert report.verdict
+    sources, metric = Sources.of(report), METRICS[report.verdict.metric]
+    others = [
+        each
+        for each in report.splits
+        if each != report.primary and each not in sources.folds and not sources.is_training(each)
+    ]
+    pairs = [of_models(report, report.result(old, s), report.result(new, s)) for s in others]
+    ways = {metric.key: metric.direction}
+    pairs = [each for each in pairs if metric.key in each.metrics]
+    verdicts = judge_together(((each, ways) for each in pairs), report.level)
+    worse = [p for p, own in zip(pairs, verdicts, strict=True) if own[metric.key] == "worse"]
+    if worse and report.verdict.outcome in ("better", "unclear"):
+        first, *rest = sorted(
+            worse, key=lambda p: (p.metrics[metric.key].value or 0) * metric.direction
+        )
+        now, before = (
+            show(r.metrics[metric.key].value, metric.style) for r in (first.new, first.old)
+        )
+        also = f" So it is on {some_of([p.new.split or '' for p in rest])}." if rest else ""
+        text = (
+            f"On {named(first.new.split)}, {named(new)} is worse than {named(old)}: its"
+            f" {metric.in_text} is {now}, against {before}.{also}"
+        )
+        yield Notice("worse_elsewhere", text, new, first.new.split, metric=metric.key)
 
 
 def _in_return(pair: Pair, key: str, report: Evaluation) -> str:
@@ -71,7 +111,9 @@ def _in_return(pair: Pair, key: str, report: Evaluation) -> str:
     if other not in pair.metrics or pair.metrics[other].verdict != "better" or report.multiclass:
         return ""
     now, before = (percent(r.metrics[other].value or 0) for r in (pair.new, pair.old))
-    return f" But {in_plain_words(report, other, now)}, against {before}."
+    ranks_better = "roc_auc" in pair.metrics and pair.metrics["roc_auc"].verdict == "better"
+    also = ", and it ranks better there" * ranks_better
+    return f" But {in_plain_words(report, other, now)}, against {before}{also}."
 
 
 def _losses(pairs: list[Pair], keys: Sequence[str], report: Evaluation) -> list[Loss]:
@@ -113,7 +155,7 @@ def _p(pair: Pair, key: str, report: Evaluation) -> float:
 
 def _unmatched(found: Breakdown, report: Evaluation, new: str, old: str) -> Iterator[Notice]:
     """For the columns that both sides have."""
-    keys = task_of(report).weak_segments
+    keys = weak_metrics(report)
     for column in report.segment_columns:
         fresh, gone = (
             [r for r in side if not r.pooled and r.column.casefold() == column.casefold()]

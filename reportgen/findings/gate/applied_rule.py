@@ -1,17 +1,29 @@
 """One rule on one model and source: on the whole, or on each segment."""
 
+import math
 from dataclasses import dataclass, field
+from itertools import product
 
 from reportgen.document import Check, Evaluation, Gate, Result, Unjudged
 from reportgen.errors import SettingsError, option, quoted
 from reportgen.findings import matching
+from reportgen.findings.changes.unscored import more_unscored
 from reportgen.findings.comparison import of_models, of_results, of_segments
 from reportgen.findings.gate import checks, scope
 from reportgen.findings.gate.checks import Judged
 from reportgen.findings.groups.references import reference_of
-from reportgen.findings.pairing import Side
-from reportgen.findings.words import POOLED, isolated, named, plural, segment_name, some_of
+from reportgen.findings.pairing import Side, pairing
+from reportgen.findings.words import (
+    POOLED,
+    group_name,
+    isolated,
+    named,
+    plural,
+    segment_name,
+    some_of,
+)
 from reportgen.settings.rules import EVERY, GateRule
+from reportgen.text import formats
 from reportgen.text.names import find_name
 
 
@@ -42,7 +54,7 @@ class AppliedRule:
 
     def add_to(self, gate: Gate) -> None:
         """Add its checks, and what it could not judge."""
-        rule, evaluation = self.rule, self.evaluation
+        rule, evaluation, first = self.rule, self.evaluation, len(gate.checks)
         scope.estimate_for(rule, self.whole)
         self._refuse_accidental_threshold(evaluation, self.whole.model)
         if "by" not in rule.scope:
@@ -52,6 +64,40 @@ class AppliedRule:
             ordered = sorted(found.judged, key=lambda each: -each.shortfall)
             gate.checks += [each.check for each in ordered] + self._left_open(found, column)
             gate.unjudged += self._unjudged(found, column)
+            gate.warnings += self._widest_gap(column) if rule.relative else []
+        for check in (
+            each for each in gate.checks[first:] if each.baseline and each.outcome == "pass"
+        ):
+            self._qualify(check)
+
+    def _qualify(self, check: Check) -> None:
+        """What a passed change does not vouch for."""
+        if self.baseline and (unscored := more_unscored(self.baseline, self.evaluation)):
+            check.found, check.outcome = f"{check.found}, but {unscored}", "inconclusive"
+        old = self._old_whole(self.baseline) if self.baseline else self.whole
+        if self.whole.is_cross_validated and (check.segment or not old.is_cross_validated):
+            check.found += ", not tested over folds"
+
+    def _widest_gap(self, column: str) -> list[str]:
+        """Groups on either side of the reference can be twice as far apart as a rule allows."""
+        rule, key = self.rule, self.rule.metric.key
+        groups = [each for each in self._segments(column)[0] if not each.pooled]
+        rates = sorted(
+            (v, segment_name(r)) for r in groups if (v := r.metrics[key].value) is not None
+        )
+        own = self.evaluation.segmentation(self.whole.model, self.whole.split, column)
+        if len(rates) < 3 or group_name(own.reference or {}) in (rates[0][1], rates[-1][1]):
+            return []
+        (low, lowest), (high, highest) = rates[0], rates[-1]
+        least = min(rule.limit, 1 / (rule.limit or 1))
+        if not (high - low > rule.limit if rule.relative == "gap" else low < least * high):
+            return []
+        low_text, high_text = (formats.show(each, rule.metric.style) for each in (low, high))
+        return [
+            f"Each group is held against {named(group_name(own.reference or {}))} only. Between"
+            f" them, {rule.metric.in_text} runs from {low_text} in {named(lowest)} to {high_text}"
+            f" in {named(highest)}. To limit that, make one of those two the reference."
+        ]
 
     def _refuse_accidental_threshold(self, evaluation: Evaluation, name: str) -> None:
         model, metric = evaluation.model(name), self.rule.metric
@@ -101,10 +147,17 @@ class AppliedRule:
             raise self.rule.error(f"the baseline has no {key} for {checks.subject(self.whole)}.")
         if key == "net_benefit" and old.threshold != self.whole.threshold:
             raise self.rule.error("the thresholds differ, and so do the odds that it is taken at.")
-        if key == "payoff":
-            raise self.rule.error("a total depends on the number of rows. Compare it paired.")
+        if key == "payoff" and not self._is_like_for_like(Side(baseline, old)):
+            raise self.rule.error(
+                "a total can be compared only on the same cases, with the same gains. Give both"
+                f" reports an {option('id')}, or put both models' scores in one file."
+            )
         self._refuse_accidental_threshold(baseline, old.model)
         return old
+
+    def _is_like_for_like(self, old: Side) -> bool:
+        gains = [(each.payoff, each.review_payoff) for each in (old.report, self.evaluation)]
+        return gains[0] == gains[1] and pairing(old, Side(self.evaluation, self.whole)).shared == 1
 
     def _columns(self) -> list[str]:
         """With by=*, a column that only the baseline has is one whose segments have vanished."""
@@ -160,6 +213,13 @@ class AppliedRule:
                 found.lacking.append(pair.new)
             else:
                 found.judged.append(checks.no_worse(self.rule, pair, origin))
+        # A pool of the same size is of the same groups. If it fails, so does one of those.
+        for before, now in product(*([r for r in side if r.pooled] for side in (olds, segments))):
+            pair = of_results(Side(report, before), Side(self.evaluation, now), keys)
+            judged = checks.no_worse(self.rule, pair, origin)
+            is_alike = (before.rows, before.pooled) == (now.rows, now.pooled)
+            if is_alike and judged.check.outcome == "fail" and judged.shortfall < math.inf:
+                found.judged.append(judged)
         return found
 
     def _left_open(self, found: SegmentOutcomes, column: str) -> list[Check]:

@@ -11,7 +11,7 @@ from reportgen.findings.gate import scope
 from reportgen.findings.groups import references
 from reportgen.findings.verdict import differing_reviews, differing_thresholds
 from reportgen.findings.words import segment_name
-from reportgen.metrics.catalogue import WITH_REVIEW
+from reportgen.metrics.catalogue import WITH_REVIEW, f_beta
 from reportgen.metrics.formula import calculate_one
 from reportgen.settings.rules import COMPARISONS, GateRule
 from reportgen.text import formats
@@ -52,7 +52,23 @@ def make_check(rule: GateRule, result: Result, found: str, outcome: Outcome) -> 
 
 def require(rule: GateRule, result: Result) -> Judged:
     """Hold a figure against a limit. One that is undefined fails."""
-    return _limited(rule, result, scope.estimate_for(rule, result), rule.metric.style)
+    judged = _limited(rule, result, scope.estimate_for(rule, result), rule.metric.style)
+    if judged.check.outcome == "pass" and result.is_whole and (lacking := _lacking(rule, result)):
+        judged.check.found += f", but there are no {lacking} to get wrong"
+        judged.check.outcome = "inconclusive"
+    return judged
+
+
+def _lacking(rule: GateRule, result: Result) -> str:
+    """The class without which this figure is perfect whatever the model does, if it is absent."""
+    if not (cells := result.counts):
+        return ""
+    if rule.metric.key == "npv":
+        return "" if cells.tp + cells.fn else "positives"
+    rests_on_flags = rule.metric.key in ("precision", "f1", "average_precision") or f_beta(
+        rule.metric.key
+    )
+    return "negatives" if rests_on_flags and not cells.fp + cells.tn else ""
 
 
 def require_relative(rule: GateRule, result: Result, reference: Result, level: float) -> Judged:

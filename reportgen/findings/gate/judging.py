@@ -4,6 +4,7 @@ from msgspec import UNSET
 
 from reportgen.document import (
     Before,
+    Check,
     Evaluation,
     Gate,
     Outcome,
@@ -54,13 +55,14 @@ def judge(
         gate.warnings += advice(*sides)
         held = dict.fromkeys(rule.metric.key for rule in settings.no_worse)
         if (moved := changed_mix(sides[0], sides[1], held)) not in (gate.against_baseline or ""):
-            gate.warnings.append(moved.replace("But the", "The", 1))
+            gate.warnings.append(moved)
     for rule in settings.gate_rules:
         for whole in scope.wholes(rule, evaluation):
             if "label" in rule.scope:
                 _on_labels(gate, rule, Side(evaluation, whole), baseline)
             else:
                 AppliedRule(rule, evaluation, whole, baseline).add_to(gate)
+    gate.checks, gate.warnings = _once_each(gate.checks), list(dict.fromkeys(gate.warnings))
     outcomes = {check.outcome for check in gate.checks}
     if "inconclusive" in outcomes:
         gate.outcome, warning = WHEN_INCONCLUSIVE[settings.inconclusive]
@@ -73,6 +75,16 @@ def judge(
         gate, between, evaluation.primary, against is None
     )
     return gate
+
+
+def _once_each(found: list[Check]) -> list[Check]:
+    """A limit on both sides of a ratio finds the same twice. The worse outcome stands for both."""
+    kept: dict[tuple[object, ...], Check] = {}
+    for check in found:
+        key = check.rule, check.metric, check.subject, check.found, str(check.segment)
+        if key not in kept or check.outcome == "fail":
+            kept[key] = check
+    return list(kept.values())
 
 
 def _before(old: Side, new: Side, ruled: list[str]) -> tuple[Pairing | None, Before]:
@@ -126,7 +138,9 @@ def explanation(
         and (check.model, check.split, check.segment) == (verdict.model, split, None)
     ]
     if unheld := [key for key in worse if all(check.metric != key for check in held)]:
-        reason = f"no rule limits its loss in {joined([METRICS[key].in_text for key in unheld])}"
+        in_parts = any(each.baseline and each.metric in unheld for each in gate.checks)
+        names = joined([METRICS[key].in_text for key in unheld])
+        reason = f"no rule limits its {'overall ' * in_parts}loss in {names}"
     elif any(check.outcome != "pass" and check.metric in worse for check in held):
         reason = "an inconclusive rule counts as a pass"
     else:

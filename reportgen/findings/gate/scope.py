@@ -3,7 +3,7 @@
 from reportgen.document import Estimate, Evaluation, Part, Result
 from reportgen.errors import listed, option, quoted, suggestion
 from reportgen.findings.matching import judged_source
-from reportgen.metrics.catalogue import PAYOFF, RANKING
+from reportgen.metrics.catalogue import PAYOFF, RANKING, WITH_REVIEW
 from reportgen.settings.rules import EVERY, GateRule
 from reportgen.text.names import find_names
 
@@ -66,6 +66,11 @@ def columns(rule: GateRule, evaluation: Evaluation) -> list[str]:
 def estimate_for(rule: GateRule, result: Result) -> Estimate:
     """The figure that the rule reads."""
     if (key := rule.metric.key) not in result.metrics:
+        if rule.metric in WITH_REVIEW[:2] and not (
+            result.review or "review_rate" in result.metrics
+        ):
+            whose = "the report" if result.label is None else f"the label {quoted(result.label)}"
+            raise rule.error(f"{whose} has no review band. Build it with {option('review')}.")
         if result.over_labels and (rule.metric.formula or rule.metric in RANKING):
             raise rule.error(
                 f"{key} is a figure of one label. Add [label=NAME], or [label=*] for each. The"

@@ -1,23 +1,23 @@
 """The slices that a search found, in words."""
 
 from reportgen.document import Evaluation, Notice, Search, Slice
+from reportgen.findings.groups.weak_segments import TITLES
 from reportgen.findings.words import conditions, has_band, in_plain_words, named, plural, some_of
 from reportgen.text.formats import percent
-
-FAULTS = {"recall": "misses more", "fpr": "raises more false alarms", "accuracy": "errs more"}
 
 
 def sentence(evaluation: Evaluation, search: Search, found: Slice) -> str:
     """Against the rival if the model is worse than that there, and else against the other rows."""
-    what = in_plain_words(evaluation, found.metric, percent(found.rate.value or 0))
-    if found.metric == "recall" and has_band(evaluation):
-        what = f"it flags or sends to review {percent(found.rate.value or 0)} of the positives"
+    key = (
+        "recall_with_review" if found.metric == "recall" and has_band(evaluation) else found.metric
+    )
+    what = in_plain_words(evaluation, key, percent(found.rate.value or 0))
     than, against = "", f"{percent(found.elsewhere)} elsewhere"
     if found.worse:
         than = f" than {named(search.baseline)}"
         against = f"{percent(found.baseline_rate or 0)} for {named(search.baseline)}"
     return (
-        f"The model {FAULTS[found.metric]}{than} where {conditions(found.segment)}: there {what},"
+        f"The model {TITLES[found.metric]}{than} where {conditions(found.segment)}: there {what},"
         f" against {against}. Those {plural(found.rows, 'row')} hold"
         f" {percent(found.share_of_errors)} of its errors."
     )

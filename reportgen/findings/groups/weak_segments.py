@@ -16,15 +16,13 @@ PLACES = {
     "segment": "where {conditions}",
     "pool": "in the small groups of {column}, taken together",
 }
+# Not "most": the segment that is surely furthest behind need not have the worst figure.
 TITLES = {
-    "recall": "misses most",
-    "fpr": "raises the most false alarms",
-    "roc_auc": "ranks worst",
-    "accuracy": "is weakest",
-    "recall_micro": "misses most",
-    "any_false_alarm": "raises the most false alarms",
+    **dict.fromkeys(("recall", "recall_with_review", "recall_micro"), "misses more"),
+    **dict.fromkeys(("fpr", "any_false_alarm"), "raises more false alarms"),
+    "roc_auc": "ranks less well",
+    "accuracy": "errs more",
 }
-WITH_BAND = {"recall": "is least sure of the positives"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,12 @@ class Weakness:
     is_behind: bool
 
 
+def weak_metrics(evaluation: Evaluation) -> list[str]:
+    """Those in which a weakness is looked for. Under a band, a reviewed positive is not missed."""
+    swap = {"recall": "recall_with_review"} if has_band(evaluation) else {}
+    return [swap.get(key, key) for key in task_of(evaluation).weak_segments]
+
+
 def weaknesses(evaluation: Evaluation, whole: Result) -> list[Weakness]:
     """The worst segment for misses and for false alarms, the greater harm first.
 
@@ -48,7 +52,7 @@ def weaknesses(evaluation: Evaluation, whole: Result) -> list[Weakness]:
     tests = [
         test
         for column in evaluation.segment_columns
-        for key in task_of(evaluation).weak_segments
+        for key in weak_metrics(evaluation)
         for test in against_the_rest(
             evaluation, evaluation.segments(whole.model, whole.split, column), key
         )
@@ -106,10 +110,11 @@ def judged_size(result: Result, key: str, weighted: bool) -> float:
 def wording(evaluation: Evaluation) -> dict[str, str]:
     """The sentences by metric and their places, with blanks that the page's script fills too."""
     said = dict(PLACES)
-    for key in task_of(evaluation).weak_segments:
-        title = (TITLES | WITH_BAND if has_band(evaluation) else TITLES)[key]
+    for key in weak_metrics(evaluation):
         what = in_plain_words(evaluation, key, "{own}")
-        said[key] = f"The model {title} {{place}}: there {what}, against {{elsewhere}} elsewhere."
+        said[key] = (
+            f"The model {TITLES[key]} {{place}}: there {what}, against {{elsewhere}} elsewhere."
+        )
     return said
 
 

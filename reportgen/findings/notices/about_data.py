@@ -7,18 +7,21 @@ from reportgen.document import (
     Evaluation,
     Notice,
 )
+from reportgen.findings.changes.unscored import could_matter, unscored
 from reportgen.findings.sources import Sources
 from reportgen.findings.words import Words, named, plural
 from reportgen.metrics.catalogue import RARE
 from reportgen.text.formats import percent
 
 FEW_CASES = 30
+# Mild weights take a little off any class. This few is left only by wild ones.
+FEW_BY_WEIGHT = 15
 
 
 def about_the_primary_source(evaluation: Evaluation) -> Iterator[Notice]:
     """Where it can't stand for new data."""
     sources, primary = Sources.of(evaluation), evaluation.primary
-    if sources.is_training(primary):
+    if sources.is_training(primary) and not evaluation.lead.is_cross_validated:
         yield Notice(
             "training_data",
             f"These figures are for {named(primary)}, which seems to be the data that the model"
@@ -68,6 +71,8 @@ def about_the_classes(evaluation: Evaluation, lead: BinaryResult, units: float) 
                 f"The rows that {words.verb} {rarer} come from only {plural(fewest, 'cluster')},"
                 " too few to conclude much: another sample could give very different figures.",
             )
+    if size >= FEW_CASES and min(lead.class_clusters or [size]) >= FEW_CASES:
+        yield from _uneven_weights(evaluation, lead)
     rate = lead.metrics["prevalence"].value or 0
     if 0 < min(rate, 1 - rate) < RARE:
         common = words.negative if rate < 0.5 else words.positive
@@ -76,3 +81,40 @@ def about_the_classes(evaluation: Evaluation, lead: BinaryResult, units: float) 
             f"Accuracy misleads here: always predicting {common} is already right"
             f" {percent(max(rate, 1 - rate))} of the time. Go by what is caught and missed.",
         )
+
+
+def about_rows_left_out(evaluation: Evaluation) -> Iterator[Notice]:
+    """Enough rows without a score to have changed the figures."""
+    if could_matter(evaluation, rows := unscored(evaluation)):
+        yield Notice(
+            "unscored_rows",
+            f"The report leaves out {plural(rows, 'row')} with no score, which is"
+            f" {percent(rows / (rows + evaluation.data.rows_used))}. If those are the hard cases,"
+            " every figure here is too good.",
+        )
+
+
+def about_the_gains(evaluation: Evaluation) -> Iterator[Notice]:
+    """A payoff under which a mistake pays, as when a cost was typed without its sign."""
+    if (gains := evaluation.payoff) and (gains.fn > gains.tp or gains.fp > gains.tn):
+        wrong, right = ("miss", "catch") if gains.fn > gains.tp else ("false alarm", "cleared case")
+        yield Notice(
+            "mistakes_pay",
+            f"By the gains given, a {wrong} is worth more than a {right}. If that was meant as a"
+            " cost, it needs a minus sign.",
+        )
+
+
+def _uneven_weights(evaluation: Evaluation, lead: BinaryResult) -> Iterator[Notice]:
+    """A class whose many rows count as few, by Kish's rule."""
+    products, words, cells = lead.sweep and lead.sweep.products, Words.of(evaluation), lead.counts
+    for pair, mass, name in (
+        ("tp_tp", cells.tp + cells.fn, words.positive),
+        ("fp_fp", cells.fp + cells.tn, words.negative),
+    ):
+        if products and mass and (size := mass**2 / max(products[pair])) < FEW_BY_WEIGHT:
+            yield Notice(
+                "few_cases",
+                f"A few rows hold most of the weight of those that {words.verb} {name}. They count"
+                f" as only about {plural(round(size), 'case')}, too few to conclude much.",
+            )

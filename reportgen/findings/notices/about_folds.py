@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 
 from reportgen.document import Evaluation, Notice, Result
-from reportgen.findings.groups.weak_segments import against_the_rest
+from reportgen.findings.groups.weak_segments import against_the_rest, weak_metrics
 from reportgen.findings.words import in_plain_words, named, some_of
-from reportgen.tasks.task import task_of
 from reportgen.text.formats import decimal, percent
 
 # Pooling costs any model a little ROC AUC. Less than this changes no conclusion.
@@ -23,7 +22,7 @@ def about_the_folds(report: Evaluation, model: str) -> Iterator[Notice]:
 
 def _standing_out(report: Evaluation, folds: list[Result]) -> Iterator[Notice]:
     """The fold that lies furthest from the others, better or worse, if chance can't explain it."""
-    keys = task_of(report).weak_segments
+    keys = weak_metrics(report)
     tests = [test for key in keys for test in against_the_rest(report, folds, key)]
     # Bonferroni's rule, over every model's tests, since any of them would be printed.
     bar = (1 - report.level) / max(len(tests), 1) / len(report.models)

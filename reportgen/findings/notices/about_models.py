@@ -55,21 +55,25 @@ def about_the_ranking(evaluation: Evaluation, result: Result) -> Iterator[Notice
             "binned",
             "The scores were grouped into narrow bins, which can move ROC AUC by"
             f" {bounds['roc_auc']:.1e} and average precision by {bounds['average_precision']:.1e}"
-            " at most. Calibration uses each bin's mean, and a goal is met among the bins' edges."
+            " at most. Calibration uses each bin's mean."
             " Counts at each threshold shown are exact.",
         )
 
 
-def about_the_decisions(result: Result) -> Iterator[Notice]:
+def about_the_decisions(evaluation: Evaluation, result: Result) -> Iterator[Notice]:
     """A threshold that decides nothing, or that the data's own predictions do not follow."""
     if result.counts is None or result.threshold is None:
         return
     if (flagged := result.metrics["flagged_rate"].value) in (0, 1):
         what = "everything" if flagged else "nothing"
+        is_asked = evaluation.model(result.model).goal_given
+        why = (
+            ", which is where its goal leads."
+            if is_asked
+            else ", so it does not suit these scores."
+        )
         yield Notice(
-            f"{what}_flagged",
-            f"The threshold {exact(result.threshold)} flags {what}, so it does not suit these"
-            " scores.",
+            f"{what}_flagged", f"The threshold {exact(result.threshold)} flags {what}{why}"
         )
     if result.as_predicted:
         own, ours = result.as_predicted.counts, result.counts

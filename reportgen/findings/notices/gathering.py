@@ -13,6 +13,7 @@ from reportgen.findings.groups.slices import slice_notices
 from reportgen.findings.matching import leading_pair
 from reportgen.findings.notices import about_data, about_labels, about_models
 from reportgen.findings.notices.about_folds import about_the_folds
+from reportgen.findings.notices.about_goals import about_the_goals
 from reportgen.findings.notices.ranking import ranked
 from reportgen.findings.pairing import Side
 from reportgen.findings.what_if import restated_notice
@@ -22,7 +23,7 @@ from reportgen.findings.words import named
 AT_THRESHOLD = (
     "restated", "nothing_flagged", "everything_flagged", "predictions_differ",
     "chosen_on_this_data", "weakest_segment", "weak_slice", "segment_worse", "segments_unmatched",
-    "fold_stands_out", "folds_unalike",
+    "fold_stands_out", "folds_unalike", "goal_missed", "worse_elsewhere",
 )  # fmt: skip
 
 
@@ -36,6 +37,8 @@ def gather_notices(
         *earlier,
         *about_data.about_the_primary_source(evaluation),
         *about_data.about_the_sample(evaluation, units),
+        *about_data.about_rows_left_out(evaluation),
+        *about_data.about_the_gains(evaluation),
         *_about_the_changes(evaluation, baseline),
     ]
     if isinstance(lead, BinaryResult):
@@ -46,8 +49,9 @@ def gather_notices(
         own = [
             *about_models.about_the_ranking(evaluation, result),
             *about_labels.about_each_label(evaluation, result),
-            *about_models.about_the_decisions(result),
+            *about_models.about_the_decisions(evaluation, result),
             *about_models.about_the_tuning(evaluation, result),
+            *about_the_goals(evaluation, result),
             *about_models.about_the_sources(evaluation, model.name),
             *about_models.about_many_classes(result),
             *about_models.about_the_segments(evaluation, result),
@@ -65,8 +69,9 @@ def restated_notices(evaluation: Evaluation) -> list[Notice]:
     for model in evaluation.models:
         result = evaluation.result(model.name, evaluation.primary)
         own = [
-            *about_models.about_the_decisions(result),
+            *about_models.about_the_decisions(evaluation, result),
             *about_models.about_the_tuning(evaluation, result),
+            *about_the_goals(evaluation, result),
             *about_models.about_the_segments(evaluation, result),
         ]
         notices += _owned([*own, *about_the_folds(evaluation, model.name)], model.name, evaluation)
@@ -97,6 +102,7 @@ def _about_the_changes(evaluation: Evaluation, baseline: Evaluation | None) -> I
     if sides := compared_models(evaluation):
         old, new = (named(each.result.model) for each in sides)
         yield from losses.notices(break_down(*sides), evaluation, new, old)
+        yield from losses.on_other_sources(evaluation, *(each.result.model for each in sides))
     if baseline:
         before, now = map(Side, (baseline, evaluation), leading_pair(baseline, evaluation))
         release = baseline.presentation.release

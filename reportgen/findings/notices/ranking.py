@@ -13,7 +13,7 @@ TOP = 3
 DOUBTS = (
     "label_may_be_prediction", "training_data", "one_fold", "one_class", "classes_shuffled",
     "reversed", "perfect_separation", "stray_scores", "near_chance", "nothing_flagged",
-    "everything_flagged",
+    "everything_flagged", "cases_shared", "unscored_rows",
 )
 # fmt: on
 # Each code, the most important first, with the part of the report that it is about, if any. A
@@ -21,6 +21,9 @@ DOUBTS = (
 CODES: dict[str, Part | None] = {
     "restated": None,
     **dict.fromkeys(DOUBTS),
+    "mistakes_pay": None,
+    "goal_missed": None,
+    "worse_elsewhere": "sources",
     "class_worse": "classes",
     "label_reversed": "labels",
     "label_worse": "labels",

@@ -40,10 +40,12 @@ def _downsampled_class(given: Downsampling, sizes: Floats, classes: Classes) -> 
         return named
     # Of two classes of one size it is the negatives that were thinned, by custom.
     largest, second = np.argsort(-sizes, kind="stable")[:2]
-    if sizes[largest] < 1.5 * sizes[second] and (largest > 0 or len(sizes) > 2):
+    # Where the positives are more, the negatives may still have been more before they were thinned.
+    reach = 1.5 if len(sizes) > 2 else max(1.5, 1 / given.rate)
+    if sizes[largest] < reach * sizes[second] and (largest > 0 or len(sizes) > 2):
         raise SettingsError(
-            f"The classes {listed(classes.names[at] for at in (largest, second))} are about as"
-            " large, so either may have been downsampled. Say which, e.g."
+            f"Either of the classes {listed(classes.names[at] for at in (largest, second))} may"
+            " have been the larger, and been downsampled. Say which, e.g."
             f" {option('downsampled', f'{classes.names[second]}={given}')}."
         )
     return int(largest)

@@ -60,7 +60,7 @@ def script_data(stage: Stage) -> dict[str, Any]:
         "downloaded": [*(metric.key for metric in AT_THRESHOLD), *shown.f_betas, *in_band[:2]],
         "inBand": in_band,
         "gapMetrics": whole.task.gaps,
-        "weakMetrics": whole.task.weak_segments,
+        "weakMetrics": weak_segments.weak_metrics(whole.evaluation),
         "tradeOffs": goals.TRADE_OFFS,
         "needed": goals.NEEDED,
         "constants": {

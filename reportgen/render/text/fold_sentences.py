@@ -17,7 +17,9 @@ def pooling(view: View) -> str:
     size = plural(len(view.folds), "fold") if view.folds else "the folds"
     repeats = view.evaluation.sampling.repeats
     averaged = f", with counts averaged over {repeats:,} repeats" * (repeats > 1)
-    return f"The figures pool {size} of a cross-validation{averaged}. {LEFT_OUT}"
+    but = ", except those of a change between models." * bool(view.challenger)
+    left_out = LEFT_OUT.removesuffix(".") + but if but else LEFT_OUT
+    return f"The figures pool {size} of a cross-validation{averaged}. {left_out}"
 
 
 def spread(view: View) -> str:

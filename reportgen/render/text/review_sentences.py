@@ -60,10 +60,10 @@ def _purpose(typed: str) -> str:
         goal = parse_goal(typed)
     except ValueError:  # there is none, or the report was edited by hand
         return ""
-    bound = "safely " * bool(goal.end) + goal.bound
+    bound, also = goal.bound, ", also on new data" * bool(goal.end)
     return {
-        "recall": f" to flag or review {bound} of the positives",
-        "review_rate": f" to review {bound} of the rows",
+        "recall": f" to flag or review {bound} of the positives{also}",
+        "review_rate": f" to review {bound} of the rows{also}",
     }.get(goal.rate or "", f" for {goal.in_words}, with reviews counted as flags")
 
 
@@ -76,4 +76,4 @@ def change(evaluation: Evaluation, old: Result, new: Result) -> str:
     missed = new.counts.fn - new.review.positives - (old.counts.fn - old.review.positives)
     work = more_or_chance(now - before, "review", tests["review_rate"].p, evaluation)
     allowed = more_or_chance(missed, "positive", tests["recall_with_review"].p, evaluation)
-    return f" It needs {work} and allows {allowed}."
+    return f" It needs {work} and lets through {allowed}."

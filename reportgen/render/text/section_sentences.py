@@ -87,6 +87,11 @@ def none_weak(evaluation: Evaluation) -> str:
             "Some segments have no counts at this report's threshold and are left out, so a weak"
             " one may have gone unseen."
         )
+    if evaluation.labels:
+        return (
+            f"Over all the labels together, no segment is served worse {BEYOND_CHANCE}. Single"
+            " labels are not tested by segment."
+        )
     return f"No segment is served worse than the others {BEYOND_CHANCE}."
 
 
@@ -102,10 +107,14 @@ def calibration(view: View) -> str:
         return f"Whether the risks run high or low can't be told: {averages}."
     how = "high" if level.high < 0 else "low" if level.low > 0 else "neither clearly high nor low"
     text = f"The risks run {how}: {averages}."
+    # Where all the risks are off one way, the high and the low ones need not move apart.
+    is_level = level.low <= 0 <= level.high
     if slope.high is not None and slope.high < 1:
-        text += " They are too extreme: high risks should be lower, and low ones higher."
+        advice = ": high risks should be lower, and low ones higher" * is_level
+        text += f" They are {'also ' * (not is_level)}too extreme{advice}."
     elif slope.low is not None and slope.low > 1:
-        text += " They vary too little: high risks should be higher, and low ones lower."
+        advice = ": high risks should be higher, and low ones lower" * is_level
+        text += f" They {'also ' * (not is_level)}vary too little{advice}."
     if band := worst_band(summary, view.evaluation.level):
         text += f" Near {percent(band.predicted)} the true rate is {percent(band.observed)}."
     off = worst_segments(view.evaluation, view.result)

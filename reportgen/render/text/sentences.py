@@ -153,6 +153,7 @@ def worth(evaluation: Evaluation, result: Result) -> str:
     if result.amounts and result.amounts.caught.value is not None:
         column = named(str(evaluation.settings.get("amount")))
         text = f"By {column}, it catches {percent(result.amounts.caught.value)}"
+        text += " outright" * bool(result.review)
         if old and old.amounts and old.amounts.caught.value is not None:
             text += f", against {percent(old.amounts.caught.value)} for {named(old.model)}"
         parts.append(text + ".")
@@ -240,8 +241,17 @@ def release_change(old: View, new: View, name: str) -> str:
     )
     if old.result.review or new.result.review:
         now, before = (_share_reviewed(each.result) for each in (new, old))
-        text += f" It sends {now} to review ({before} before)."
+        missed, was_missed = (_share_allowed(each.result) for each in (new, old))
+        text += (
+            f" It sends {now} to review ({before} before), and lets {missed} of the positives"
+            f" through ({was_missed} before)."
+        )
     return text
+
+
+def _share_allowed(result: Result) -> str:
+    caught = result.metrics["recall_with_review" if result.review else "recall"].value
+    return formats.show(None if caught is None else 1 - caught, "percent")
 
 
 def _share_reviewed(result: Result) -> str:
