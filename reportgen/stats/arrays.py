@@ -57,7 +57,11 @@ def sums_by(codes: Ints | Flags, weights: Any, size: int) -> Floats:
         return np.array([len(codes) - (true := np.count_nonzero(codes)), true], float)
     found = np.zeros(size)
     for rows in blocks(len(codes), max(BLOCK, 16 * size)):
-        found += np.bincount(codes[rows], None if weights is None else weights[rows], size)
+        own, each = codes[rows], None if weights is None else weights[rows]
+        if own.dtype == bool and size == 2 and each is not None:
+            found += dot(each, ~own), dot(each, own)  # adding to one bin again and again is slow
+        else:
+            found += np.bincount(own, each, size)
     return found
 
 

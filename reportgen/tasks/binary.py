@@ -160,8 +160,6 @@ class Binary:
 
     def trim(self) -> None:
         """Free the long arrays that only the whole's own figures and comparisons need."""
-        for side in self.ranking.sides:
-            forget(side, "weight")
         forget(self, "limits", "curve", "tables")
 
     def flags(self, threshold: float | None, entries: Ints | slice = EVERY_ROW) -> Flags:
@@ -329,6 +327,8 @@ class Binary:
             if result.sweep and found.cells:
                 shared = self.shared(result, self.detail)
                 found.sweep = amount_sweep(self.tally, self.steps, found.cells, shared)
+        for side in self.ranking.sides:
+            forget(side, "weight")  # from here on, its running sums serve
         return result
 
     def _scored(self, threshold: float, split: str | None, goal: Goal | None) -> BinaryResult:

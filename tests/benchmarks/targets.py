@@ -82,11 +82,11 @@ class Targets:
 
     def clusters(self):
         job, options = "The same with weights and clusters", [*WIDE, "--weight=w", "--cluster=user"]
-        self._against_released(job, self._wide_file(), options, 3, 2048)
+        self._against_released(job, self._wide_file(), options, 3, 2000)
 
     def largest(self):
         data = plain_file(self.folder, 10**8, "parquet")
-        self._against_released("100M rows of Parquet", data, [], 1, 2048)
+        self._against_released("100M rows of Parquet", data, [], 1, 2000)
 
     def classes(self):
         data = saved(self.folder / "classes.parquet", lambda: harness.many_classes(50_000, 1000))

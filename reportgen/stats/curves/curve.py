@@ -17,6 +17,7 @@ from reportgen.stats.arrays import (
     dot,
     index_type,
     search_ascending,
+    sums_by,
 )
 from reportgen.stats.counts import Counts
 from reportgen.stats.curves.ranking import Cuts, Ranking, tail_sums
@@ -114,7 +115,8 @@ class Curve:
         if design.square is None or not design.sampled:
             return [float(bool(mass)) for mass in (self.negatives, self.positives)]
         sides = self.ranking.negatives, self.ranking.positives
-        return [side.mass and float(design.square[side.member].sum()) / side.mass for side in sides]
+        squares = sums_by(self.ranking.label, design.square, 2).tolist()
+        return [side.mass and each / side.mass for each, side in zip(squares, sides, strict=True)]
 
     def _variance(self, by_step: Floats, is_auc: bool) -> float:
         design = self.ranking.design
