@@ -3,14 +3,14 @@ sample."""
 
 from dataclasses import replace
 
-import numpy as np
-
 from reportgen.document import Difference
 from reportgen.evaluation.comparisons import Analysis, gini_difference, separation_of
 from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.arrays import dot
 from reportgen.stats.design import Statistic
-from reportgen.stats.intervals.paired import LEAST_SEPARATION, statistic_difference
+from reportgen.stats.intervals.paired import statistic_difference
 from reportgen.stats.multiclass import AUC_MEANS
+from reportgen.stats.sampled import Sample
 from reportgen.tally.engines.views import design_of
 from reportgen.tasks.binary import Binary
 from reportgen.tasks.group_sums import paired_statistics
@@ -39,19 +39,26 @@ def over_all_thresholds(
     news, olds = (_statistics(each, keys) for each in (model, baseline))
     design, found = design_of(model.tally), {}
     assert design.sample
-    # The rarer class is drawn at the higher rate, and its rows matter most.
-    times = float(np.quantile(design.sample.times, 0.25))
     for key in (each for each in news if each in olds):
         new, old = news[key], olds[key]
         auc = key if key in AUC_MEANS else "roc_auc"
         separation = separation_of(news.get(auc), olds.get(auc))
-        # Models that differ on a few rows may differ on none that were drawn, so allow for one.
-        unit = (
-            sum(new.unseen) / design.unseen_units * max(separation, LEAST_SEPARATION) if new else 0
-        )
-        own = replace(design.of_sample, unseen_variance=(times - 1) * unit**2)
+        own = replace(design.of_sample, unseen_variance=_of_one_row(new, design.sample))
         label = model.tally.label[design.sample.entry] if key == "roc_auc" else None
         found[key] = statistic_difference(new, old, METRICS[key], own, label, separation)
     if "gini" in keys and "roc_auc" in found:
         found["gini"] = gini_difference(found["roc_auc"])
     return found
+
+
+def _of_one_row(statistic: Statistic | None, sample: Sample) -> float:
+    """What a drawn row that matters adds to a variance, on behalf of those that it stands for.
+
+    Models that differ on a few rows may differ on none that were drawn, so one is allowed for.
+    """
+    if statistic is None:
+        return 0.0
+    assert sample.own.square is not None
+    each = (sample.times - 1) * sample.own.square * statistic.influence(slice(None)) ** 2
+    by_case = each if sample.own.count is None else each / sample.own.count.clip(1)
+    return dot(each, by_case) / total if (total := float(each.sum())) > 0 else 0.0

@@ -17,6 +17,13 @@ from reportgen.errors import InputError, SettingsError, option
 # Past its limit DuckDB works on disk. Each of its threads needs a share.
 DUCKDB_MEMORY, DUCKDB_THREADS = "400MB", 4
 
+# Spark's errors reach us as exceptions, and its log would bury the summary.
+QUIET = """appender.none.type = Null
+appender.none.name = none
+rootLogger.level = off
+rootLogger.appenderRef.none.ref = none
+"""
+
 
 class Text(NamedTuple):
     """How a CSV file is laid out."""
@@ -82,6 +89,7 @@ class Spark:
         try:
             active = SparkSession.active()
         except PySparkRuntimeError:
+            (quiet := folder / "log4j2.properties").write_text(QUIET, "ascii")
             builder: Any = SparkSession.builder.master("local[*]").appName("reportgen")
             for key, value in {
                 "driver.bindAddress": "127.0.0.1",
@@ -89,7 +97,7 @@ class Spark:
                 "driver.memory": "2g",
                 "ui.enabled": "false",
                 "ui.showConsoleProgress": "false",
-                "log.level": "OFF",
+                "driver.extraJavaOptions": f"-Dlog4j2.configurationFile={quiet.as_uri()}",
                 "local.dir": str(folder),
                 "sql.warehouse.dir": str(folder / "warehouse"),
                 "sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
