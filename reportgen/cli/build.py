@@ -1,5 +1,8 @@
 """reportgen build: a report from predictions."""
 
+import contextlib
+import signal
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +29,7 @@ def build(arguments: Arguments) -> int:
     with (
         writers_for(targets, settings.templates) as writers,
         progress(2 + len(targets)) as step,
+        _stopped_gently() if settings.engine else contextlib.nullcontext(),
     ):
         # These load while the chart renderer starts.
         from reportgen.cli import summary
@@ -54,6 +58,16 @@ def build(arguments: Arguments) -> int:
     code = 0 if evaluation.gate is None else console.say_gate(evaluation.gate, targets)
     console.open_page(page)
     return code
+
+
+@contextlib.contextmanager
+def _stopped_gently() -> Iterator[None]:
+    """A job that is cancelled ends as on Ctrl-C, which removes an engine's temporary files."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _stem(data: str) -> str:

@@ -256,7 +256,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except MemoryError:
         print(
-            "error: there is not enough memory for this data. See docs/large-data.md.",
+            "error: there is not enough memory for this data. Let an engine count it, with"
+            " --engine duckdb. See docs/large-data.md.",
             file=sys.stderr,
         )
         return 2

@@ -14,8 +14,10 @@ from reportgen.inputs.readers.files import DataFile
 from reportgen.settings.options import Settings
 
 LOOK_BYTES = 1 << 16
-# A table of fewer bytes, or of fewer rows, is never refused.
+# Files of fewer bytes are not looked at.
 SMALL = 1 << 20
+# No byte of text is reckoned to need more, so most text files need no look either.
+MOST_FOR_A_BYTE = 5
 
 
 def available_bytes() -> float:
@@ -39,38 +41,47 @@ def _numbers(path: str, pattern: str) -> list[int]:
 def refuse_too_large(file: DataFile, settings: Settings) -> None:
     """Go by Parquet's footer, or by a text file's size and the length of its lines."""
     paths = [path for path in file.paths if path.is_file()]
-    if sum(path.stat().st_size for path in paths) < SMALL:
+    if (size := sum(path.stat().st_size for path in paths)) < SMALL:
         return
-    rows = 0.0
+    available = available_bytes()
+    # A row's label, and each score as read. Unless rows may be left out, also one score sorted.
+    is_filtered = settings.where or settings.drop_missing or settings.weight or settings.count
+    scores, rows, needed = {each.rpartition("=")[2] for each in settings.score}, 0.0, 0.0
     for path in paths:
         # Whatever is wrong with a file is for its reader to say.
         with contextlib.suppress(OSError, ArrowException):
-            rows += _rows(path)
-    # A row's label, and each score as read. Unless rows may be left out, also one score sorted.
-    is_filtered = settings.where or settings.drop_missing or settings.weight or settings.count
-    needed = rows * (1 + 4 * len(settings.score) + (0 if is_filtered else 4))
-    if needed > (available := available_bytes()):
+            count, doubles = _measured(path, with_text=size * MOST_FOR_A_BYTE > available)
+            widths = [8 if doubles is None or each in doubles else 4 for each in scores]
+            rows += count
+            needed += count * (1 + sum(widths) + (0 if is_filtered else min(widths, default=4)))
+    if needed > available:
         raise InputError(
-            f"{file.shown}: its {float(f'{rows:.2g}'):,.0f} rows or so need over"
+            f"{file.shown}: its {float(f'{rows:.2g}'):,.0f} rows or more need over"
             f" {needed / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is available. Let an"
             f" engine count them, with {option('engine', 'duckdb')}."
         )
 
 
-def _rows(path: Path) -> float:
-    """At least so many. Only Parquet and plain delimited text tell."""
+def _measured(path: Path, with_text: bool) -> tuple[float, set[str] | None]:
+    """At least so many rows, and the columns of 64-bit floats. In text, every number becomes one.
+
+    Only Parquet and plain delimited text tell.
+    """
     size, lines = path.stat().st_size, []
     with path.open("rb") as stream:
         if stream.read(4) == b"PAR1":
-            return float(parquet.read_metadata(stream).num_rows)
+            footer = parquet.read_metadata(stream)
+            doubles = {each.path for each in footer.schema if each.physical_type == "DOUBLE"}
+            return float(footer.num_rows), doubles
+        if not with_text:
+            return 0, None
         for tenth in range(10):
             stream.seek(size * tenth // 10)
             block = stream.read(LOOK_BYTES)
+            whole = block.split(b"\n")[1:-1]
             # Packed bytes are no lines, and within quotes or brackets a line need not be a row.
-            is_plain = block and not re.search(
-                rb'[\0-\x08{\[]|^[^"\n]*("[^"\n]*"[^"\n]*)*"[^"\n]*\n',
-                block.partition(b"\n")[2],
-                re.M,
-            )
-            lines.append(block.count(b"\n") / len(block) if is_plain else 0)
-    return size * min(lines)
+            if re.search(rb"[\0-\x08{\[]", block) or any(each.count(b'"') % 2 for each in whole):
+                return 0, None
+            lines.append(sum(map(bool, map(bytes.strip, whole))) / max(len(block), 1))
+    # Lines are counted where they are longest, and may be longer still where none was seen.
+    return 0.8 * size * min(lines), None

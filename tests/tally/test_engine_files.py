@@ -147,9 +147,9 @@ def test_saved_reports_pair_by_their_ids(tmp_path, monkeypatch):
 def test_a_table_that_cannot_fit_is_refused_at_once(tmp_path, monkeypatch, name):
     rows, path = sample(2, rows=80_000)[["label", "score", "other"]], tmp_path / name
     rows.to_parquet(path) if name == "a.parquet" else rows.to_csv(path, index=False)
-    # The scores alone take eight bytes a row, and the labels one.
-    monkeypatch.setattr(memory, "available_bytes", lambda: 9 * len(rows))
+    # The scores take eight bytes a row, as many again sorted, and the labels one.
+    monkeypatch.setattr(memory, "available_bytes", lambda: 17 * len(rows))
     assert reportgen.evaluate("label", "score", data=path).document.lead.rows == len(rows)
-    monkeypatch.setattr(memory, "available_bytes", lambda: 4 * len(rows))
-    with pytest.raises(reportgen.InputError, match=r"rows or so need over.*engine=.duckdb"):
+    monkeypatch.setattr(memory, "available_bytes", lambda: 10 * len(rows))
+    with pytest.raises(reportgen.InputError, match=r"rows or more need over.*engine=.duckdb"):
         reportgen.evaluate("label", "score", data=path)

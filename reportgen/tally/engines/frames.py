@@ -24,9 +24,11 @@ def engine_errors() -> Iterator[None]:
     """A lazy frame fails only when it is run, and each engine has exceptions of its own."""
     try:
         yield
-    except ReportgenError:
+    except (ReportgenError, MemoryError):
         raise
     except Exception as error:
+        if "Query interrupted" in str(error):  # DuckDB's word for Ctrl-C
+            raise KeyboardInterrupt from None
         # Spark adds Java's stack, and DuckDB its own options, neither of which helps here.
         lines = str(error).split("\n\tat ")[0].split("\n\n")[0].split("Possible")[0].split()
         raise InputError(f"The engine could not read the data: {' '.join(lines)}") from error

@@ -145,7 +145,8 @@ def _at_rate(frame: Any, unit: str | None, rate: float) -> Any:
     chosen = chosen.filter(nw.col("lot") < nw.col("rate"))
     if unit is None:
         return chosen
-    return frame.drop("lot", "boost").join(chosen.group_by(unit).agg(nw.col("rate").max()), on=unit)
+    # A lot stands for its unit. Grouped by a sorted column, DuckDB scans once for each range of it.
+    return frame.join(chosen.group_by("lot").agg(nw.col("rate").max()), on="lot")
 
 
 def _for_clusters(
@@ -153,9 +154,7 @@ def _for_clusters(
 ) -> tuple[float, float]:
     """The rate that gives about `most` rows, but enough clusters; and how many rows that is."""
     for attempt in range(5):
-        sizes = (
-            _at_rate(frame, unit, rate).group_by(unit).agg(rows=nw.len(), rate=nw.col("rate").min())
-        )
+        sizes = _at_rate(frame, unit, rate).group_by("lot").agg(rows=nw.len())
         found = collect(sizes.select(units=nw.len(), rows=nw.col("rows").sum().cast(nw.Float64)))
         units, rows = (each[0].as_py() or 0 for each in found.columns)
         factor = max(min(most / max(rows, 1), 1), ENOUGH_CLUSTERS / max(units, 1))
