@@ -1,6 +1,5 @@
 """The results that a report will have, counted before any is evaluated."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,14 +36,13 @@ class Job(NamedTuple):
 
 
 def plan(
-    sets: Sequence[dict[str | None, Tally]],
+    by_source: dict[str | None, Tally],
     primary: str | None,
     targets: int,
     task: Task,
     settings: Settings,
 ) -> list[Job]:
-    """`sets` has each tally by source, and `targets` counts the classes or labels that have a
-    result of their own."""
+    """`targets` counts the classes or labels that have a result of their own."""
     parts = [
         (
             tally,
@@ -52,7 +50,6 @@ def plan(
             [divide(x, tally.design, settings.min_group) for x in tally.segments],
             _folds(tally),
         )
-        for by_source in sets
         for split, tally in by_source.items()
     ]
     wholes, segments = [0, 0], [0, 0]  # on the primary source, and in all

@@ -66,15 +66,15 @@ class Run:
     def evaluate(self, presentation: Presentation) -> Evaluation:
         """The figures, and the notices that need the rows. The other findings are yet to come."""
         settings = self.settings
-        sets, (named, *_) = zip(*map(sources.divide, self.tallies), strict=True)
+        by_source, named = sources.divide(self.tallies[0])
         primary = sources.primary_source(named, settings.primary)
         tune_on = sources.named_source(settings.tune_on, "tune_on", named)
         by_class = self.task is MULTICLASS and self.tallies[0].models[0].values is not None
         targets = len(self.about.labels) or len(self.about.classes) * by_class
-        jobs = plan(sets, primary, targets, self.task, settings)
+        jobs = plan(by_source, primary, targets, self.task, settings)
         # The source that sets the thresholds goes first.
         jobs.sort(key=lambda job: job.split != (tune_on or primary))
-        scores = [model.extremes() for tally in self.tallies for model in tally.models]
+        scores = [model.extremes() for model in self.tallies[0].models]
         if not self.about.other_columns:
             self.tallies.clear()  # each source has a copy of its rows
         with ThreadPoolExecutor(1 if self.views else 2) as pool:
@@ -84,7 +84,7 @@ class Run:
                 pool.shutdown(cancel_futures=True)
         self.rankings = found.rankings
 
-        splits, names = list(sets[0]), list(found.thresholds.models)
+        splits, names = list(by_source), list(found.thresholds.models)
         for part in (found.results, found.comparisons, found.segmentations):
             part.sort(key=lambda each: (splits.index(each.split), names.index(each.model)))
             part.sort(key=lambda each: each.label is not None)
@@ -116,7 +116,7 @@ class Run:
             segmentations=found.segmentations,
             notices=list(self.about.notices),
         )
-        self._add_notices(evaluation, found, sets[0][primary])
+        self._add_notices(evaluation, found, by_source[primary])
         note_folds(evaluation)
         judge_models(evaluation)
         if reference := tune_on or named.reference:
@@ -125,7 +125,7 @@ class Run:
             total, *parts = (evaluation.result(name, s) for s in (ALL_FOLDS, *named.folds))
             if isinstance(total, BinaryResult):
                 withhold_as(total, parts)
-        self.units = sets[0][primary].design.units
+        self.units = by_source[primary].design.units
         return evaluation
 
     def _figures(

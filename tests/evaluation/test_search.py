@@ -176,7 +176,7 @@ def test_far_in_the_tail_its_test_is_no_bolder_than_fishers():
         ({"search": "label"}, "is the label or the model's own output"),
         ({"search": "region,score"}, "is the label or the model's own output"),
         ({"search": "regoin"}, 'Did you mean "region"'),
-        ({"search": "*", "lazy": True}, "search= does not work with a lazy frame"),
+        ({"search": "*", "lazy": True}, "search= does not work with an engine"),
     ],
 )
 def test_a_search_that_cannot_be_made_is_refused(options, message):

@@ -243,3 +243,18 @@ def test_models_that_differ_on_rows_which_were_not_drawn_get_no_verdict(monkeypa
     rows["other"] = rows.score.where(~changed, rows.other)
     report = reportgen.evaluate(data=pl.from_pandas(rows).lazy(), score=["score", "other"])
     assert report.document.comparisons[0].metrics["roc_auc"].verdict == "unclear"
+
+
+def test_a_payoff_within_a_budget_for_reviews_is_nearly_the_best():
+    rows = sample(12, rows=20_000)
+    options = {
+        "threshold": "max:payoff",
+        "review": "review_rate<=0.1",
+        "payoff": "tp=3,fp=-2,review=-0.2",
+    }
+    found, exact = (
+        reportgen.evaluate("label", "score", data=each, **options).to_dict()
+        for each in (pl.from_pandas(rows).lazy(), rows)
+    )
+    assert found["review_rate"] <= 0.1
+    assert found["payoff"] == pytest.approx(exact["payoff"], rel=2e-3)

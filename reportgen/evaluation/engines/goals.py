@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.evaluation.thresholds import Thresholds, UnmetGoalError
+from reportgen.evaluation.thresholds import DEFAULT, Thresholds, UnmetGoalError
 from reportgen.metrics.catalogue import REVIEW_RATE
 from reportgen.metrics.goals import Goal
 from reportgen.stats.arrays import Flags
@@ -41,9 +41,13 @@ def _open_bins(thresholds: Thresholds, analysis: Binary) -> Flags:
         is_tuned = bool(trial.choose(analysis, None)[0].tuned)
     own, review = trial.chosen.get(name), trial.reviews.get(name)
     found = np.zeros(len(ranking.bins.lowest), bool)
-    if goal := thresholds.asked[name].goal or (Goal("informedness") if is_tuned else None):
+    goal = thresholds.asked[name].goal or (Goal("informedness") if is_tuned else None)
+    for_review = thresholds.asked_reviews.get(name, DEFAULT).goal
+    # A payoff within a budget for reviews is sought over pairs of cuts, which no one bin bounds.
+    is_joint = goal == Goal("payoff") and for_review and for_review.limited is REVIEW_RATE
+    if goal and not is_joint:
         found |= _may_win(goal, analysis, own)
-    if own is not None and (asked := thresholds.asked_reviews.get(name)) and (goal := asked.goal):
+    if own is not None and (goal := for_review):
         if goal.limited is REVIEW_RATE:
             goal = _as_flagging(goal, analysis, own, own if review is None else review)
         found |= _may_win(goal, analysis.scored_by(analysis.scoring.for_review()), review)

@@ -191,7 +191,8 @@ class Views:
         pairs = zip(*(each.astype(float).tolist() for each in ranges), strict=True)
         within = nw.any_horizontal(*(score.values.is_between(*p) for p in pairs), ignore_nulls=True)
         bins = [score.values]
-        if rows.sum() > EXACT_ROWS and not is_last:
+        # Only where nearly every threshold ties with the best can so many be left at last.
+        if rows.sum() > EXACT_ROWS * (10 if is_last else 1):
             pieces = max(PIECES / len(np.unique(groups.cell[inside])), 100)
             width = float((ranges.highest.astype(float) - ranges.lowest).sum()) / pieces
             finer = ((score.values - float(ranges.lowest[0])) / width).floor()
