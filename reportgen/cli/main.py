@@ -23,6 +23,7 @@ EXIT_CODES = (
     "exit codes: 0 done or passed, 1 a check failed, 2 bad input or usage, 3 inconclusive,\n"
     "  4 a fault in reportgen"
 )
+FIRST = "all that a first report needs"
 REPORT = "a saved .json or .html report"
 SHARED_MODULES = {"index": "archive", "verify": "archive"}
 OWN_FAULT, INTERRUPTED = 4, 130
@@ -71,15 +72,19 @@ class Parser(argparse.ArgumentParser):
 
 
 def _add_options(parser: argparse.ArgumentParser, groups: Iterable[str] | None = None) -> None:
-    sections: dict[str, Any] = {}
     for name, option in OPTIONS.items():
         if groups is None or option.group in groups:
-            if option.group not in sections:
-                sections[option.group] = parser.add_argument_group(option.group)
             kind: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {"nargs": 0}
             if option.repeatable and option.parse is not names:
                 kind["action"] = "append"
-            sections[option.group].add_argument(as_flag(name), help=option.help, **kind)
+            section = _section(parser, FIRST if name in ("label", "score") else option.group)
+            section.add_argument(as_flag(name), help=option.help, **kind)
+
+
+def _section(parser: argparse.ArgumentParser, title: str) -> Any:
+    """The part of --help with this title, which is made when it is first asked for."""
+    known = [each for each in parser._action_groups if each.title == title]
+    return known[0] if known else parser.add_argument_group(title)
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -107,23 +112,27 @@ def make_parser() -> argparse.ArgumentParser:
             prog=f"reportgen {name}",
             description=f"example:\n  reportgen {name} {example}",
             epilog=EXIT_CODES,
+            add_help=False,
             **plain,
         )
+        first = _section(made, FIRST) if name == "build" else made
+        others = _section(made, "general") if name == "build" else made
+        others.add_argument("-h", "--help", action="help", help="show this help")
         if formats:
-            made.add_argument(
+            first.add_argument(
                 "-o",
                 "--output",
                 action="append",
                 metavar="FILE",
                 help=f"{formats}; - prints Markdown; repeatable",
             )
-            made.add_argument(
+            others.add_argument(
                 "--config",
                 metavar="FILE.toml",
                 help="options from a file; flags override them, and add to its rules",
             )
         if ".html" in formats:
-            made.add_argument("--open", nargs=0, help="show the page in your browser")
+            others.add_argument("--open", nargs=0, help="show the page in your browser")
         return made
 
     formats = "its ending picks the format: .html, .pdf, .json or .md"

@@ -8,7 +8,10 @@ def class_summary(evaluation: Evaluation) -> ClassSummary:
     if evaluation.class_summary:
         return evaluation.class_summary
     table = evaluation.lead.confusion or []
-    sizes, hits = [float(sum(row)) for row in table], [float(row[at]) for at, row in enumerate(table)]
+    sizes, hits = (
+        [float(sum(row)) for row in table],
+        [float(row[at]) for at, row in enumerate(table)],
+    )
     largest = sizes.index(max(sizes))
     present = (at for at, size in enumerate(sizes) if size)
     worst = min(present, key=lambda at: (hits[at] / sizes[at], -sizes[at]))

@@ -1,6 +1,7 @@
 """Forks, caps on memory, other code pages, Git on Windows and signals."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -132,3 +133,8 @@ def test_a_very_long_word_in_the_notes_comes_out_whole(cli, pango):
     assert cli("build", DATA / "tie.csv", "--notes n.md --sections notes -o r.pdf").code == 0
     text = "".join(page.extract_text() for page in PdfReader("r.pdf").pages)
     assert text.count("&") == 3000 and "amp" not in text
+
+
+def test_help_starts_with_the_three_options_that_a_newcomer_needs(cli):
+    flags = re.findall(r"(?m)^  (--?[a-z]+)", cli("build --help").out)
+    assert flags[:3] == ["-o", "--label", "--score"]
