@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,7 +29,7 @@ from reportgen.metrics.catalogue import (
     odds_at,
 )
 from reportgen.metrics.goals import USUAL_LIMITS, Goal, suggested_goals
-from reportgen.stats.arrays import Flags, Floats, Ints, cached, forget
+from reportgen.stats.arrays import TWO_THREADS, Flags, Floats, Ints, cached, forget
 from reportgen.stats.calibration.probabilities import Probabilities
 from reportgen.stats.counts import Counts, cell_codes, gains
 from reportgen.stats.curves.binned import BinnedRanking
@@ -340,7 +341,12 @@ class Binary:
             # The decision curve needs these, and on a scale of log odds they are not round.
             risks = self.probabilities.scale.from_probability(np.arange(5, 100, 5) / 100)
             wanted += risks[self.ranking.exact_at(risks)].tolist()
-        result = self.explorable(threshold, split, wanted, self.anchors.common)
+        with ThreadPoolExecutor(1) as pool:
+            # A lone model leaves a core free, on which its losses and fits can be worked out.
+            is_long = self.tally.design.size >= TWO_THREADS and len(self.tally.models) == 1
+            if is_long and self.probabilities and self.detail.has_calibration:
+                pool.submit(self.probabilities.estimates)  # which keeps its statistics
+            result = self.explorable(threshold, split, wanted, self.anchors.common)
         assert result.sweep
         result.safe = [self._stored_safe(each, result.sweep) for each in safes] or None
         result.deciles = make_deciles(self.ranking, self.steps)
