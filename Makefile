@@ -53,6 +53,7 @@ simulate: $(VENV)/installed
 	PYTHONPATH=tests $(BIN)/python -m simulations.saved_pairs
 	PYTHONPATH=tests $(BIN)/python -m simulations.false_losses
 	PYTHONPATH=tests $(BIN)/python -m simulations.labels_and_folds
+	PYTHONPATH=tests $(BIN)/python -m simulations.subsample
 	$(BIN)/python tests/simulations/false_alarms.py
 
 schema: $(VENV)/installed

@@ -91,6 +91,7 @@ def crowds():
 
 
 @pytest.mark.parametrize("features", list(crowds()), ids=" + ".join)
+@pytest.mark.slow
 def test_many_at_once_reach_every_format_and_the_archive(features, tmp_path):
     good, poor = check_conclusions(make(features, seed=1), tmp_path)
     with without_charts():

@@ -21,7 +21,7 @@ BUILD = ("-m", "reportgen", "build", DATA / "tie.csv")
 
 def python(*arguments, **how):
     command = [sys.executable, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **how)
+    return subprocess.run(command, capture_output=True, errors="replace", timeout=120, **how)
 
 
 def capped():
@@ -35,6 +35,7 @@ def no_idle_helper():
     renderer._stop_idle()
 
 
+@pytest.mark.slow
 def test_workers_that_are_forked_after_a_report_draw_their_own(cli):
     Path("s.py").write_text(
         "import multiprocessing, reportgen, threading\n"
@@ -49,6 +50,7 @@ def test_workers_that_are_forked_after_a_report_draw_their_own(cli):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.slow
 def test_under_a_cap_on_address_space_the_script_draws_the_charts(cli, visit, pango):
     done = python(*BUILD, "-o", "r.html", preexec_fn=capped)
     assert done.returncode == 0 and "address space is capped at 16 GB" in done.stderr

@@ -98,6 +98,7 @@ def test_verdicts_follow_direction_and_holms_correction():
     assert said in report.to_markdown()
 
 
+@pytest.mark.slow
 def test_equal_things_are_seldom_called_different():
     """A short run of the simulation whose long one is in docs/methods.md."""
     shares = false_alarms.simulate(runs=60)

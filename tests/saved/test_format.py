@@ -73,6 +73,7 @@ def test_an_archive_saved_in_format_1_verifies_and_grows(cli):
     assert cli("verify kept").out == "3 releases, all intact.\n"
 
 
+@pytest.mark.slow
 def test_bytes_repeat_and_an_export_equals_the_build(pango, tmp_path):
     def run(seed, *arguments):
         outputs = [word for ending in ENDINGS for word in ("-o", f"{seed}.{ending}")]

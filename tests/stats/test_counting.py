@@ -171,10 +171,12 @@ def test_downsampling_weighs_the_majority():
     assert counts_of(report.document.lead) == {"tp": 1, "fp": 10, "fn": 0, "tn": 20}
     assert report.document.lead.row_counts.tn == 2
     assert "counts 10 times" in report.document.sampling.weighting
-    assert (
-        reportgen.evaluate(label, score, downsampled=0.1, positive=0).document.lead.counts.tp == 10
-    )
-    with pytest.raises(reportgen.SettingsError, match="either may have been downsampled"):
+    # Positives that outnumber the others even as they were before can only be the thinned ones.
+    mirrored = reportgen.evaluate(label, score, downsampled=0.5, positive=0)
+    assert mirrored.document.lead.counts.tp == 2
+    with pytest.raises(
+        reportgen.SettingsError, match="may have been the larger, and been downsampled"
+    ):
         reportgen.evaluate([1] * 6 + [0] * 5, np.linspace(0, 1, 11), downsampled=0.1)
     named = reportgen.evaluate([1] * 6 + [0] * 5, np.zeros(11), downsampled="0=0.1")
     assert named.document.lead.counts.tn == 50

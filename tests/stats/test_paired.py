@@ -89,6 +89,7 @@ def test_the_other_class_plays_no_part_in_a_rate(options, key, other_class):
 
 
 @pytest.mark.parametrize("options", DESIGNS)
+@pytest.mark.slow
 def test_p_verdict_and_interval_agree(options):
     verdicts = set()
     for seed in range(40):
@@ -115,6 +116,7 @@ def test_swapping_the_models_mirrors_every_difference():
         assert (each.low, each.high, each.p) == pytest.approx(mirrored, rel=1e-6), key
 
 
+@pytest.mark.slow
 def test_the_gate_seldom_passes_a_model_that_is_worse_by_the_margin_and_keeps_its_power():
     """Short runs of the simulation whose long one is in docs/methods.md."""
     rng = np.random.default_rng(0)

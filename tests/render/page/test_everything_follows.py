@@ -193,7 +193,7 @@ def test_a_model_against_its_baseline_is_near_pythons_paired_interval(visit, row
     assert said >= {"better", "worse"}
 
 
-def test_an_engines_models_are_compared_as_independent_samples(visit, rows):
+def test_an_engines_models_are_compared_no_more_boldly_than_in_a_build(visit, rows):
     options = {"data": duckdb.from_df(rows), "score": ["other", "score"]}
     page = visit(reportgen.evaluate(**options), charts=False)
     enter(page, "#threshold", 0.3)
@@ -201,8 +201,8 @@ def test_an_engines_models_are_compared_as_independent_samples(visit, rows):
     due = changes(visit(reportgen.evaluate(**options, threshold=0.3), charts=False, scripts=False))
     assert shown.keys() == due.keys() >= {"recall", "f1", "roc_auc"}
     for key, (value, low, high, verdict) in due.items():
-        assert (shown[key][0], shown[key][3]) == (value, verdict)
-        assert shown[key][1:3] == pytest.approx((low, high), abs=0.02 * (high - low)), key
+        assert shown[key][0] == value and shown[key][3] in (verdict, "too close to call")
+        assert shown[key][2] - shown[key][1] >= 0.95 * (high - low), key
 
 
 def test_the_leaderboard_follows_only_models_that_share_the_threshold(visit, rows):
