@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.document import BinaryResult, Difference, Estimate, Review
 from reportgen.document.variables import gain_variables
-from reportgen.metrics.catalogue import METRICS, PAYOFF_WITH_REVIEW, UNBOUNDED, WITH_REVIEW
+from reportgen.metrics.catalogue import METRICS, PAYOFF_WITH_REVIEW, UNBOUNDED
 from reportgen.metrics.formula import calculate
 from reportgen.stats.arrays import Flags
 from reportgen.stats.design import Design, Statistic
@@ -16,8 +16,6 @@ from reportgen.stats.intervals.influence import influence_estimate
 from reportgen.stats.intervals.paired import PairedDecisions, statistic_difference
 from reportgen.stats.ratios import ratio
 from reportgen.tasks.binary import Binary, Scoring, decision
-
-KEYS = {metric.key for metric in WITH_REVIEW}
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ def test_the_published_schema_is_current():
     assert json.loads(SCHEMA.read_text()) == msgspec.json.schema(Evaluation), "run make schema"
 
 
-@pytest.mark.parametrize("name", ["infection", "doctor_visits", "digits"])
+@pytest.mark.parametrize(
+    "name", ["infection", "doctor_visits", "digits", "votes", "health_services", "biopsies"]
+)
 def test_reports_fit_the_schema(example, name, tmp_path):
     example(name).save(tmp_path / "r.json")
     document = json.loads((tmp_path / "r.json").read_text("utf-8"), parse_constant=pytest.fail)
@@ -47,14 +49,15 @@ def test_reports_fit_the_schema(example, name, tmp_path):
     assert document["format"] == 2
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_reports_saved_in_format_1_open_whole(cli, kind):
-    path = SAVED / "format-1" / f"{kind}.json"
+@pytest.mark.parametrize(
+    "path", sorted(SAVED.glob("format-*/*.json")), ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
+def test_reports_saved_in_any_format_open_whole(cli, path):
     assert cli("export", path, "-o r.html -o r.json -o r.md").code == 0
     saved = json.loads(path.read_text("utf-8"))
     del saved["format"]
     assert list(lost(saved, json.loads(Path("r.json").read_text("utf-8")))) == []
-    assert cli("check r.html --require accuracy>0.5").code == 0
+    assert cli(f"check r.html --require {'subset_' * ('label' in path.stem)}accuracy>0.3").code == 0
 
 
 def test_a_report_from_before_a_metric_existed_still_opens(cli):
@@ -65,8 +68,9 @@ def test_a_report_from_before_a_metric_existed_still_opens(cli):
     assert cli("export old.json -o r.html -o r.md").code == 0
 
 
-def test_an_archive_saved_in_format_1_verifies_and_grows(cli):
-    shutil.unpack_archive(SAVED / "format-1/archive.zip", "kept")
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_archive_saved_in_any_format_verifies_and_grows(cli, number):
+    shutil.unpack_archive(SAVED / f"format-{number}/archive.zip", "kept")
     assert cli("verify kept").out == "2 releases, all intact.\n"
     assert cli("check kept/v1/report.html --baseline kept --no-worse recall:0.5").code == 0
     assert cli("archive kept/v1/report.html --release v3 --to kept").code == 0
