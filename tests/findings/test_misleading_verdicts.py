@@ -7,6 +7,7 @@ from helpers import labelled, sample
 from made import compared, contest, decided, grouped, ranked, said, sourced
 
 import reportgen
+from reportgen.findings.gate import gate_text
 
 
 def test_a_floor_on_recall_does_not_crown_a_coin():
@@ -111,10 +112,10 @@ def test_a_loss_in_the_pool_of_small_groups_fails():
 def test_groups_on_either_side_of_the_reference_are_pointed_out(rule):
     frame = grouped(low=(41, 41, 59, 59), middle=(100, 100, 100, 100), high=(59, 59, 41, 41))
     gate = reportgen.evaluate(data=frame, by="g", require=rule).gate
-    (warning,) = gate.warnings
-    assert len(gate.checks) == 2 and "from 41.0% in “low” to 59.0% in “high”" in warning
+    (warning,) = gate_text.unjudged(gate)
+    assert len(gate.checks) == 2 and "“low”, at 41.0%, and “high”, at 59.0%" in warning
     gate = reportgen.evaluate(data=frame, by="g", reference="g=low", require=rule).gate
-    assert (gate.outcome, gate.warnings) == ("fail", [])
+    assert (gate.outcome, gate.unjudged) == ("fail", [])
 
 
 def test_precision_is_not_proven_without_negatives():

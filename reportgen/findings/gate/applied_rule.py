@@ -64,7 +64,7 @@ class AppliedRule:
             ordered = sorted(found.judged, key=lambda each: -each.shortfall)
             gate.checks += [each.check for each in ordered] + self._left_open(found, column)
             gate.unjudged += self._unjudged(found, column)
-            gate.warnings += self._widest_gap(column) if rule.relative else []
+            gate.unjudged += self._widest_gap(column) if rule.relative else []
         for check in (
             each for each in gate.checks[first:] if each.baseline and each.outcome == "pass"
         ):
@@ -78,7 +78,7 @@ class AppliedRule:
         if self.whole.is_cross_validated and (check.segment or not old.is_cross_validated):
             check.found += ", not tested over folds"
 
-    def _widest_gap(self, column: str) -> list[str]:
+    def _widest_gap(self, column: str) -> list[Unjudged]:
         """Groups on either side of the reference can be twice as far apart as a rule allows."""
         rule, key = self.rule, self.rule.metric.key
         groups = [each for each in self._segments(column)[0] if not each.pooled]
@@ -93,11 +93,13 @@ class AppliedRule:
         if not (high - low > rule.limit if rule.relative == "gap" else low < least * high):
             return []
         low_text, high_text = (formats.show(each, rule.metric.style) for each in (low, high))
-        return [
-            f"Each group is held against {named(group_name(own.reference or {}))} only. Between"
-            f" them, {rule.metric.in_text} runs from {low_text} in {named(lowest)} to {high_text}"
-            f" in {named(highest)}. To limit that, make one of those two the reference."
-        ]
+        text = (
+            f"Not judged: the gap in {rule.metric.in_text} between {named(lowest)}, at {low_text},"
+            f" and {named(highest)}, at {high_text}. Each group is held only against"
+            f" {named(group_name(own.reference or {}))}. To limit that gap, make one of the two the"
+            " reference."
+        )
+        return [Unjudged(rule.title, self.whole.model, self.whole.split, column, 0, [], [], text)]
 
     def _refuse_accidental_threshold(self, evaluation: Evaluation, name: str) -> None:
         model, metric = evaluation.model(name), self.rule.metric

@@ -62,7 +62,7 @@ def judge(
                 _on_labels(gate, rule, Side(evaluation, whole), baseline)
             else:
                 AppliedRule(rule, evaluation, whole, baseline).add_to(gate)
-    gate.checks, gate.warnings = _once_each(gate.checks), list(dict.fromkeys(gate.warnings))
+    gate.checks = _once_each(gate.checks)
     outcomes = {check.outcome for check in gate.checks}
     if "inconclusive" in outcomes:
         gate.outcome, warning = WHEN_INCONCLUSIVE[settings.inconclusive]
