@@ -18,7 +18,7 @@ class Holders:
 
     def __init__(self, codes: Ints, size: int) -> None:
         self._order = grouped(codes)
-        self._starts = np.append(0, np.cumsum(np.bincount(codes, minlength=size)))
+        self._starts = np.append([0], np.cumsum(np.bincount(codes, minlength=size)))
 
     def of(self, wanted: Ints) -> tuple[Ints, Ints]:
         """The places, ascending, and where each one's code is among the `wanted`."""

@@ -30,7 +30,7 @@ def only(monkeypatch, *levels):
 def missed_goals(result, label, scores, at):
     """The goals that some threshold meets better than any stored one."""
     hits = label[np.argsort(-scores)]
-    tp, fp = (np.append(0, np.cumsum(each)) for each in (hits, ~hits))
+    tp, fp = (np.append([0], np.cumsum(each)) for each in (hits, ~hits))
     every, stored = Counts.flagging(tp, fp, tp[-1], fp[-1]), sweep_counts(result.sweep)
 
     def merit(goal, counts):

@@ -20,7 +20,7 @@ def every_cut(rows, weight=None):
     weighed = rows.assign(all=1.0 if weight is None else rows[weight])
     weighed["hit"] = weighed["all"] * weighed.label
     sums = weighed.groupby("score")[["hit", "all"]].sum()[::-1].cumsum()
-    tp, flagged = (np.append(0, sums[column]) for column in ("hit", "all"))
+    tp, flagged = (np.append([0], sums[column]) for column in ("hit", "all"))
     return Counts.flagging(tp, flagged - tp, tp[-1], (flagged - tp)[-1])
 
 

@@ -18,7 +18,7 @@ ROWS = MANY_ROWS + 10_000
 SCORES = {
     "distinct": lambda rng, n: rng.random(n),
     "both signs and zeros": lambda rng, n: rng.normal(size=n).round(1) * rng.choice([-1, 1], n),
-    "alike but for the last bits": lambda rng, n: np.append(1 + rng.random(n - 1) * 1e-12, -1e50),
+    "alike but for the last bits": lambda rng, n: np.append(1 + rng.random(n - 1) * 1e-12, [-1e50]),
     "single": lambda rng, n: rng.random(n, np.float32),
     "constant": lambda rng, n: np.full(n, 0.25),
 }

@@ -65,7 +65,7 @@ def test_its_intervals():
 @pytest.mark.parametrize("seed", range(4))
 def test_goals_count_the_reviewed_as_caught(seed):
     frame = sample(seed, rows=600, digits=2 if seed % 2 else None)
-    cuts, positives = np.sort(np.append(frame.score.unique(), 0)), frame.score[frame.label == 1]
+    cuts, positives = np.sort(np.append(frame.score.unique(), [0])), frame.score[frame.label == 1]
 
     def chosen(goal):
         return evaluate(frame, review=goal).document.lead

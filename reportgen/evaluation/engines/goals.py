@@ -81,5 +81,5 @@ def _ranges(bins: ScoreBins, marked: Flags) -> ScoreBins:
     gaps = np.diff(places)
     widest = np.argsort(-gaps, kind="stable")[: MOST_RANGES - 1]
     ends = np.sort(widest[gaps[widest] > 1])
-    first, last = places[np.append(0, ends + 1)], places[np.append(ends, -1)]
+    first, last = places[np.append([0], ends + 1)], places[np.append(ends, [-1])]
     return ScoreBins(bins.lowest[first], bins.highest[last])

@@ -99,7 +99,7 @@ def struct_fields(cells: Any) -> dict[str, Any]:
     if not (is_list(kind) and pa.types.is_struct(kind.value_type)):
         return {}
     lengths = to_numpy(pc.list_value_length(cells))
-    offsets = pa.array(np.append(0, np.cumsum(lengths, dtype=np.int64)))
+    offsets = pa.array(np.append([0], np.cumsum(lengths, dtype=np.int64)))
     return {
         name: pa.chunked_array([pa.LargeListArray.from_arrays(offsets, values.combine_chunks())])
         for name, values in struct_fields(pc.list_flatten(cells)).items()

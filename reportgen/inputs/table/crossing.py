@@ -26,5 +26,5 @@ def _in_order(grouping: Grouping) -> tuple[Ints, list[str | None]]:
     """Each row's place among the names as they are shown, with the blanks last."""
     names = grouping.names
     order = sorted(range(len(names)), key=None if grouping.ordered else lambda a: natural(names[a]))
-    places = np.append(np.argsort(order), len(names)).astype(np.intp)
+    places = np.append(np.argsort(order), [len(names)]).astype(np.intp)
     return places[grouping.codes], [*(names[at] for at in order), None]

@@ -122,7 +122,7 @@ def _cut(name: str, values: Floats, edges: Floats) -> Grouping:
 
 def _held_by_many_or_none(edges: Floats, ordered: Floats, reached: Floats) -> Floats:
     """An edge that a few rows hold moves to just below them, which leaves the bands alike."""
-    typed, cases_before = edges.astype(ordered.dtype), np.append(0, reached)
+    typed, cases_before = edges.astype(ordered.dtype), np.append([0], reached)
     first = np.searchsorted(ordered, typed, "left")
     holders = cases_before[np.searchsorted(ordered, typed, "right")] - cases_before[first]
     is_own = (holders > 0) & (holders < limits.SHARED_BY)

@@ -39,7 +39,7 @@ def fit_line(batches: Batches, start: Floats, free: int) -> tuple[Floats, Floats
         step = inverse @ gradient
         size = np.abs(step).max()
         step *= min(1.0, reach / size) if size else 1.0
-        moved = line + np.append(step, 0.0)[:2]
+        moved = line + np.append(step, [0.0])[:2]
         # Newton's error after a step is about the step's square.
         if size < 1e-4:
             return moved, inverse

@@ -321,7 +321,7 @@ class Probabilities:
         if not (fit := fit_line(self._every_row, start, free)):
             return None
         (intercept, slope), inverse = fit
-        sensitivity = np.append(inverse[-1], 0.0)
+        sensitivity = np.append(inverse[-1], [0.0])
 
         def influence(label: Any, probability: Any) -> Any:
             log_odds = logit(clipped(probability))

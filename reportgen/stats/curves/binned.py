@@ -106,7 +106,7 @@ class BinnedRanking(Ranking):
 
     @cached
     def _wide_before(self) -> Ints:
-        return np.append(0, np.cumsum(self._is_wide))
+        return np.append([0], np.cumsum(self._is_wide))
 
     def exact_at(self, thresholds: Floats) -> Flags:
         """A threshold is outside every bin if as many bins start below it as end below it."""

@@ -89,7 +89,7 @@ class Steps:
         """Where entries hold several rows, how many rows lie below each place in each class."""
         sums = self.ranking.design.rows
         sides = () if sums is None else self.ranking.sides
-        return [np.append(0, np.cumsum(np.asarray(sums)[side.order])) for side in sides]
+        return [np.append([0], np.cumsum(np.asarray(sums)[side.order])) for side in sides]
 
     def _rows(self, cuts: Cuts) -> Cuts:
         if not self._rows_below:

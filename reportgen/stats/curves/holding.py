@@ -74,7 +74,7 @@ class Limits:
         if not self.curve.ranking.design.simple:
             return np.arange(self.curve.steps + 1)
         first_alarm = min(int(np.searchsorted(self.curve.fp, 0, "right")), self.curve.steps)
-        return np.append(self._catching, first_alarm)
+        return np.append(self._catching, [first_alarm])
 
     def cases_needed(self, goal: Goal) -> tuple[int, int] | None:
         """How many cases of the kind `NEEDED` there are, and how many like them would meet it.
@@ -127,7 +127,7 @@ class Limits:
 
         if len(corners) <= FEW:
             places = np.searchsorted(np.maximum.accumulate(held(corners)), limits)
-            return np.append(corners, -1)[places]
+            return np.append(corners, [-1])[places]
         # The rate rises along these, and so does its end if the trials stay the same. If they
         # shrink, the end is unsteady, and all are tried from where the rate meets the limit.
         unsteady = goal.limited in (METRICS["precision"], METRICS["npv"])
@@ -190,7 +190,7 @@ class Limits:
         found, best = [corners[:0]], -np.inf
         for some in blocks(len(corners)):
             values = self.curve.counts(corners[some]).value(key)
-            before = np.fmax.accumulate(np.append(best, values))
+            before = np.fmax.accumulate(np.append([best], values))
             found.append(corners[some].compress(values > before[:-1]))
             best = before[-1]
         return np.concatenate(found)

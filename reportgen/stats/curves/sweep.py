@@ -41,7 +41,7 @@ def make_sweep(
     """
     curve, ranking = limits.curve, limits.curve.ranking
     required = ranking.thresholds(curve.cuts.pick([0, -1]))
-    required = required if own is None else np.append(required, own)
+    required = required if own is None else np.append(required, [own])
     steps.admit(ranking.cuts(required), always=True)
     distinct = _distinct_scores(ranking, max(detail.thresholds, FEW_SCORES))
     if distinct is not None and not steps.are_limited and _are_shared(ranking, distinct):

@@ -186,7 +186,7 @@ class Views:
         """Count these ranges of whole bins again, in finer ones or score by score."""
         score, groups = self.scores[model][target or 0], self.score_groups(model, target)
         place = np.searchsorted(ranges.highest, groups.lowest[0])
-        inside = groups.lowest[0] >= np.append(ranges.lowest, np.inf)[place]
+        inside = groups.lowest[0] >= np.append(ranges.lowest, [np.inf])[place]
         rows, keys = groups.sums["rows"][inside], self.keys(target)
         pairs = zip(*(each.astype(float).tolist() for each in ranges), strict=True)
         within = nw.any_horizontal(*(score.values.is_between(*p) for p in pairs), ignore_nulls=True)
