@@ -12,7 +12,7 @@ from reportgen.errors import InputError, listed
 from reportgen.inputs.readers.packing import Opener
 from reportgen.inputs.readers.reader import SAMPLE_ROWS, ListedReader, Reader
 from reportgen.inputs.readers.typed import plain_cells
-from reportgen.inputs.table.column import as_text, from_numpy, to_numpy
+from reportgen.inputs.table.column import as_text, from_numpy, numpy_type, to_numpy
 
 
 class ParquetReader(Reader):
@@ -62,7 +62,7 @@ def _by_row_group(file: Any, names: list[str]) -> Any:
         rows = slice(start, start := start + len(table))
         for at, cells in enumerate(table.columns):
             if group == 0 and pa.types.is_floating(cells.type):
-                whole[at] = np.empty(size, cells.type.to_pandas_dtype())
+                whole[at] = np.empty(size, numpy_type(cells.type))
             if at in whole and not cells.null_count and start <= size:
                 whole[at][rows] = to_numpy(cells)
                 chunks[at].append(from_numpy(whole[at][rows]))

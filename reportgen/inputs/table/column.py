@@ -114,12 +114,18 @@ def is_list(kind: Any) -> bool:
     return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
 
 
+def numpy_type(kind: Any) -> np.dtype[Any]:
+    """That of Arrow's numbers. Arrow's own method imports pandas in some versions."""
+    letter = "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
+    return np.dtype(f"{letter}{kind.byte_width}")
+
+
 def to_numpy(cells: Any, null: Any = 0) -> NDArray[Any]:
     """Numbers or flags. One chunk without nulls is not copied."""
     if pa.types.is_boolean(cells.type):
         return to_numpy(cells.cast(pa.uint8()), null).view(bool)
     chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
-    dtype = np.dtype(cells.type.to_pandas_dtype())  # which, for numbers, imports no pandas
+    dtype = numpy_type(cells.type)
     parts = [
         np.frombuffer(c.buffers()[1], dtype, len(c), c.offset * dtype.itemsize)
         for c in chunks

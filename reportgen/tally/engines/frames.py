@@ -1,7 +1,7 @@
 """What is asked of a lazy frame beyond Narwhals: plain names, a hash, and its rows as Arrow."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import narwhals as nw
@@ -66,12 +66,14 @@ def floats(cells: Any) -> Floats:
 def aliased(data: Any, settings: Settings) -> tuple[Any, dict[str, str]]:
     """The frame under plain names, and the one that each of its own has there.
 
-    Spark would take a dot in a name for a step into a nested field.
+    Spark, and DuckDB 1, would take a dot in a name for a step into a nested field.
     """
     frame = nw.from_native(data)
     inner = {name: f"column{at}" for at, name in enumerate(frame.collect_schema().names())}
     if frame.implementation.is_spark_like():
         frame = nw.from_native(frame.to_native().toDF(*inner.values()))
+    elif frame.implementation.is_duckdb():
+        frame = renamed(frame.to_native(), inner.values())
     else:
         frame = frame.rename(inner)
     return with_fields(frame, inner, settings)
@@ -122,3 +124,9 @@ def total(terms: list[Any]) -> Any:
     """The sum of expressions. By halves, since engines limit how deep an expression may be."""
     half = len(terms) // 2
     return total(terms[:half]) + total(terms[half:]) if half else terms[0]
+
+
+def renamed(relation: Any, names: Iterable[str]) -> Any:
+    """A DuckDB relation whose columns have these plain names. They are picked by position."""
+    columns = (f"#{at} AS {name}" for at, name in enumerate(names, 1))
+    return nw.from_native(relation.project(", ".join(columns)))

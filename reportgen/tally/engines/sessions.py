@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import narwhals as nw
 
 from reportgen.errors import InputError, SettingsError, option
+from reportgen.tally.engines.frames import renamed
 
 # Past its limit DuckDB works on disk. Each of its threads needs a share.
 DUCKDB_MEMORY, DUCKDB_THREADS = "400MB", 4
@@ -55,10 +56,8 @@ class DuckDB:
         """These files, whose columns get these names."""
         files: Any = [glob.escape(str(path)) for path in paths]
         if text is None:
-            frame = nw.from_native(
-                self._database.read_parquet(files, hive_partitioning=False, union_by_name=True)
-            )
-            return frame.rename(dict(zip(frame.columns, names, strict=True)))
+            found = self._database.read_parquet(files, hive_partitioning=False, union_by_name=True)
+            return renamed(found, names)
         quote = '"' * text.quoting
         found = self._database.read_csv(
             files, auto_detect=False, header=False, columns=dict.fromkeys(names, "VARCHAR"),
