@@ -11,7 +11,7 @@ test: $(VENV)/with-test $(VENV)/installed
 	$(BIN)/pytest -n 2
 
 test-slow: $(VENV)/with-test $(VENV)/installed
-	$(BIN)/pytest -n 2 -m slow
+	$(BIN)/pytest -n 2 -m 'slow and not spark and not firefox and not axe'
 
 # Readers act on the findings, so their own tests must reach every branch.
 SENTENCES := wording sentences threshold_sentences section_sentences review_sentences fold_sentences \

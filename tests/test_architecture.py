@@ -82,6 +82,7 @@ def test_the_tree_stays_small_enough_to_read():
         assert len(list(place.glob("*.py"))) <= (8 if place.name == "reportgen" else 14), place
 
 
+@pytest.mark.slow
 def test_an_edit_in_a_checkout_takes_effect_at_once(tmp_path):
     for name in ("reportgen", "templates"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))

@@ -68,6 +68,7 @@ def check_conclusions(case, folder):
 
 
 @pytest.mark.parametrize("pair", PAIRS, ids=" + ".join)
+@pytest.mark.slow
 def test_two_features_work_together_or_are_refused_by_name(pair, tmp_path):
     case = make(pair)
     if not is_refused(pair):

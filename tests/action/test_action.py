@@ -39,6 +39,7 @@ def runner(tmp_path, monkeypatch):
     return Runner(tmp_path)
 
 
+@pytest.mark.slow
 def test_one_comment_follows_the_gate_from_commit_to_commit(runner):
     shutil.copytree(EXAMPLES, "examples")
     Path("reportgen.toml").write_text(block("toml"))
@@ -79,6 +80,7 @@ def test_one_comment_follows_the_gate_from_commit_to_commit(runner):
         ("exec ./not-installed", 4, "error", "could not run"),
     ],
 )
+@pytest.mark.slow
 def test_every_ending_replaces_an_earlier_pass(runner, program, code, outcome, said):
     runner.run(writing("Passed"))
     job = runner.run(program)

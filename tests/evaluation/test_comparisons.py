@@ -30,6 +30,7 @@ def test_auc_difference_has_delongs_paired_test():
     assert low - error / 4 < found.low <= low and high <= found.high < high + error / 4
 
 
+@pytest.mark.slow
 def test_paired_errors_with_weights_and_clusters_are_the_linearised_ones():
     """With this many rows, the allowances for small samples have all but faded."""
     rows = sample(1, rows=12_000).assign(person=lambda r: r.person % 100)

@@ -157,6 +157,7 @@ def test_no_slice_names_a_few_rows_or_one_cluster():
 
 
 @pytest.mark.parametrize("design", simulation.DESIGNS)
+@pytest.mark.slow
 def test_on_clean_data_it_seldom_finds_anything(design):
     assert simulation.share_found(design, damage=0, runs=40, rows=2000) <= 0.1
 

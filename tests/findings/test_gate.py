@@ -1,6 +1,7 @@
 """check, compare and settings in a file."""
 
 import json
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,8 +15,9 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 import reportgen
 
 
-@pytest.fixture
-def reports(cli):
+@pytest.fixture(scope="module")
+def saved_reports(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
     rows = sample(0, rows=4000)
     rows["blunt"] = (rows.score + np.random.default_rng(1).random(4000)) / 2
     options = {"data": rows, "split": "source", "by": "region"}
@@ -26,8 +28,15 @@ def reports(cli):
         "down": ["score", "blunt"],
         "up": ["blunt", "score"],
     }.items():
-        reportgen.evaluate(score=scores, release=name, **options).save(f"{name}.json")
-    return rows
+        reportgen.evaluate(score=scores, release=name, **options).save(folder / f"{name}.json")
+    return folder, rows
+
+
+@pytest.fixture
+def reports(cli, saved_reports):
+    folder, rows = saved_reports
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    return rows.copy()
 
 
 @pytest.mark.parametrize(

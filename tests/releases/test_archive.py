@@ -213,6 +213,7 @@ def test_the_index_can_be_rebuilt_from_the_folders(kept, cli):
 
 
 @pytest.mark.parametrize("name", ["v2", "v1"], ids=["adding", "replacing"])
+@pytest.mark.slow
 def test_a_kill_at_any_moment_loses_nothing(saved, name):
     assert job("v1", "old").wait() == 0
     shutil.copytree("kept", "start")
@@ -235,6 +236,7 @@ def test_a_kill_at_any_moment_loses_nothing(saved, name):
 
 
 @pytest.mark.parametrize("room", range(4))
+@pytest.mark.slow
 def test_a_full_disk_changes_nothing(kept, cli, monkeypatch, room):
     before, writes, write = snapshot(), iter(range(room)), archive.write_durably
 

@@ -39,6 +39,7 @@ def pdf_of(pango, example, tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_page_one_stands_alone(pdf_of):
     first, second, third, *_ = page_texts(pdf_of("readmission"))
     assert (
@@ -55,6 +56,7 @@ def test_page_one_stands_alone(pdf_of):
 
 
 @pytest.mark.parametrize("name", ["readmission", "doctor_visits", "digits"])
+@pytest.mark.slow
 def test_the_whole_pdf_holds_the_jsons_numbers_and_every_chart(pdf_of, name):
     reader, pages = PdfReader(pdf_of(name, "all")), page_texts(pdf_of(name, "all"))
     text, document = " ".join(pages), json.loads(reader.attachments["report.json"][0])
@@ -80,12 +82,14 @@ def test_the_whole_pdf_holds_the_jsons_numbers_and_every_chart(pdf_of, name):
 
 
 @pytest.mark.parametrize("name", ["doctor_visits", "digits"])
+@pytest.mark.slow
 def test_the_default_pdf_is_short_and_says_so(pdf_of, name):
     pages = page_texts(pdf_of(name))
     assert len(pages) <= 6 and "short form" in " ".join(pages)
     assert "short form" not in " ".join(page_texts(pdf_of(name, "all")))
 
 
+@pytest.mark.slow
 def test_no_flag_is_on_a_first_page(pango, cli):
     rows = sample(0, 2000).assign(shop=lambda r: r.index // 1000)
     rows.to_csv("old.csv")
@@ -112,6 +116,7 @@ def test_sections_come_in_the_order_given(pango, cli):
     assert len(keys) == len(set(keys)) and "Signed off." in page_texts("r.pdf")[0]
 
 
+@pytest.mark.slow
 def test_the_pdf_conforms_to_pdfa_3b(pdf_of, tmp_path):
     if not shutil.which("verapdf"):
         lacking("veraPDF is not on PATH, so PDF/A conformance is not checked")
@@ -133,6 +138,7 @@ def test_other_scripts_come_out_and_a_lacking_font_is_named(pango, tmp_path):
         reportgen.evaluate(data=rows, positive_name="\U0010ff00").save(tmp_path / "r.pdf")
 
 
+@pytest.mark.slow
 def test_without_pango_html_works_and_pdf_says_how_to_get_it(tmp_path):
     (tmp_path / "weasyprint.py").write_text(
         "print('a banner')\nraise OSError('cannot load library')"

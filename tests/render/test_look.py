@@ -36,6 +36,7 @@ def awkward(name):
 
 
 @pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.slow
 def test_nothing_spills_is_empty_or_shows_raw(visit, name):
     page = visit(awkward(name), color_scheme="dark")
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
@@ -53,6 +54,7 @@ def test_nothing_spills_is_empty_or_shows_raw(visit, name):
 
 
 @pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.slow
 def test_on_paper_the_summary_is_one_page(pango, name, tmp_path, recwarn):
     report = awkward(name)
     report.save(tmp_path / "r.pdf")

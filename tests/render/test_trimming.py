@@ -78,6 +78,7 @@ def test_a_summary_alone_holds_nothing_else(full, many, tmp_path, pango):
 
 
 @pytest.mark.parametrize("section", sorted(KEYS))
+@pytest.mark.slow
 def test_any_section_alone_can_be_opened_and_exported_again(full, many, tmp_path, visit, section):
     for number, report in enumerate((full, many)):
         report.save(path := tmp_path / f"{number}.html", sections=section)

@@ -42,6 +42,7 @@ def readable(text):
 
 
 @pytest.mark.parametrize("text", HOSTILE)
+@pytest.mark.slow
 def test_in_html(visit, tmp_path, cli, text):
     report_with(text, tmp_path).save("two.html")
     label, scores = many_classes(0, classes=3)
@@ -80,6 +81,7 @@ def test_in_markdown_junit_and_the_terminal(tmp_path, cli, text):
 
 
 @pytest.mark.parametrize("texts", [HOSTILE[:3], HOSTILE[3:]])  # together, too long for a name
+@pytest.mark.slow
 def test_in_pdf(pango, tmp_path, texts):
     report_with(" ".join(texts), tmp_path).save(tmp_path / "r.pdf")
     reader = PdfReader(tmp_path / "r.pdf")

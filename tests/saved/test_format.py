@@ -193,6 +193,7 @@ def test_a_fault_of_ours_is_neither_a_failed_check_nor_a_damaged_report(cli, mon
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_no_damage_gives_a_traceback(cli, kind):
     text, rng = (SAVED / "format-1" / f"{kind}.json").read_text("utf-8"), np.random.default_rng(0)
     for _ in range(25):

@@ -44,6 +44,7 @@ def sentence(report):
 
 @pytest.mark.parametrize("options", DESIGNS)
 @pytest.mark.parametrize("key", TRADE_OFFS)
+@pytest.mark.slow
 def test_a_goal_that_holds_passes_the_rule_of_the_same_text(key, options):
     rng, met = np.random.default_rng([len(key), *map(len, options)]), 0
     for seed in range(4):

@@ -115,6 +115,7 @@ def test_a_top_bin_allows_for_negatives_that_were_sampled_away():
 
 @pytest.mark.parametrize("span", [12, 55])
 @pytest.mark.parametrize("kind", ["by row", "by class", "one row", "clustered", "many classes"])
+@pytest.mark.slow
 def test_weights_far_apart_give_sound_figures(kind, span):
     rng = np.random.default_rng(span)
     for _ in range(15):
@@ -155,6 +156,7 @@ def test_intervals_stay_sensible_at_the_edges(options, positives, threshold):
 
 
 @pytest.mark.parametrize("design", populations.DESIGNS)
+@pytest.mark.slow
 def test_intervals_cover_about_as_often_as_they_claim(design):
     """A short run of the simulation whose long one is in docs/methods.md."""
     found = coverage.simulate(populations.Cell(40, 0.95, design), runs=200)

@@ -127,6 +127,7 @@ def test_the_gate_seldom_passes_a_model_that_is_worse_by_the_margin_and_keeps_it
 
 
 @pytest.mark.parametrize("design", populations.DESIGNS)
+@pytest.mark.slow
 def test_paired_intervals_cover_where_models_often_agree(design):
     cell, challenger = populations.Cell(20, 0.95, design), margins.CHALLENGERS["overlooks"]
     keys = [*margins.binary_truth(0.95, design, challenger)]

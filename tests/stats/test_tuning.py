@@ -21,6 +21,7 @@ def sentence(report):
 @pytest.mark.parametrize(
     ("design", "step"), [("plain", None), ("plain", 0.25), ("weighted", None), ("clustered", None)]
 )
+@pytest.mark.slow
 def test_expected_takes_the_flattery_away(design, step):
     cell = Cell(40, 0.7, design)
     seen, expected, too_high = tuning.simulate_expected(cell, "max:informedness", 200, step=step)

@@ -135,6 +135,7 @@ def numbers(saved):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_an_engine_agrees_with_memory(lazy, case, monkeypatch, tmp_path):
     if "large clusters" in case:
         monkeypatch.setattr(limits, "SAMPLED_ROWS", ROWS // 8)

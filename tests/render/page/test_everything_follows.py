@@ -40,6 +40,7 @@ DESIGNS = {
 
 
 @pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.slow
 def test_every_figure_and_interval_is_that_of_a_build_at_the_threshold(visit, rows, name):
     design, changes = DESIGNS[name]
     options = {"by": "region", "split": "source", "payoff": PAYOFF, "prevalence": 0.05} | design
@@ -173,6 +174,7 @@ def changes(page):
 
 @pytest.mark.parametrize("design", [{}, {"weight": "n"}, {"cluster": "person"}], ids=str)
 @pytest.mark.parametrize("opposed", [False, True])
+@pytest.mark.slow
 def test_a_model_against_its_baseline_is_near_pythons_paired_interval(visit, rows, design, opposed):
     """Opposed models each catch what the other misses, which widens a change's interval."""
     other = np.where(rows.label, 1 - rows.score, rows.other) if opposed else rows.other

@@ -67,6 +67,7 @@ DESIGNS = {
 
 
 @pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.slow
 def test_every_figure_is_that_of_a_build_at_both_thresholds(visit, rows, name):
     design, slack = DESIGNS[name]
     is_turned = "lower_is_positive" in design

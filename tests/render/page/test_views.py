@@ -69,6 +69,7 @@ REPORTS = {
 
 
 @pytest.mark.parametrize("name", REPORTS)
+@pytest.mark.slow
 def test_each_view_is_the_one_that_python_writes(visit, name):
     report = REPORTS[name]()
     page, document = visit(report, charts=False), report.document
