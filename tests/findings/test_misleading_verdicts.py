@@ -294,3 +294,12 @@ def test_a_verdict_says_when_only_the_folds_leave_it_open():
     report = reportgen.evaluate(data=frame, **how)
     assert report.verdict.text.endswith("but the folds are too few, or vary too much.")
     assert report.gate.checks[0].found.endswith("not tested over folds")
+
+
+def test_a_pool_that_passes_vouches_for_none_of_its_groups():
+    frame = contest(old=(900, 100), new=(900, 100)).assign(g="large")
+    frame.loc[750:899, "g"] = [f"g{n // 5}" for n in range(150)]
+    gate = reportgen.evaluate(data=frame, score=["old", "new"], by="g").check(
+        no_worse="recall:0.1 [by=g]"
+    )
+    assert len(gate.checks) == 1 and gate.unjudged[0].rows == 150

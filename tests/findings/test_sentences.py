@@ -443,3 +443,11 @@ def test_the_rest_is_known_from_the_data_and_not_by_its_name(labels, options, ne
 def test_one_class_of_many_is_called_by_its_column_if_it_is_bare(name, called):
     words = Words.of(reportgen.evaluate([0, 1], [0.2, 0.8]).document, name)
     assert (words.positive, words.negative) == (called, "another class")
+
+
+def test_models_that_were_saved_without_a_paired_test_count_as_independent():
+    """As an engine's were in format 1."""
+    document = compared(old=(700, 200), new=(900, 205)).document
+    document.comparisons = []
+    found = tell.differences(View(document, document.lead))
+    assert (found["recall"].verdict, found["fpr"].verdict) == ("better", "unclear")

@@ -42,7 +42,7 @@ def differences(view: View) -> dict[str, Difference]:
     """The challenger minus the baseline on the view's source, each with its verdict."""
     report = view.evaluation
     found = of_models(report, *_pair(view)).metrics
-    if not report.comparisons:  # an engine gives no paired test, and so stores no verdict
+    if not report.comparisons:  # in format 1 an engine gave no paired test, and so no verdict
         judge_by_metric([found], report.level)
     return found
 
