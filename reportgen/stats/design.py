@@ -21,6 +21,7 @@ from reportgen.stats.arrays import (
     taken,
 )
 from reportgen.stats.differences import normal_critical
+from reportgen.stats.intervals.few_degrees import exact_critical, exact_p
 
 # Gives a number for each row of a block, so that no temporary is as long as the data.
 ByRow = Callable[[slice], Any]
@@ -176,17 +177,13 @@ class Design:
         """The critical value for an estimate that rests on these units."""
         if self.simple or not 1 < units <= MANY_DEGREES:
             return self.normal
-        from scipy.special import stdtrit
-
-        return float(stdtrit(units - 1, 0.5 + self.level / 2))
+        return exact_critical(self.level, units - 1)
 
     def p_value(self, standard_errors: float) -> float:
         """The two-sided p, by Student's t where weights or clusters leave few units."""
         if self.simple or not 1 < self.units <= MANY_DEGREES:
             return math.erfc(abs(standard_errors) / math.sqrt(2))
-        from scipy.special import stdtr
-
-        return float(2 * stdtr(self.units - 1, -abs(standard_errors)))
+        return exact_p(standard_errors, self.units - 1)
 
     def take(self, index: Ints) -> "Design":
         """The design of these entries alone."""

@@ -1,4 +1,4 @@
-"""Student's t exactly, for a few folds, where the approximation in `student` is loose."""
+"""Student's t exactly, for few folds or clusters, where the approximation in `student` is loose."""
 
 
 def exact_critical(level: float, degrees: float) -> float:
